@@ -1,0 +1,31 @@
+"""Every method, by name, and which of them a file is for."""
+
+from collections.abc import Sequence
+from pkgutil import resolve_name
+
+from workers.contract import InputFile, Inspection, MethodSpec, refuse_empty
+from workers.refusals import CannotRead
+
+SPEC_NAMES = {
+    "profile": "workers.texture.profile.spec:SPEC",
+    "scan": "workers.texture.scan.spec:SPEC",
+    "readings": "workers.texture.readings.spec:SPEC",
+    "road": "workers.geometry.road.spec:SPEC",
+}
+
+
+def spec_named(name: str) -> MethodSpec:
+    return resolve_name(SPEC_NAMES[name])
+
+
+def recognise(files: Sequence[InputFile]) -> Inspection:
+    refuse_empty(files)
+    found = [look for name in SPEC_NAMES if (look := spec_named(name).recognise(files))]
+    if not found:
+        raise CannotRead(
+            "unknown_kind",
+            f"{files[0].name} does not look like a laser profile, a surface scan, a table of "
+            "readings or a road centreline. Check that it is the right file, or say which "
+            "of those it is to learn what it lacks.",
+        )
+    return max(found, key=lambda look: look.confidence)
