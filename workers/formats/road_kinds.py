@@ -1,0 +1,55 @@
+"""Which centreline format a file is in. Its content decides, since names are often wrong."""
+
+import re
+import zipfile
+from enum import StrEnum
+from pathlib import PurePosixPath
+
+from workers.contract import InputFile
+
+HEAD_BYTES = 65_536
+SHAPEFILE_CODE = (9994).to_bytes(4, "big")
+
+
+class RoadKind(StrEnum):
+    LANDXML = "LandXML"
+    GEOJSON = "GeoJSON"
+    KML = "KML"
+    GPX = "GPX"
+    SHAPEFILE = "Shapefile"
+    GEOPACKAGE = "GeoPackage"
+    ZIP = "Zipped"
+
+
+XML_ROOTS = {b"landxml": RoadKind.LANDXML, b"kml": RoadKind.KML, b"gpx": RoadKind.GPX}
+ZIPPED_SUFFIXES = {".shp", ".kml"}
+GEOJSON_TYPE = re.compile(rb'"type"\s*:\s*"(Feature|(Multi)?LineString|GeometryCollection)')
+
+
+def kind_of(file: InputFile) -> RoadKind | None:
+    with file.path.open("rb") as stream:
+        head = stream.read(HEAD_BYTES)
+    if head.startswith(SHAPEFILE_CODE):
+        return RoadKind.SHAPEFILE
+    if head.startswith(b"SQLite format 3\0"):
+        return RoadKind.GEOPACKAGE if head[68:70] == b"GP" or file.suffix == ".gpkg" else None
+    if head.startswith(b"PK\3\4"):
+        return RoadKind.ZIP if file.suffix == ".kmz" or _zip_holds_lines(file) else None
+    # Markup is ASCII, so without its zeros and byte order mark UTF-16 reads like UTF-8.
+    return _text_kind(head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n"))
+
+
+def _text_kind(head: bytes) -> RoadKind | None:
+    if head.startswith(b"{"):
+        return RoadKind.GEOJSON if GEOJSON_TYPE.search(head) else None
+    root = re.search(rb"<(?:[\w.-]{1,40}:)?(landxml|kml|gpx)[\s>/]", head.lower())
+    return XML_ROOTS[root[1]] if root and head.startswith(b"<") else None
+
+
+def _zip_holds_lines(file: InputFile) -> bool:
+    try:
+        with zipfile.ZipFile(file.path) as archive:
+            names = archive.namelist()
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+        return False
+    return any(PurePosixPath(name).suffix.lower() in ZIPPED_SUFFIXES for name in names)

@@ -1,0 +1,3 @@
+"""The units that roads are designed and stationed in."""
+
+METRES_PER_UNIT = {"m": 1.0, "ft": 0.3048, "us_ft": 1200 / 3937}
