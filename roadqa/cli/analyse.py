@@ -1,0 +1,123 @@
+"""`roadqa analyse`: one method on local files, with no server and no database."""
+
+import csv
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from time import perf_counter
+from typing import Any, NoReturn
+
+import click
+
+from roadqa.cli.options import set_option
+from roadqa.cli.summary import refusal_text, summary_text
+from workers.contract import InputFile, MethodSpec, Outcome, Row
+from workers.formats.csv_output import inert
+from workers.methods import SPEC_NAMES, spec_named
+from workers.refusals import CannotRead, Refusal
+
+REFUSED = 2
+
+
+@click.command(epilog=f"Methods: {', '.join(SPEC_NAMES)}.")
+@click.argument("method")
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True)
+@set_option
+@click.option("--model", metavar="PATH", help="A trained model, for methods that use one.")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="A folder for the pictures, rows.csv and result.json.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def analyse(
+    method: str,
+    paths: Sequence[str],
+    settings: Mapping[str, str],
+    model: str | None,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Analyse files on this computer, with no server."""
+    try:
+        spec = _spec_for(method, model)
+        outcome, seconds = _timed_run(spec, [_readable(path) for path in paths], settings)
+        result = _result(spec, outcome, seconds)
+        if out:
+            _write_folder(out, outcome, result)
+    except Refusal as refusal:
+        _refuse(refusal, as_json)
+    click.echo(json.dumps(result, allow_nan=False) if as_json else summary_text(spec, outcome))
+
+
+def _spec_for(method: str, model: str | None) -> MethodSpec:
+    if method not in SPEC_NAMES:
+        known = ", ".join(SPEC_NAMES)
+        raise Refusal("unknown_method", f"There is no method {method!r}. Choose from: {known}.")
+    if model is not None:
+        raise Refusal("takes_no_model", f"{method} uses no trained model. Leave out --model.")
+    return spec_named(method)
+
+
+def _readable(path: str) -> InputFile:
+    try:
+        Path(path).open("rb").close()
+    except OSError as error:
+        raise CannotRead(
+            "missing_file", f"{path} cannot be opened: {error.strerror}. Check its name and folder."
+        ) from error
+    return InputFile.at(path)
+
+
+def _timed_run(
+    spec: MethodSpec, files: Sequence[InputFile], settings: Mapping[str, str]
+) -> tuple[Outcome, float]:
+    spec.load()  # Imports are no part of the time.
+    started = perf_counter()
+    outcome = spec.run(files, settings)
+    return outcome, perf_counter() - started
+
+
+def _result(spec: MethodSpec, outcome: Outcome, seconds: float) -> dict[str, Any]:
+    return {
+        "method": spec.name,
+        "values": outcome.values,
+        "bases": {name: outcome.basis_of(name) for name in outcome.values},
+        "rows": outcome.rows,
+        "warnings": [asdict(warning) for warning in outcome.warnings],
+        "notes": outcome.notes,
+        "inferred": outcome.inferred,
+        "seconds": seconds,
+    }
+
+
+def _write_folder(folder: Path, outcome: Outcome, result: Mapping[str, Any]) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "result.json").write_text(json.dumps(result, indent=2), encoding="utf-8")
+        _write_rows(folder / "rows.csv", outcome.rows)
+        for name, make in outcome.artefacts.items():
+            (folder / name).write_bytes(make())
+    except OSError as error:
+        raise Refusal(
+            "cannot_write", f"{folder} cannot be written to: {error.strerror}. Give another --out."
+        ) from error
+
+
+def _write_rows(path: Path, rows: Sequence[Row]) -> None:
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    # Without the byte order mark, Excel misreads everything beyond ASCII.
+    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(map(inert, names))
+        writer.writerows([inert(row.get(name)) for name in names] for row in rows)
+
+
+def _refuse(refusal: Refusal, as_json: bool) -> NoReturn:
+    if as_json:
+        click.echo(json.dumps({"error": refusal.as_dict()}))
+    else:
+        click.echo(refusal_text(refusal), err=True)
+    raise click.exceptions.Exit(REFUSED)

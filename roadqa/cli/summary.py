@@ -1,0 +1,66 @@
+"""An outcome or a refusal, as text for a terminal."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from workers.contract import MethodSpec, Outcome, Row
+from workers.refusals import NeedsAnswer, Refusal
+
+ROWS_SHOWN = 20
+
+
+def summary_text(spec: MethodSpec, outcome: Outcome) -> str:
+    inferred = ", ".join(f"{name}={_cell(value)}" for name, value in outcome.inferred.items())
+    paragraphs = [
+        [spec.label, *_aligned([_value_cells(spec, outcome, name) for name in outcome.values])],
+        [f"Read from the file or inferred: {inferred}"] if inferred else [],
+        _row_lines(outcome.rows),
+        [f"Warning: {warning.message}" for warning in outcome.warnings],
+    ]
+    return "\n\n".join(_printable(lines) for lines in paragraphs if lines)
+
+
+def refusal_text(refusal: Refusal) -> str:
+    lines = [f"Error: {refusal.message}"]
+    if isinstance(refusal, NeedsAnswer):
+        lines.append(f"Answer with: --set {refusal.setting}={'|'.join(refusal.choices) or 'VALUE'}")
+    if refusal.suggestion:
+        options = " ".join(f"--set {name}={value}" for name, value in refusal.suggestion.items())
+        lines.append(f"Try: {options}")
+    return _printable(lines)
+
+
+def _value_cells(spec: MethodSpec, outcome: Outcome, name: str) -> list[str]:
+    value = outcome.values[name]
+    quantity = next((quantity for quantity in spec.quantities if quantity.key == name), None)
+    if quantity is None or value is None:
+        return [name, _cell(value), "", ""]
+    amount = f"{value:.{quantity.decimals}f} {quantity.unit}"
+    return [quantity.label, amount, outcome.basis_of(name), outcome.notes.get(name, "")]
+
+
+def _row_lines(rows: Sequence[Row]) -> list[str]:
+    if not rows:
+        return []
+    shown = rows[:ROWS_SHOWN]
+    names = list(dict.fromkeys(name for row in shown for name in row if row[name] is not None))
+    lines = _aligned([names, *([_cell(row.get(name)) for name in names] for row in shown)])
+    if len(rows) > ROWS_SHOWN:
+        lines.append(f"  and {len(rows) - ROWS_SHOWN} more rows: --out or --json gives them all")
+    return lines
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.4f}".rstrip("0").rstrip(".")
+    return "-" if value is None else str(value)
+
+
+def _aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, cells, widths)).rstrip() for cells in table]
+
+
+def _printable(lines: Iterable[str]) -> str:
+    """Text quoted from a file must not reach the terminal as control codes."""
+    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
