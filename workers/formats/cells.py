@@ -1,0 +1,68 @@
+"""One cell of a table: blank, a number as people write it, or text."""
+
+import math
+import re
+import unicodedata
+
+# What instruments, spreadsheets and people write where there is no value.
+NO_VALUE = frozenset(
+    {"", "-", "--", "---", "–", "—", "/", "na", "n/a", "n.a.", "#n/a", "null", "none", "nan"}
+    | {"-nan", "inf", "+inf", "-inf", "infinity", "-infinity", "1.#qnan", "-1.#ind"}
+)
+PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_GROUPED = {
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{groups} '’]\d{{3}})+({re.escape(mark)}\d*)?")
+    for mark, groups in ((".", ","), (",", "."))
+}
+_SUMMARY = re.compile(
+    r"((grand|overall|section|site|lot|sub)[ -]?)?"
+    r"(totals?|sum|means?|averages?|avg|median|min(imum)?|max(imum)?|count|s\.?d|cov"
+    r"|st(andar)?d\.? ?dev(iation)?|平均值?|合计)(?![\w-])\D*",
+    re.IGNORECASE,
+)
+
+
+def plain_text(cell: str) -> str:
+    """Folds full-width signs, hard spaces and the typographic minus."""
+    if cell.isascii():
+        return cell.strip()
+    return unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-").strip()
+
+
+def has_no_value(cell: str) -> bool:
+    return cell.strip().lower() in NO_VALUE
+
+
+def parse_number(cell: str, decimal_comma: bool = False) -> float | None:
+    """The finite number in `cell`, or None."""
+    text = plain_text(cell)
+    if _GROUPED["," if decimal_comma else "."].fullmatch(text):
+        text = re.sub(r"[. '’]" if decimal_comma else r"[, '’]", "", text)
+    if decimal_comma:
+        text = text.replace(",", ".")
+    if not PLAIN_NUMBER.fullmatch(text):
+        return None
+    number = float(text)
+    return number if math.isfinite(number) else None
+
+
+def looks_numeric(cell: str) -> bool:
+    """For use before the decimal mark is known. NaN counts, being an instrument's number."""
+    if parse_number(cell) is not None or parse_number(cell, decimal_comma=True) is not None:
+        return True
+    return cell.strip().lower() == "nan"
+
+
+def is_remark_row(cells: list[str]) -> bool:
+    """A `#` comment, a ruled line, or a footer such as "Mean": none of them is data."""
+    first = next((cell for cell in cells if cell), "")
+    if first[:1] == "#":
+        return first[1:2] in ("", " ", "#") or not any(cells[1:])
+    if first[:3] in ("---", "===", "___"):
+        return not "".join(cells).strip("-=_+")
+    return _SUMMARY.fullmatch(first) is not None
+
+
+def shown(cell: str) -> str:
+    """A cell quoted for a message."""
+    return f'"{cell[:40]}…"' if len(cell) > 40 else f'"{cell}"'

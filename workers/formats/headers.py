@@ -1,0 +1,76 @@
+"""A column's heading as words and a unit."""
+
+import re
+from dataclasses import dataclass
+
+from workers.formats.cells import plain_text
+
+METRES_PER_UNIT = {
+    "nm": 1e-9,
+    "um": 1e-6,
+    "mm": 1e-3,
+    "cm": 1e-2,
+    "m": 1.0,
+    "km": 1e3,
+    "in": 0.0254,
+    "ft": 0.3048,
+    "us_ft": 1200 / 3937,
+    "mi": 1609.344,
+}
+_SPELLINGS = {
+    "nm": "nanometre nanometer",
+    "um": "μm micron micrometre micrometer",
+    "mm": "millimetre millimeter 毫米",
+    "cm": "centimetre centimeter",
+    "m": "metre meter 米",
+    "km": "kilometre kilometer",
+    "in": 'inch inches "',
+    "ft": "foot feet '",
+    "us_ft": "usft ftus ussurveyfoot ussurveyfeet",
+    "mi": "mile",
+    "ml": "cc cm3 millilitre milliliter",
+    "mm3": "",
+    "in3": "cuin",
+    "c": "°c oc degc celsius",
+    "f": "°f degf fahrenheit",
+    "deg": "° degree",
+    "%": "pct percent",
+}
+_UNITS = {name: unit for unit, names in _SPELLINGS.items() for name in (unit, *names.split())}
+_BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
+_WORDS = re.compile(r"°?[^\W\d_]+|\d+|%")
+
+
+@dataclass(frozen=True)
+class Heading:
+    """`unit` is a known unit's short name, or None. `bracketed` is what stood in brackets."""
+
+    words: tuple[str, ...]
+    unit: str | None
+    bracketed: str = ""
+
+
+def unit_named(text: str) -> str | None:
+    """ "Millimetres", "[µm]" and "°C" give "mm", "um" and "c"."""
+    name = re.sub(r"[\s.^()\[\]]", "", plain_text(text).lower())
+    return _UNITS.get(name) or (_UNITS.get(name.removesuffix("s")) if len(name) > 3 else None)
+
+
+def parse_heading(text: str) -> Heading:
+    """ "Depth (mm)", "depth_mm" and "DepthMM" all give the word "depth" and the unit "mm"."""
+    text = plain_text(text[:200])
+    for match in _BRACKETS.finditer(text):
+        if unit := unit_named(match[1].removeprefix("in ")):
+            return Heading(_words(text.replace(match[0], " ")), unit, match[1].strip())
+    bracketed = " ".join(part.strip() for part in _BRACKETS.findall(text))
+    words = _words(text)
+    for count in (2, 1):
+        if len(words) > count and (unit := unit_named("".join(words[-count:]))):
+            rest = words[:-count]
+            return Heading(rest[:-1] if rest[1:][-1:] == ("in",) else rest, unit, bracketed)
+    return Heading(words, None, bracketed)
+
+
+def _words(text: str) -> tuple[str, ...]:
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text)
+    return tuple(_WORDS.findall(spaced.lower()))

@@ -1,0 +1,237 @@
+"""Where a table's header and data are, found from the head of the file."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice, takewhile, zip_longest
+
+from workers.contract import InputFile
+from workers.formats import text, workbooks
+from workers.formats.cells import has_no_value, is_remark_row, looks_numeric, parse_number
+from workers.formats.headers import unit_named
+from workers.formats.text import NumberedRow
+from workers.refusals import CannotRead
+
+MAX_COLUMNS = 50_000
+# Judging a row by its first cells keeps the sniff cheap on wide grids.
+_JUDGED_COLUMNS = 64
+
+# Says whether the caller knows a heading, which settles the header among title lines.
+KnownHeading = Callable[[str], bool]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`header` is None if there is none. A units row is folded into it, as "Depth (mm)"."""
+
+    preamble: list[list[str]]
+    header: list[str] | None
+    width: int
+    first_row: int
+    # The first data rows, each `width` cells long.
+    sample: list[list[str]]
+    decimal_comma: bool
+    separator: str
+    encoding: str
+    # None for a text file.
+    sheet: str | None
+
+
+def sniff_layout(
+    file: InputFile, sheet: str | None = None, known: KnownHeading | None = None
+) -> Layout:
+    """Of a workbook's sheets, the default is the first with numbers under a header."""
+    if not workbooks.is_workbook(file):
+        lines, encoding = text.read_head(file)
+        separator = text.find_separator(file, lines)
+        rows = list(text.split_rows(file, lines, separator))
+        return _layout_of(file, rows, known, separator, encoding, None)
+    if sheet is not None:
+        return _sheet_layout(file, sheet, known)
+    return max(sheet_layouts(file, known), key=lambda layout: min(_count_numbers(layout), 20))
+
+
+def sheet_layouts(file: InputFile, known: KnownHeading | None = None) -> list[Layout]:
+    """One for each sheet that holds data. A text file has one."""
+    if not workbooks.is_workbook(file):
+        return [sniff_layout(file, known=known)]
+    layouts = []
+    for sheet in workbooks.sheet_names(file):
+        try:
+            layouts.append(_sheet_layout(file, sheet, known))
+        except CannotRead as refusal:
+            if refusal.code != "no_rows":
+                raise
+    if not layouts:
+        raise _no_rows(file)
+    return layouts
+
+
+def _sheet_layout(file: InputFile, sheet: str, known: KnownHeading | None) -> Layout:
+    rows = list(islice(workbooks.sheet_rows(file, sheet), text.HEAD_LINES))
+    return _layout_of(file, rows, known, "", "", sheet)
+
+
+def _count_numbers(layout: Layout) -> int:
+    return sum(looks_numeric(cell) for cells in layout.sample[:20] for cell in cells[:20])
+
+
+def _no_rows(file: InputFile) -> CannotRead:
+    return CannotRead(
+        "no_rows", f"{file.name} has no rows of data. Check that it was saved or copied in full."
+    )
+
+
+def _layout_of(
+    file: InputFile,
+    rows: list[NumberedRow],
+    known: KnownHeading | None,
+    separator: str,
+    encoding: str,
+    sheet: str | None,
+) -> Layout:
+    cells = [row for _, row in rows]
+    top, start = _find_header([row[:_JUDGED_COLUMNS] for row in cells], known)
+    sample = [row for row in cells[start:] if not is_remark_row(row)]
+    if not sample:
+        raise _no_rows(file)
+    header = _merge_header(cells[top:start], separator) if top < start else None
+    width = _filled_width(header) if header else 0
+    width = max(width, _usual_width(sample))
+    if width > MAX_COLUMNS:
+        raise workbooks.too_large(file, f"{MAX_COLUMNS:,} columns")
+    return Layout(
+        preamble=[row[: _filled_width(row)] for row in cells[:top]],
+        header=header and fit(header, width),
+        width=width,
+        first_row=rows[start][0],
+        sample=[fit(row, width) for row in sample],
+        decimal_comma=_has_decimal_comma(sample, separator),
+        separator=separator,
+        encoding=encoding,
+        sheet=sheet,
+    )
+
+
+def fit(cells: list[str], width: int) -> list[str]:
+    return cells[:width] + [""] * (width - len(cells))
+
+
+def _filled_width(cells: list[str]) -> int:
+    return next((index for index in range(len(cells), 0, -1) if cells[index - 1]), 0)
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    """A trailing separator adds no column, and neither does one overlong row."""
+    usual = Counter(map(len, rows)).most_common(1)[0][0]
+    return min(usual, max(map(_filled_width, rows)))
+
+
+def _find_header(rows: list[list[str]], known: KnownHeading | None) -> tuple[int, int]:
+    """Indexes of the header and of the first data row. They are equal with no header."""
+    if not rows:
+        return 0, 0
+    top = _best_known_row(rows, known) if known else None
+    if top is not None:
+        return top, top + 1 + _continues_header(rows[top + 1 : top + 2], known)
+    body = _body(rows)
+    numeric, width = _number_columns(body), _usual_width(body)
+    for index, row in enumerate(rows):
+        if _is_data(row, numeric) and len(row) >= width and (0 in numeric or index == 0):
+            return index, index
+        start = index + 1 + _continues_header(rows[index + 1 : index + 2], None)
+        below = [row for row in rows[start : start + 5] if not is_remark_row(row)]
+        if _is_header(row, width) and (not below or not numeric or _is_data(below[0], numeric)):
+            return index, start
+    return 0, 0
+
+
+def _body(rows: list[list[str]]) -> list[list[str]]:
+    """Rows that are surely data: the closing run of bare numbers, or else the later half."""
+    later = [row for row in rows[len(rows) // 2 :][-30:] if not is_remark_row(row)] or rows
+    numbers = list(takewhile(lambda row: all(map(_is_value, row)), reversed(later)))
+    return numbers if len(numbers) > 1 else later
+
+
+def _best_known_row(rows: list[list[str]], known: KnownHeading) -> int | None:
+    """The row with most known headings. A "label, value" title line has values beside them."""
+    scores = [
+        sum(1 if known(cell) else -1 if cell[0].isdigit() else 0 for cell in row if cell)
+        for row in rows[:60]
+    ]
+    best = max(range(len(scores)), key=lambda index: (scores[index], index))
+    best = rows.index(rows[best])
+    widest = max(sum(map(bool, row)) for row in rows[best:])
+    return best if scores[best] > 0 and 2 * sum(map(bool, rows[best])) >= widest else None
+
+
+def _number_columns(rows: list[list[str]]) -> set[int]:
+    columns = ([cell for cell in column if cell] for column in zip_longest(*rows, fillvalue=""))
+    return {
+        index
+        for index, cells in enumerate(columns)
+        if cells and 2 * sum(map(_is_value, cells)) >= len(cells)
+    }
+
+
+def _is_value(cell: str) -> bool:
+    return looks_numeric(cell) or has_no_value(cell)
+
+
+def _is_data(row: list[str], numeric: set[int]) -> bool:
+    values = [_is_value(cell) for index, cell in enumerate(row) if cell and index in numeric]
+    return 2 * sum(values) > len(values) or (0 in numeric and looks_numeric(row[0]))
+
+
+def _is_header(row: list[str], width: int) -> bool:
+    filled = [cell for cell in row if cell]
+    if any(looks_numeric(cell) or re.search(r"[:=]\s*\S", cell) for cell in filled[:2]):
+        return False
+    return len(filled) > width / 2 and not any(map(looks_numeric, filled))
+
+
+def _continues_header(below: list[list[str]], known: KnownHeading | None) -> bool:
+    """A row of units, or of sub-headings such as 1, 2, 3, 4 under "Diameter"."""
+    filled = [cell for row in below for cell in row if cell]
+    if not filled:
+        return False
+    if known and not below[0][0] and "\t1\t2\t3\t" in "\t".join(["", *filled, ""]):
+        return True
+    if any(re.match(r"[+-]?\.?\d", cell) for cell in filled):
+        return False
+    hits = [bool(unit_named(cell) or cell[0] in "([" or (known and known(cell))) for cell in filled]
+    return any(hits) and 3 * sum(hits) >= len(hits) - sum(map(has_no_value, filled))
+
+
+def _merge_header(rows: list[list[str]], separator: str) -> list[str]:
+    names = [rows[0][0].lstrip("#/% "), *rows[0][1:]]
+    if separator == text.WHITESPACE and not names[0]:
+        del names[0]
+    if len(rows) == 1:
+        return names
+    merged, spanning = [], ""
+    for name, below in zip_longest(names, rows[1], fillvalue=""):
+        # A merged cell holds its text in its first column only.
+        spanning = name or (spanning if below else "")
+        below = "" if has_no_value(below) else below
+        below = f"({below.strip('()[]')})" if unit_named(below) or "/" in below else below
+        merged.append(f"{spanning} {below}".strip())
+    return merged
+
+
+def _has_decimal_comma(rows: list[list[str]], separator: str) -> bool:
+    """Cells that can be read only one way decide. "1,234" alone follows the separator."""
+    cells = [cell for row in rows for cell in row[:_JUDGED_COLUMNS]]
+    if not any("," in cell for cell in cells):
+        return False
+    votes = Counter(
+        (parse_number(cell, True) is not None, parse_number(cell) is not None, "," in cell)
+        for cell in cells
+        if "," in cell or "." in cell
+    )
+    commas = votes[True, False, True]
+    points = votes[False, True, True] + votes[False, True, False] + votes[True, True, False]
+    if commas:
+        return separator != "," or commas > points
+    return not points and votes[True, True, True] > 0 and separator not in (",", "")

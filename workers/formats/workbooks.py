@@ -1,0 +1,88 @@
+"""XLSX, XLS and ODS workbooks as rows of text."""
+
+import datetime as dt
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from workers.contract import InputFile
+from workers.formats.text import NumberedRow
+from workers.refusals import CannotRead, NeedsAnswer
+
+MAX_UNPACKED_BYTES = 1024**3
+MAX_CELLS = 30_000_000
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def is_workbook(file: InputFile) -> bool:
+    """By content, because instruments write tab-separated text and call it .xls."""
+    with file.path.open("rb") as stream:
+        return stream.read(4) in (_ZIP, _OLE)
+
+
+def sheet_names(file: InputFile) -> list[str]:
+    with _opened(file) as book:
+        return _visible_sheets(book)
+
+
+def sheet_rows(file: InputFile, sheet: str) -> Iterator[NumberedRow]:
+    """Every row that is not blank. Numbers have a decimal point and dates are ISO."""
+    with _opened(file) as book:
+        if sheet not in book.sheet_names:
+            message = f'{file.name} has no sheet called "{sheet}". Choose one of its sheets.'
+            raise NeedsAnswer("no_such_sheet", message, "sheet", _visible_sheets(book))
+        found = book.get_sheet_by_name(sheet)
+    if found.start is None:
+        return
+    if found.height * found.width > MAX_CELLS:
+        raise too_large(file, f"{MAX_CELLS:,} cells")
+    for number, values in enumerate(found.iter_rows(), 1):
+        cells = [_as_text(value) for value in values]
+        if any(cells):
+            yield number, cells
+
+
+def too_large(file: InputFile, limit: str) -> CannotRead:
+    return CannotRead("table_too_large", f"{file.name} has over {limit}. Split it into parts.")
+
+
+def _visible_sheets(book: CalamineWorkbook) -> list[str]:
+    return [
+        sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]
+
+
+@contextmanager
+def _opened(file: InputFile) -> Iterator[CalamineWorkbook]:
+    try:
+        _refuse_oversized(file)
+        with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            yield book
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise CannotRead(
+            "bad_workbook",
+            f"{file.name} cannot be opened as a workbook: it is cut short, has a password, or "
+            "is another kind of file. Save it again as XLSX or CSV.",
+        ) from error
+
+
+def _refuse_oversized(file: InputFile) -> None:
+    size = file.path.stat().st_size
+    if zipfile.is_zipfile(file.path):
+        with zipfile.ZipFile(file.path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+    if size > MAX_UNPACKED_BYTES:
+        raise too_large(file, "1 GB of content")
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, float):
+        # A spreadsheet holds 15 significant digits; the rest is binary noise.
+        return f"{value:.15g}"
+    if isinstance(value, dt.date | dt.time):
+        return value.isoformat()
+    return str(value).strip()
