@@ -1,0 +1,3 @@
+from roadqa.cli import main
+
+main(prog_name="roadqa")

@@ -1,0 +1,31 @@
+"""`Authorization: Bearer TOKEN` for the API."""
+
+from typing import Any
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+
+from roadqa.accounts.models import User
+from roadqa.accounts.tokens import user_of_token
+
+
+class BearerAuthentication(TokenAuthentication):
+    keyword = "Bearer"
+
+    def authenticate_credentials(self, key: str) -> tuple[User, None]:
+        user = user_of_token(key)
+        if user is None:
+            raise AuthenticationFailed(
+                "This token is unknown or revoked. Make a new one on your account page."
+            )
+        return user, None
+
+
+class BearerScheme(OpenApiAuthenticationExtension):
+    target_class = BearerAuthentication
+    name = "token"
+    priority = 1
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}

@@ -1,0 +1,28 @@
+"""API tokens. Only a digest is stored, so a token is shown once."""
+
+import secrets
+from datetime import timedelta
+
+from django.utils import timezone
+
+from roadqa.accounts.models import ApiToken, User, digest
+
+# Noting every use would turn each read into a write.
+USE_NOTED_EVERY = timedelta(minutes=5)
+
+
+def issue_token(user: User, name: str) -> str:
+    secret = f"rqa_{secrets.token_urlsafe(32)}"
+    ApiToken.objects.create(user=user, name=name, secret_digest=digest(secret))
+    return secret
+
+
+def user_of_token(secret: str) -> User | None:
+    tokens = ApiToken.objects.filter(secret_digest=digest(secret), user__is_active=True)
+    token = tokens.select_related("user").first()
+    if token is None:
+        return None
+    now = timezone.now()
+    if token.last_used_at is None or now - token.last_used_at > USE_NOTED_EVERY:
+        tokens.update(last_used_at=now)
+    return token.user

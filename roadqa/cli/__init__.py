@@ -1,0 +1,36 @@
+"""The `roadqa` command. Each subcommand is imported only when it runs."""
+
+import os
+from pkgutil import resolve_name
+
+import click
+
+COMMANDS = ("serve", "worker", "sample", "send", "analyse")
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "roadqa.settings")
+
+
+def _django_command(name: str) -> click.Command:
+    @click.command(name, context_settings={"ignore_unknown_options": True}, add_help_option=False)
+    @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+    def passed_through(arguments: tuple[str, ...]) -> None:
+        from django.core.management import execute_from_command_line
+
+        execute_from_command_line(["roadqa", name, *arguments])
+
+    return passed_through
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name in COMMANDS:
+            return resolve_name(f"roadqa.cli.{cmd_name}:{cmd_name}")
+        return _django_command(cmd_name)
+
+
+@click.group(cls=Commands)
+def main() -> None:
+    """Road quality assurance. Any other command, such as `migrate`, is passed to Django."""

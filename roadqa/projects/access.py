@@ -1,0 +1,101 @@
+"""Who may do what in a project, and the two doors that pages and the API come through.
+
+What may not be seen is a 404. What may be seen but not changed is a 403.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from roadqa.accounts.models import Membership, User
+from roadqa.projects.models import Project, Role
+
+Page = Callable[..., HttpResponseBase]
+
+
+class Access:
+    """One person's standing in one project."""
+
+    def __init__(self, user: User, project: Project):
+        self.user = user
+        self.project = project
+        self.role = role_of(user, project)
+
+    def has(self, least: Role) -> bool:
+        return self.role is not None and Role.values.index(self.role) >= Role.values.index(least)
+
+    @property
+    def can_record(self) -> bool:
+        return self.has(Role.TECHNICIAN)
+
+    @property
+    def can_manage(self) -> bool:
+        return self.has(Role.MANAGER)
+
+    def require(self, least: Role) -> None:
+        if not self.has(least):
+            raise PermissionDenied(
+                f"This needs the {least} role in {self.project}. Ask one of its managers."
+            )
+
+
+class ProjectRequest(HttpRequest):
+    user: User
+    access: Access
+
+
+def role_of(user: User, project: Project) -> Role | None:
+    owners = Membership.objects.filter(organisation=project.organisation_id, is_owner=True)
+    if owners.filter(user=user).exists():
+        return Role.MANAGER
+    granted = project.roles.filter(user=user).first()
+    return Role(granted.role) if granted else None
+
+
+def enter(user: User, project_id: int, least: Role) -> Access:
+    project = get_object_or_404(Project.objects.visible(user), pk=project_id)
+    access = Access(user, project)
+    access.require(least)
+    return access
+
+
+def project_page(read: Role = Role.VIEWER, write: Role = Role.MANAGER) -> Callable[[Page], Page]:
+    """Turns the URL's `project_id` into the view's `project`, and sets `request.access`."""
+
+    def decorate(view: Page) -> Page:
+        @wraps(view)
+        def page(request: ProjectRequest, project_id: int, **kwargs: Any) -> HttpResponseBase:
+            least = read if request.method in SAFE_METHODS else write
+            request.access = enter(request.user, project_id, least)
+            with timezone.override(request.access.project.time_zone):
+                return view(request, request.access.project, **kwargs)
+
+        return page
+
+    return decorate
+
+
+class ProjectApiView(APIView):
+    """Base for API views under projects/<project_id>/. Put it first among the bases."""
+
+    read_role = Role.VIEWER
+    write_role = Role.MANAGER
+    access: Access
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        least = self.read_role if request.method in SAFE_METHODS else self.write_role
+        self.access = enter(cast(User, request.user), kwargs["project_id"], least)
+
+    @property
+    def project(self) -> Project:
+        return self.access.project

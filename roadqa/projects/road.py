@@ -1,0 +1,51 @@
+"""A site's geometry, ready to calculate with."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from uuid import UUID
+
+from roadqa.projects.models import Lane, Site
+from workers.geometry.centreline import Centreline
+from workers.geometry.cross_section import CrossSection, LaneShape
+from workers.geometry.stations import Stationing, format_station
+
+
+@dataclass(frozen=True)
+class Road:
+    stationing: Stationing
+    centreline: Centreline | None
+    cross_section: CrossSection
+    lanes: dict[int, Lane]
+
+
+def road_of(site: Site) -> Road:
+    return _load(site.pk, site.revision)
+
+
+def station_label(site: Site, distance_m: float, decimals: int = 1) -> str:
+    station_m = float(road_of(site).stationing.station_at(distance_m))
+    return format_station(station_m, site.station_unit, decimals)
+
+
+@lru_cache(maxsize=512)
+def _load(site_id: int, revision: UUID) -> Road:
+    site = Site.objects.defer(None).get(pk=site_id)
+    lanes = list(Lane.objects.filter(carriageway__site=site))
+    return Road(
+        stationing=Stationing.from_json(site.length_m, site.start_station_m, site.equations),
+        centreline=Centreline.from_json(site.centreline) if site.centreline else None,
+        cross_section=CrossSection([_shape(lane, site.length_m) for lane in lanes]),
+        lanes={lane.pk: lane for lane in lanes},
+    )
+
+
+def _shape(lane: Lane, length_m: float) -> LaneShape:
+    return LaneShape(
+        id=lane.pk,
+        side=lane.side,
+        direction=lane.direction,
+        from_m=0.0 if lane.from_m is None else lane.from_m,
+        to_m=length_m if lane.to_m is None else lane.to_m,
+        widths=tuple((distance_m, width_m) for distance_m, width_m in lane.widths),
+        gap_m=lane.gap_m,
+    )

@@ -1,0 +1,1 @@
+"""What every page shares: assets, form rendering and template filters."""

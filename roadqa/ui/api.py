@@ -1,0 +1,41 @@
+"""Paging and errors, the same for the whole API."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from rest_framework import exceptions
+from rest_framework.pagination import PageNumberPagination
+from rest_framework.response import Response
+from rest_framework.serializers import as_serializer_error
+from rest_framework.views import exception_handler
+
+from workers.refusals import Refusal
+
+
+class Pages(PageNumberPagination):
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1000
+
+
+def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Every error is {"error": {"code", "message"}}, with "fields" for invalid input."""
+    if isinstance(error, Refusal):
+        return Response({"error": error.as_dict()}, status=400)
+    if isinstance(error, ValidationError | exceptions.ValidationError):
+        fields = as_serializer_error(error)
+        message = " ".join(_sentences(fields))
+        return Response({"error": {"code": "invalid", "message": message, "fields": fields}}, 400)
+    response = exception_handler(error, context)
+    if response is not None:
+        detail = response.data["detail"]
+        response.data = {"error": {"code": detail.code, "message": str(detail)}}
+    return response
+
+
+def _sentences(detail: Any, field: str = "") -> list[str]:
+    if isinstance(detail, dict):
+        return [text for name, part in detail.items() for text in _sentences(part, str(name))]
+    if isinstance(detail, list):
+        return [text for part in detail for text in _sentences(part, field)]
+    return [str(detail) if field in ("", "non_field_errors", "__all__") else f"{field}: {detail}"]

@@ -1,0 +1,42 @@
+"""Tags that every template has without loading them."""
+
+import json
+from functools import cache
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.templatetags.static import static
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+register = template.Library()
+
+
+@cache
+def _entry() -> dict[str, Any]:
+    manifest = settings.ASSETS_DIR / "static" / "dist" / "manifest.json"
+    return json.loads(manifest.read_text())["src/main.ts"]
+
+
+@register.simple_tag
+def bundles() -> SafeString:
+    """The built script and styles, whose names carry their hashes."""
+    sheets = [(static(f"dist/{name}"),) for name in _entry()["css"]]
+    return format_html_join("", '<link rel="stylesheet" href="{}">', sheets) + format_html(
+        '<script type="module" src="{}"></script>', static(f"dist/{_entry()['file']}")
+    )
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    """A symbol from static/icons.svg. It is decoration: the words beside it carry the meaning."""
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
+    )
+
+
+@register.filter
+def as_json(value: Any) -> str:
+    """For data- attributes, where the template's own escaping keeps it text."""
+    return json.dumps(value)

@@ -1,0 +1,18 @@
+"""Each feature's `urls` module has `pages`, and `api` for what goes under /api/v1/."""
+
+from importlib import import_module
+
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView
+
+FEATURES: list[str] = []
+_modules = [import_module(f"roadqa.{feature}.urls") for feature in FEATURES]
+
+api = [
+    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    *(route for module in _modules for route in module.api),
+]
+urlpatterns = [
+    path("api/v1/", include(api)),
+    *(route for module in _modules for route in module.pages),
+]
