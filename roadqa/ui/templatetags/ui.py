@@ -40,3 +40,12 @@ def icon(name: str) -> SafeString:
 def as_json(value: Any) -> str:
     """For data- attributes, where the template's own escaping keeps it text."""
     return json.dumps(value)
+
+
+@register.inclusion_tag("components/project_tab.html", takes_context=True)
+def project_tab(context: template.Context, section: str, symbol: str, label: str) -> dict[str, Any]:
+    """A tab is current on every page under its section of the project's address."""
+    request = context["request"]
+    href = f"/projects/{request.access.project.pk}/{section}"
+    is_current = request.path.startswith(href) if section else request.path == href
+    return {"href": href, "is_current": is_current, "symbol": symbol, "label": label}

@@ -1,0 +1,32 @@
+/** Calls to RoadQA's own API, with the page's session. */
+
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function csrfToken(): string {
+  return document.body.dataset.csrf ?? "";
+}
+
+async function parsed<T>(response: Response): Promise<T> {
+  const isJson = response.headers.get("Content-Type")?.includes("json");
+  const body = isJson ? await response.json() : undefined;
+  if (response.ok) return body;
+  const error = body?.error ?? { code: "server", message: "The server could not do that." };
+  throw new ApiError(response.status, error.code, error.message);
+}
+
+export async function getJson<T>(url: string, signal?: AbortSignal): Promise<T> {
+  return parsed(await fetch(url, { signal }));
+}
+
+export async function sendJson<T>(url: string, body: unknown, method = "POST"): Promise<T> {
+  const headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken() };
+  return parsed(await fetch(url, { method, headers, body: JSON.stringify(body) }));
+}

@@ -1,0 +1,9 @@
+declare module "plotly.js-basic-dist-min" {
+  const plotly: typeof import("plotly.js");
+  export default plotly;
+}
+
+declare module "plotly.js-gl3d-dist-min" {
+  const plotly: typeof import("plotly.js");
+  export default plotly;
+}

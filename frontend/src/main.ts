@@ -1,0 +1,47 @@
+import htmx from "htmx.org";
+
+import "@fontsource-variable/inter/wght.css";
+import "./base/tokens.css";
+import "./base/layout.css";
+import "./base/controls.css";
+import "./base/content.css";
+import { csrfToken } from "./lib/api";
+import { toast } from "./lib/toast";
+import { mountWidgets, unmountWidgets } from "./lib/widgets";
+
+import.meta.glob("./styles/*.css", { eager: true });
+
+htmx.config.allowEval = false;
+htmx.config.includeIndicatorStyles = false;
+htmx.config.historyEnabled = false;
+
+document.body.addEventListener("htmx:configRequest", (event) => {
+  (event as CustomEvent).detail.headers["X-CSRFToken"] = csrfToken();
+});
+document.body.addEventListener("htmx:responseError", (event) => {
+  const status: number = (event as CustomEvent).detail.xhr.status;
+  const denied = status === 403 || status === 404;
+  toast(denied ? "That is no longer open to you. Reload the page." : "That failed. Try again.");
+});
+document.body.addEventListener("htmx:sendError", (event) => {
+  // Background refreshes fail quietly; the header already shows that the server is away.
+  if ((event as CustomEvent).detail.requestConfig.verb !== "get") {
+    toast("The server cannot be reached. What you typed is still here.");
+  }
+});
+document.body.addEventListener("htmx:load", (event) => mountWidgets(event.target as Element));
+document.body.addEventListener("htmx:beforeCleanupElement", (event) =>
+  unmountWidgets(event.target as Element),
+);
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+document.addEventListener("click", (event) => {
+  for (const menu of document.querySelectorAll<HTMLDetailsElement>("details.menu[open]")) {
+    if (!menu.contains(event.target as Node)) menu.open = false;
+  }
+});
+
+mountWidgets(document.body);
