@@ -20,6 +20,8 @@ INSTALLED_APPS = [
     "roadqa.ui",
     "roadqa.accounts",
     "roadqa.projects",
+    "roadqa.jobs",
+    "roadqa.uploads",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -104,3 +106,5 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
 }
+
+CELERY_BROKER_URL = os.environ.get("REDIS_URL") or f"sqla+sqlite:///{DATA_DIR / 'queue.sqlite3'}"

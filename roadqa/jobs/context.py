@@ -1,0 +1,63 @@
+"""What a handler is given: its job, a progress callback and the one way to store results."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from roadqa.jobs.models import LEASE, Job
+from roadqa.jobs.queue import change
+from workers.refusals import NeedsAnswer, Refusal
+
+PROGRESS_EVERY_S = 0.4
+
+
+class Interrupted(BaseException):
+    """The job was cancelled or given to another attempt.
+
+    It is no `Exception`, so that a reader's catch-all cannot take it for a damaged file.
+    """
+
+
+def this_attempt(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
+
+
+def finish(job: Job, state: Job.State, **fields: Any) -> bool:
+    return change(
+        job, this_attempt(job), state=state, finished_at=timezone.now(), worker="", **fields
+    )
+
+
+def refuse(job: Job, refusal: Refusal) -> bool:
+    state = Job.State.NEEDS_ANSWER if isinstance(refusal, NeedsAnswer) else Job.State.FAILED
+    return finish(job, state, problem=refusal.as_dict())
+
+
+class JobContext:
+    def __init__(self, job: Job):
+        self.job = job
+        self._reported_at = time.monotonic()
+
+    def progress(self, share: float) -> None:
+        """Cheap enough to call for every block. Raises `Interrupted` when the work should stop."""
+        if time.monotonic() - self._reported_at < PROGRESS_EVERY_S:
+            return
+        share = min(1.0, max(0.0, float(share)))
+        lease_until = timezone.now() + LEASE
+        if not change(self.job, this_attempt(self.job), progress=share, lease_until=lease_until):
+            raise Interrupted
+        self._reported_at = time.monotonic()
+
+    @contextmanager
+    def commit(self) -> Iterator[None]:
+        """The block's writes and the job's success are stored together and once, or not at all."""
+        with transaction.atomic():
+            if not this_attempt(self.job).select_for_update().exists():
+                raise Interrupted
+            yield
+            finish(self.job, Job.State.SUCCEEDED, progress=1.0)

@@ -1,0 +1,101 @@
+"""The job row is the truth about a piece of work. A broker message only says "look at this row"."""
+
+from datetime import timedelta
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+from django.utils import timezone
+
+from roadqa.accounts.models import User
+from roadqa.projects.models import Project, ProjectScoped
+
+MAX_ATTEMPTS = 3
+LEASE = timedelta(seconds=10)
+
+
+class Job(models.Model):
+    class Queue(models.TextChoices):
+        QUICK = "quick"
+        BATCH = "batch"
+        TRAINING = "training"
+
+    class State(models.TextChoices):
+        QUEUED = "queued", "Waiting"
+        RUNNING = "running", "Running"
+        SUCCEEDED = "succeeded", "Done"
+        FAILED = "failed", "Failed"
+        CANCELLED = "cancelled", "Cancelled"
+        NEEDS_ANSWER = "needs_answer", "Needs an answer"
+
+    ACTIVE_STATES = (State.QUEUED, State.RUNNING)
+    RETRIABLE_STATES = (State.FAILED, State.CANCELLED, State.NEEDS_ANSWER)
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=50)
+    queue = models.CharField(max_length=20, choices=Queue, default=Queue.QUICK)
+    label = models.TextField()
+    payload = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+    state = models.CharField(max_length=20, choices=State, default=State.QUEUED, db_index=True)
+    progress = models.FloatField(default=0.0)
+    problem = models.JSONField(null=True, blank=True)
+    # Only ever rises, also across retries, so that it fences off the writes of earlier attempts.
+    attempt = models.PositiveIntegerField(default=0)
+    attempts_left = models.PositiveSmallIntegerField(default=MAX_ATTEMPTS)
+    # The process that is busy with it. After a cancel, that lasts until the process notices.
+    worker = models.CharField(max_length=100, blank=True, db_index=True)
+    lease_until = models.DateTimeField(null=True, blank=True)
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    sent_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    objects = ProjectScoped.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in self.ACTIVE_STATES
+
+    @property
+    def can_retry(self) -> bool:
+        return self.state in self.RETRIABLE_STATES
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> "WorkerQuerySet":
+        return self.filter(lease_until__gt=timezone.now())
+
+
+class Worker(models.Model):
+    """A process that is ready for jobs."""
+
+    name = models.CharField(max_length=100, primary_key=True)
+    queue = models.CharField(max_length=20, choices=Job.Queue)
+    lease_until = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Event(models.Model):
+    """Something that open pages should hear of. Ids rise in the order of commits."""
+
+    # No foreign key, so that the removal of a project can be an event too.
+    project_id = models.BigIntegerField()
+    topic = models.CharField(max_length=50)
+    data = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project_id", "id"], name="events_of_a_project")]
+
+    def __str__(self) -> str:
+        return f"{self.pk}: {self.topic}"

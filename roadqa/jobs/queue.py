@@ -1,0 +1,80 @@
+"""Adding, cancelling and retrying jobs."""
+
+import logging
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from roadqa.accounts.models import User
+from roadqa.celery import RUN_JOB, app
+from roadqa.jobs.events import publish
+from roadqa.jobs.models import MAX_ATTEMPTS, Job
+from roadqa.projects.models import Project
+
+logger = logging.getLogger(__name__)
+
+
+@transaction.atomic
+def enqueue(
+    kind: str,
+    project: Project,
+    payload: dict[str, Any],
+    *,
+    label: str,
+    queue: str = "quick",
+    user: User | None = None,
+) -> Job:
+    job = Job.objects.create(
+        kind=kind,
+        project=project,
+        payload=payload,
+        label=label,
+        queue=Job.Queue(queue),
+        created_by=user,
+    )
+    _announce(job)
+    return job
+
+
+def cancel(job: Job) -> bool:
+    """Takes effect at once: a running attempt can no longer write. False if it had ended."""
+    active = Job.objects.filter(state__in=Job.ACTIVE_STATES)
+    return change(job, active, state=Job.State.CANCELLED, finished_at=timezone.now())
+
+
+def retry(job: Job) -> bool:
+    """False unless it had failed, been cancelled or asked a question."""
+    stopped = Job.objects.filter(state__in=Job.RETRIABLE_STATES)
+    return requeue(job, stopped, attempts_left=MAX_ATTEMPTS)
+
+
+def requeue(job: Job, among: QuerySet[Job], **fields: Any) -> bool:
+    anew = {"progress": 0.0, "problem": None, "started_at": None, "finished_at": None}
+    return change(job, among, state=Job.State.QUEUED, sent_at=timezone.now(), **anew, **fields)
+
+
+@transaction.atomic
+def change(job: Job, among: QuerySet[Job], **fields: Any) -> bool:
+    """Every change of a job: made only if its row is still `among` these, and then published."""
+    if not among.filter(pk=job.pk).update(**fields):
+        return False
+    job.refresh_from_db(fields=["state", "progress", *fields])
+    _announce(job)
+    return True
+
+
+def _announce(job: Job) -> None:
+    publish(job.project_id, "job", id=job.pk, kind=job.kind, state=job.state, progress=job.progress)
+    if job.state == Job.State.QUEUED:
+        transaction.on_commit(partial(send, job))
+
+
+def send(job: Job) -> None:
+    """A broker that is down loses nothing: the sweep sends the row again."""
+    try:
+        app.send_task(RUN_JOB, [job.pk], queue=str(job.queue), retry=False)
+    except Exception as error:
+        logger.warning("Job %s could not be sent and will be sent again: %s", job.pk, error)

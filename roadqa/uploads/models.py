@@ -1,0 +1,68 @@
+"""Originals, which never change, and the transfers that bring them."""
+
+import uuid
+from pathlib import Path
+
+from django.core.files.storage import default_storage
+from django.db import models
+
+from roadqa.accounts.models import User
+from roadqa.projects.models import Project, ProjectScoped
+
+MAX_NAME_LENGTH = 255
+
+
+def project_folder(project_id: int) -> Path:
+    """Every file of a project lies under this, so that removing it leaves nothing behind."""
+    return Path(default_storage.path(f"projects/{project_id}"))
+
+
+def original_path(project_id: int, sha256: str) -> Path:
+    return project_folder(project_id) / "uploads" / sha256
+
+
+class Upload(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
+    sha256 = models.CharField(max_length=64)
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    size = models.BigIntegerField(help_text="In bytes.")
+    uploaded_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ProjectScoped.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "sha256"], name="one_upload_a_content")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def local_path(self) -> Path:
+        return original_path(self.project_id, self.sha256)
+
+
+class Transfer(models.Model):
+    """A resumable upload. The length of its part file is how much has arrived."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    size = models.BigIntegerField()
+    # Noted before the part file moves, so that a crash between the two can be made good.
+    sha256 = models.CharField(max_length=64, blank=True)
+    upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ProjectScoped.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def part_path(self) -> Path:
+        return project_folder(self.project_id) / "parts" / self.id.hex
