@@ -5,7 +5,10 @@ from importlib import import_module
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
-FEATURES: list[str] = []
+FEATURES: list[str] = [
+    "accounts",
+    "workspace.home",
+]
 _modules = [import_module(f"roadqa.{feature}.urls") for feature in FEATURES]
 
 api = [

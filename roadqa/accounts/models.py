@@ -1,10 +1,12 @@
-"""People, their organisations and their API tokens."""
+"""People, their organisations, their API tokens and the installation's own settings."""
 
 import hashlib
 from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+
+from roadqa.accounts import basemaps
 
 
 def digest(secret: str) -> str:
@@ -91,3 +93,48 @@ class ApiToken(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Installation(models.Model):
+    """One row, for what an administrator sets for everyone."""
+
+    class Basemap(models.TextChoices):
+        NONE = "none", "None"
+        OPENSTREETMAP = "openstreetmap", "OpenStreetMap"
+        TILES = "tiles", "XYZ or WMTS tiles"
+        STYLE = "style", "MapLibre style"
+
+    basemap = models.CharField(max_length=20, choices=Basemap, default=Basemap.NONE)
+    basemap_url = models.CharField("address", max_length=1000, blank=True)
+    basemap_attribution = models.CharField("attribution", max_length=300, blank=True)
+
+    def __str__(self) -> str:
+        return "Installation settings"
+
+    @classmethod
+    def current(cls) -> "Installation":
+        """Reading writes nothing: until something is set, this is an unsaved row of defaults."""
+        return cls.objects.filter(pk=1).first() or cls(pk=1)
+
+    @classmethod
+    def lock(cls) -> "Installation":
+        """Makes the transactions that decide who is an administrator take turns."""
+        return cls.objects.select_for_update().get_or_create(pk=1)[0]
+
+    def clean(self) -> None:
+        if self.basemap in (self.Basemap.TILES, self.Basemap.STYLE):
+            is_tiles = self.basemap == self.Basemap.TILES
+            basemaps.check(self.basemap_url, self.basemap_attribution, is_tiles=is_tiles)
+
+    def basemap_config(self) -> dict[str, str] | None:
+        """What the browser needs to draw the basemap. The server never fetches it."""
+        attribution = self.basemap_attribution
+        match self.basemap:
+            case self.Basemap.OPENSTREETMAP:
+                return dict(basemaps.OPENSTREETMAP)
+            case self.Basemap.TILES:
+                url = basemaps.as_xyz(self.basemap_url)
+                return {"kind": "raster", "url": url, "attribution": attribution}
+            case self.Basemap.STYLE:
+                return {"kind": "style", "url": self.basemap_url, "attribution": attribution}
+        return None

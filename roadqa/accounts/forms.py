@@ -1,0 +1,52 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.password_validation import validate_password
+
+from roadqa.accounts.models import Installation, Organisation, User
+
+PASSWORD_HELP = "At least 10 characters. A few unrelated words make a good one."
+
+
+class NewAccountForm(forms.Form):
+    name = forms.CharField(
+        label="Your name", max_length=150, widget=forms.TextInput({"autocomplete": "name"})
+    )
+    email = forms.EmailField(max_length=254, widget=forms.EmailInput({"autocomplete": "username"}))
+    password = forms.CharField(
+        strip=False,
+        max_length=200,
+        help_text=PASSWORD_HELP,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
+    )
+
+    def clean_password(self) -> str:
+        typed: dict[str, Any] = self.cleaned_data
+        person = User(name=typed.get("name", ""), email=typed.get("email", ""))
+        validate_password(typed["password"], person)
+        return typed["password"]
+
+
+class SetupForm(NewAccountForm):
+    organisation = forms.CharField(label="Your organisation", max_length=200)
+    kind = forms.ChoiceField(label="Kind of organisation", choices=Organisation.Kind.choices)
+    basemap = forms.BooleanField(
+        label="Show OpenStreetMap under the road",
+        required=False,
+        help_text="Browsers then fetch its tiles, which tells OpenStreetMap where you are looking. "
+        "Without it RoadQA contacts no outside host. You can choose another basemap later.",
+    )
+
+
+class InstallationForm(forms.ModelForm):
+    class Meta:
+        model = Installation
+        fields = ["basemap", "basemap_url", "basemap_attribution"]
+        widgets = {"basemap": forms.RadioSelect}
+        labels = {"basemap": "Source"}
+        help_texts = {
+            "basemap_url": "Tiles must be in Web Mercator, for example "
+            "https://maps.example.org/{z}/{x}/{y}.png. WMTS takes {TileMatrix}, {TileCol} and "
+            "{TileRow}. Everyone who opens a map can read this address, and any key in it.",
+            "basemap_attribution": "The credit that the provider asks for. It is shown on the map.",
+        }

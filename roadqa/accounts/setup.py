@@ -1,0 +1,41 @@
+"""The first administrator."""
+
+from django.db import transaction
+from django.urls import reverse
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from roadqa.accounts.models import Installation, Membership, Organisation, User
+from workers.refusals import Refusal
+
+
+def _secret() -> str:
+    """Derived from the secret key, so every process and every restart prints the same link."""
+    return salted_hmac("roadqa.setup", "first administrator", algorithm="sha256").hexdigest()[:40]
+
+
+def needs_setup() -> bool:
+    return not User.objects.filter(is_administrator=True).exists()
+
+
+def setup_path() -> str | None:
+    return reverse("setup", args=[_secret()]) if needs_setup() else None
+
+
+def opens_setup(secret: str) -> bool:
+    return constant_time_compare(secret, _secret()) and needs_setup()
+
+
+@transaction.atomic
+def set_up(
+    *, name: str, email: str, password: str, organisation: str, kind: str, basemap: bool = False
+) -> User:
+    installation = Installation.lock()
+    if not needs_setup():
+        raise Refusal("already_set_up", "RoadQA already has an administrator. Sign in instead.")
+    user = User.objects.create_user(email, password, name=name, is_administrator=True)
+    own = Organisation.objects.create(name=organisation, kind=kind)
+    Membership.objects.create(organisation=own, user=user, is_owner=True)
+    if basemap:
+        installation.basemap = Installation.Basemap.OPENSTREETMAP
+        installation.save()
+    return user

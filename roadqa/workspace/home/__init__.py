@@ -1,0 +1,1 @@
+"""The list of projects that signing in leads to."""
