@@ -22,7 +22,7 @@ class RoadKind(StrEnum):
 
 
 XML_ROOTS = {b"landxml": RoadKind.LANDXML, b"kml": RoadKind.KML, b"gpx": RoadKind.GPX}
-ZIPPED_SUFFIXES = {".shp", ".kml"}
+ZIPPED_SUFFIXES = {".shp", ".kml", ".gpkg", ".geojson"}
 GEOJSON_TYPE = re.compile(rb'"type"\s*:\s*"(Feature|(Multi)?LineString|GeometryCollection)')
 
 

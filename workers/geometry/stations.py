@@ -16,7 +16,7 @@ END_TOLERANCE_M = 0.005
 
 _STATION = re.compile(
     r"(?P<early_sign>-)?\s*"
-    r"(?P<prefix>chainage|station|sta|stn|ch|km|pk|[a-z]?k)?[\s.:]*?(?P<sign>[-+])?\s*"
+    r"(?:(?P<prefix>chainage|station|sta|stn|ch|km|[a-z]?k)[.:]?\s*)?(?P<sign>[-+])?\s*"
     r"(?:(?P<whole>\d{1,6})\s*\+\s*)?(?P<number>\d[\d\s.,]{0,30}?)\s*(?P<suffix>km|m|ft|')?"
 )
 
@@ -25,7 +25,9 @@ def parse_station(text: str | float, unit: str = "m") -> float:
     """Metres from `1+234.5`, `K1+234`, `CH 1234`, `km 1.234` or, in feet, `12+34.56`."""
     if not isinstance(text, str) and math.isfinite(text):
         return text * METRES_PER_UNIT[unit]
-    tidy = " ".join(str(text).lower().replace("−", "-").replace("＋", "+").split())
+    tidy = " ".join(
+        str(text).lower().replace("−", "-").replace("–", "-").replace("＋", "+").split()
+    )
     try:
         return _station_m(_STATION.fullmatch(tidy[:80]), unit)
     except ValueError as error:
@@ -165,7 +167,7 @@ class Stationing:
 
     def ticks(self, interval_m: float) -> tuple[np.ndarray, np.ndarray]:
         """Distances and stations of every round station, in order along the line."""
-        rows = np.concatenate([_ticks_in(*each, interval_m) for each in self._ranges.tolist()])
+        rows = np.concatenate([_ticks_in(each, interval_m) for each in self._ranges.tolist()])
         # Where both sides of an equation are round, the station ahead wins.
         rows = rows[np.diff(rows[:, 0], append=np.inf) > 1e-6]
         return rows[:, 0], rows[:, 1]
@@ -175,7 +177,8 @@ def _same_place(one_m: Any, other_m: Any) -> Any:
     return np.abs(one_m - other_m) <= 2 * END_TOLERANCE_M
 
 
-def _ticks_in(first: float, last: float, station: float, sign: float, step: float) -> np.ndarray:
+def _ticks_in(unbroken: list[float], step: float) -> np.ndarray:
+    first, last, station, sign = unbroken
     low, high = sign * station, sign * station + last - first
     rising = np.arange(math.ceil((low - 1e-6) / step), math.floor((high + 1e-6) / step) + 1) * step
     return np.column_stack([np.clip(first + rising - low, first, last), sign * rising + 0.0])

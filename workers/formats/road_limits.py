@@ -1,0 +1,34 @@
+"""How much a centreline file may hold, and the refusals that its readers share."""
+
+from workers.contract import InputFile
+from workers.refusals import CannotRead
+
+MEGABYTE = 1_000_000
+LARGEST_FILE_BYTES = 1000 * MEGABYTE
+LARGEST_TEXT_BYTES = 100 * MEGABYTE
+MOST_LINES = 50_000
+MOST_POINTS = 2_000_000
+MOST_XML_ELEMENTS = 2_000_000
+MOST_EQUATIONS = 1000
+DEEPEST_NESTING = 100
+MOST_ZIP_MEMBERS = 1000
+
+
+def check_limit(name: str, count: float, limit: int, things: str) -> None:
+    if count > limit:
+        raise CannotRead(
+            "too_large",
+            f"{name} holds over {limit:,} {things}, which is the limit. "
+            "Export only the roads that you need.",
+        )
+
+
+def check_size(name: str, size_bytes: int, limit_bytes: int = LARGEST_FILE_BYTES) -> None:
+    check_limit(name, size_bytes / MEGABYTE, limit_bytes // MEGABYTE, "MB")
+
+
+def damaged(file: InputFile, cause: str) -> CannotRead:
+    return CannotRead(
+        "damaged_file",
+        f"{file.name} is damaged or cut short: {cause}. Export or copy it again.",
+    )
