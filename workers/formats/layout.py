@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, takewhile, zip_longest
 
 from workers.contract import InputFile
@@ -39,14 +39,22 @@ class Layout:
 
 
 def sniff_layout(
-    file: InputFile, sheet: str | None = None, known: KnownHeading | None = None
+    file: InputFile,
+    sheet: str | None = None,
+    known: KnownHeading | None = None,
+    ends_preamble: Callable[[list[str]], bool] = lambda row: False,
 ) -> Layout:
-    """Of a workbook's sheets, the default is the first with numbers under a header."""
+    """Of a workbook's sheets, the default is the first with numbers under a header.
+
+    `ends_preamble` is for an instrument's text file, in which a fixed line comes before the table.
+    """
     if not workbooks.is_workbook(file):
         lines, encoding = text.read_head(file)
         separator = text.find_separator(file, lines)
         rows = list(text.split_rows(file, lines, separator))
-        return _layout_of(file, rows, known, separator, encoding, None)
+        top = next((index for index, (_, row) in enumerate(rows, 1) if ends_preamble(row)), 0)
+        layout = _layout_of(file, rows[top:], known, separator, encoding, None)
+        return replace(layout, preamble=[row for _, row in rows[:top]] + layout.preamble)
     if sheet is not None:
         return _sheet_layout(file, sheet, known)
     return max(sheet_layouts(file, known), key=lambda layout: min(_count_numbers(layout), 20))
