@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +44,7 @@ class Segments:
         names = [field.name for field in fields(cls)]
         return cls(*(np.concatenate([getattr(p, name) for p in parts], axis=-1) for name in names))
 
-    def __getitem__(self, index: slice | int) -> "Segments":
+    def __getitem__(self, index: Any) -> "Segments":
         return Segments(*(getattr(self, field.name)[index] for field in fields(self)))
 
     @property
@@ -81,7 +82,7 @@ def segments_of_lines(
     heights_mm: Floats, spacing_mm: float, spike_factor: float = 3, continuous: bool = False
 ) -> Segments:
     """For evenly spaced heights. Lines under 90 mm long give no segments."""
-    distance_mm = np.arange(heights_mm.shape[-1]) * float(spacing_mm)
+    distance_mm = np.arange(heights_mm.shape[-1], dtype=np.float64) * spacing_mm
     return segments_of(distance_mm, heights_mm, spacing_mm, spike_factor, continuous)
 
 
@@ -194,10 +195,10 @@ def _depths(heights_mm: Floats, edges: Indices, level: bool) -> Floats:
         heights_mm[..., edges[start] : edges[end]].reshape(*heights_mm.shape[:-1], end - start, -1)
         for start, end in pairwise(cuts)
     )
-    return np.concatenate([_depth(_levelled(g) if level else g) for g in groups], axis=-1)
+    return np.concatenate([_depth(levelled(g) if level else g) for g in groups], axis=-1)
 
 
-def _levelled(segments_mm: Floats) -> Floats:
+def levelled(segments_mm: Floats) -> Floats:
     along = np.arange(segments_mm.shape[-1]) - (segments_mm.shape[-1] - 1) / 2
     slopes = np.einsum("...i,i", segments_mm, along) / np.square(along).sum()
     return segments_mm - slopes[..., None] * along
