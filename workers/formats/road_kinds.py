@@ -9,6 +9,7 @@ from workers.contract import InputFile
 
 HEAD_BYTES = 65_536
 SHAPEFILE_CODE = (9994).to_bytes(4, "big")
+INDEX_SUFFIXES = {".shx", ".sbn", ".sbx"}
 
 
 class RoadKind(StrEnum):
@@ -23,14 +24,16 @@ class RoadKind(StrEnum):
 
 XML_ROOTS = {b"landxml": RoadKind.LANDXML, b"kml": RoadKind.KML, b"gpx": RoadKind.GPX}
 ZIPPED_SUFFIXES = {".shp", ".kml", ".gpkg", ".geojson"}
-GEOJSON_TYPE = re.compile(rb'"type"\s*:\s*"(Feature|(Multi)?LineString|GeometryCollection)')
+# With sorted keys, "type" comes after all the coordinates.
+GEOJSON_SIGN = re.compile(rb'"type"\s*:\s*"Feature|"(coordinates|features)"\s*:\s*\[', re.I)
 
 
 def kind_of(file: InputFile) -> RoadKind | None:
     with file.path.open("rb") as stream:
         head = stream.read(HEAD_BYTES)
     if head.startswith(SHAPEFILE_CODE):
-        return RoadKind.SHAPEFILE
+        # Its indexes start in the same way.
+        return None if file.suffix in INDEX_SUFFIXES else RoadKind.SHAPEFILE
     if head.startswith(b"SQLite format 3\0"):
         return RoadKind.GEOPACKAGE if head[68:70] == b"GP" or file.suffix == ".gpkg" else None
     if head.startswith(b"PK\3\4"):
@@ -41,7 +44,7 @@ def kind_of(file: InputFile) -> RoadKind | None:
 
 def _text_kind(head: bytes) -> RoadKind | None:
     if head.startswith(b"{"):
-        return RoadKind.GEOJSON if GEOJSON_TYPE.search(head) else None
+        return RoadKind.GEOJSON if GEOJSON_SIGN.search(head) else None
     root = re.search(rb"<(?:[\w.-]{1,40}:)?(landxml|kml|gpx)[\s>/]", head.lower())
     return XML_ROOTS[root[1]] if root and head.startswith(b"<") else None
 

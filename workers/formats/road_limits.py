@@ -23,7 +23,8 @@ def check_limit(name: str, count: float, limit: int, things: str) -> None:
         )
 
 
-def check_size(name: str, size_bytes: int, limit_bytes: int = LARGEST_FILE_BYTES) -> None:
+def check_size(name: str, size_bytes: int, limit_bytes: int | None = None) -> None:
+    limit_bytes = limit_bytes or LARGEST_FILE_BYTES
     check_limit(name, size_bytes / MEGABYTE, limit_bytes // MEGABYTE, "MB")
 
 

@@ -121,6 +121,7 @@ def could_be_degrees(features: Sequence[LineFeature]) -> bool:
 def as_points(positions: Iterable[Sequence[Any]]) -> np.ndarray:
     """The first two numbers of each position. A line that has other things is all NaN."""
     try:
-        return np.array([(each[0], each[1]) for each in positions], dtype=float).reshape(-1, 2)
+        pairs = [each[:2] for each in positions]
+        return np.array(pairs, dtype=float).reshape(len(pairs), 2)
     except (TypeError, ValueError, LookupError, OverflowError):
         return np.full((2, 2), np.nan)
