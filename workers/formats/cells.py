@@ -17,7 +17,8 @@ _GROUPED = {
 _SUMMARY = re.compile(
     r"((grand|overall|section|site|lot|sub)[ -]?)?"
     r"(totals?|sum|means?|averages?|avg|median|min(imum)?|max(imum)?|count|s\.?d|cov"
-    r"|st(andar)?d\.? ?dev(iation)?|平均值?|合计)(?![\w-])\D*",
+    r"|st(andar)?d\.? ?dev(iation)?|平均值?|合计)"
+    r"( (of|for) \D*| (values?|mtd|mpd|bpn(20)?|ptv|depth|result))?( ?\(.*\))? ?[.:=]?",
     re.IGNORECASE,
 )
 
@@ -35,6 +36,9 @@ def has_no_value(cell: str) -> bool:
 
 def parse_number(cell: str, decimal_comma: bool = False) -> float | None:
     """The finite number in `cell`, or None."""
+    # Most cells are bare digits with at most a point.
+    if not decimal_comma and len(cell) < 30 and cell.replace(".", "", 1).isdecimal():
+        return float(cell)
     text = plain_text(cell)
     if _GROUPED["," if decimal_comma else "."].fullmatch(text):
         text = re.sub(r"[. '’]" if decimal_comma else r"[, '’]", "", text)
@@ -55,7 +59,9 @@ def looks_numeric(cell: str) -> bool:
 
 def is_remark_row(cells: list[str]) -> bool:
     """A `#` comment, a ruled line, or a footer such as "Mean": none of them is data."""
-    first = next((cell for cell in cells if cell), "")
+    first = cells[0] or next(filter(None, cells), "")
+    if first[:1].isdigit():
+        return False
     if first[:1] == "#":
         return first[1:2] in ("", " ", "#") or not any(cells[1:])
     if first[:3] in ("---", "===", "___"):

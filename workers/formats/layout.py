@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import islice, takewhile, zip_longest
+from itertools import islice, pairwise, takewhile, zip_longest
 
 from workers.contract import InputFile
 from workers.formats import text, workbooks
@@ -36,6 +36,12 @@ class Layout:
     encoding: str
     # None for a text file.
     sheet: str | None
+    # How many cells the header line itself has.
+    named_width: int = 0
+
+    def number(self, cell: str) -> float | None:
+        # A workbook's own numbers have points, even beside text that has commas.
+        return parse_number(cell, self.decimal_comma and (self.sheet is None or "," in cell))
 
 
 def sniff_layout(
@@ -104,13 +110,13 @@ def _layout_of(
     sample = [row for row in cells[start:] if not is_remark_row(row)]
     if not sample:
         raise _no_rows(file)
-    header = _merge_header(cells[top:start], separator) if top < start else None
-    width = _filled_width(header) if header else 0
-    width = max(width, _usual_width(sample))
+    width = _usual_width(sample)
+    header = _merge_header(cells[top:start], separator, width) if top < start else None
+    width = max(width, filled_width(header or []))
     if width > MAX_COLUMNS:
         raise workbooks.too_large(file, f"{MAX_COLUMNS:,} columns")
     return Layout(
-        preamble=[row[: _filled_width(row)] for row in cells[:top]],
+        preamble=[row[: filled_width(row)] for row in cells[:top]],
         header=header and fit(header, width),
         width=width,
         first_row=rows[start][0],
@@ -119,6 +125,7 @@ def _layout_of(
         separator=separator,
         encoding=encoding,
         sheet=sheet,
+        named_width=min(len(header or ()), width),
     )
 
 
@@ -126,21 +133,21 @@ def fit(cells: list[str], width: int) -> list[str]:
     return cells[:width] + [""] * (width - len(cells))
 
 
-def _filled_width(cells: list[str]) -> int:
+def filled_width(cells: list[str]) -> int:
     return next((index for index in range(len(cells), 0, -1) if cells[index - 1]), 0)
 
 
 def _usual_width(rows: list[list[str]]) -> int:
     """A trailing separator adds no column, and neither does one overlong row."""
     usual = Counter(map(len, rows)).most_common(1)[0][0]
-    return min(usual, max(map(_filled_width, rows)))
+    return min(usual, max(map(filled_width, rows)))
 
 
 def _find_header(rows: list[list[str]], known: KnownHeading | None) -> tuple[int, int]:
     """Indexes of the header and of the first data row. They are equal with no header."""
     if not rows:
         return 0, 0
-    top = _best_known_row(rows, known) if known else None
+    top = _known_header(rows, known) if known else None
     if top is not None:
         return top, top + 1 + _continues_header(rows[top + 1 : top + 2], known)
     body = _body(rows)
@@ -162,16 +169,30 @@ def _body(rows: list[list[str]]) -> list[list[str]]:
     return numbers if len(numbers) > 1 else later
 
 
-def _best_known_row(rows: list[list[str]], known: KnownHeading) -> int | None:
-    """The row with most known headings. A "label, value" title line has values beside them."""
+def _known_header(rows: list[list[str]], known: KnownHeading) -> int | None:
+    """The first row of known headings that has data under it, or else the best such row."""
     scores = [
         sum(1 if known(cell) else -1 if cell[0].isdigit() else 0 for cell in row if cell)
         for row in rows[:60]
     ]
+    for index, (score, below) in enumerate(pairwise(scores)):
+        is_as_wide = filled_width(rows[index]) >= max(map(filled_width, rows[index:][:5]))
+        if score > 1 and below < 0 and is_as_wide and not any(map(looks_numeric, rows[index])):
+            return _top_of_header(rows, index, known)
     best = max(range(len(scores)), key=lambda index: (scores[index], index))
     best = rows.index(rows[best])
     widest = max(sum(map(bool, row)) for row in rows[best:])
-    return best if scores[best] > 0 and 2 * sum(map(bool, rows[best])) >= widest else None
+    if scores[best] > 0 and 2 * filled_width(rows[best]) >= widest:
+        return _top_of_header(rows, best, known)
+    return None
+
+
+def _top_of_header(rows: list[list[str]], index: int, known: KnownHeading) -> int:
+    """Sub-headings such as D1 to D4 leave gaps under the headings of the row above."""
+    above = rows[index - 1] if index else []
+    fills_gap = any(a and not b and known(a) for a, b in zip(above, rows[index], strict=False))
+    is_table_wide = sum(map(bool, above)) > 1 and not any(map(looks_numeric, above))
+    return index - (fills_gap and is_table_wide and _continues_header([rows[index]], known))
 
 
 def _number_columns(rows: list[list[str]]) -> set[int]:
@@ -208,14 +229,19 @@ def _continues_header(below: list[list[str]], known: KnownHeading | None) -> boo
         return True
     if any(re.match(r"[+-]?\.?\d", cell) for cell in filled):
         return False
+    if known and below[0][0] and not (unit_named(below[0][0]) or has_no_value(below[0][0])):
+        # A first test with no reading, such as "S1, left", is no part of the header.
+        return below[0][0][0] in "([" or all(map(unit_named, filled[1:] or [""]))
     hits = [bool(unit_named(cell) or cell[0] in "([" or (known and known(cell))) for cell in filled]
     return any(hits) and 3 * sum(hits) >= len(hits) - sum(map(has_no_value, filled))
 
 
-def _merge_header(rows: list[list[str]], separator: str) -> list[str]:
-    names = [rows[0][0].lstrip("#/% "), *rows[0][1:]]
-    if separator == text.WHITESPACE and not names[0]:
+def _merge_header(rows: list[list[str]], separator: str, width: int) -> list[str]:
+    names = [re.sub(r"^[#/%]+ *(?=\w)", "", rows[0][0]), *rows[0][1:]]
+    if separator == text.WHITESPACE and not names[0].strip("#/%"):
         del names[0]
+    if separator == text.WHITESPACE and len(names) > width:
+        names = _with_units_attached(names)
     if len(rows) == 1:
         return names
     merged, spanning = [], ""
@@ -226,6 +252,17 @@ def _merge_header(rows: list[list[str]], separator: str) -> list[str]:
         below = f"({below.strip('()[]')})" if unit_named(below) or "/" in below else below
         merged.append(f"{spanning} {below}".strip())
     return merged
+
+
+def _with_units_attached(words: list[str]) -> list[str]:
+    """Between spaces, "Distance mm Height mm" is two headings."""
+    names = words[:1]
+    for word in words[1:]:
+        if unit_named(word):
+            names[-1] += f" {word}"
+        else:
+            names.append(word)
+    return names
 
 
 def _has_decimal_comma(rows: list[list[str]], separator: str) -> bool:

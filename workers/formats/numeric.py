@@ -1,5 +1,6 @@
 """A table's number columns, streamed as float64 blocks in bounded memory."""
 
+import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from workers.contract import InputFile, Progress, ignore_progress
 from workers.formats import text
-from workers.formats.cells import NO_VALUE, has_no_value, is_remark_row, parse_number, shown
+from workers.formats.cells import NO_VALUE, has_no_value, is_remark_row, shown
 from workers.formats.layout import Layout, fit
 from workers.formats.tables import data_rows
 from workers.formats.text import NumberedRow
@@ -52,7 +53,8 @@ class _BlockReader:
 
     def from_text(self, progress: Progress) -> Iterator[Block]:
         size, row = self.file.path.stat().st_size, self.layout.first_row
-        with self.file.path.open(encoding=self.layout.encoding, errors="replace") as stream:
+        raw = self.file.path.open("rb")
+        with raw, io.TextIOWrapper(raw, self.layout.encoding, errors="replace") as stream:
             for _ in range(row - 1):
                 stream.readline(text.MAX_LINE_LENGTH + 1)
             while lines := stream.read(BLOCK_CHARACTERS):
@@ -62,7 +64,7 @@ class _BlockReader:
                 block, line_count = self._parse((lines + rest).removeprefix("\ufeff"), row)
                 yield block
                 row += line_count
-                progress(stream.buffer.tell() / size)
+                progress(raw.tell() / size)
 
     def _parse(self, lines: str, first_row: int) -> tuple[Block, int]:
         """Polars takes what it can. The rest goes cell by cell, which can name the line."""
@@ -169,9 +171,7 @@ class _BlockReader:
         return [self._number(row, index, cells[index]) for index in self.columns]
 
     def _number(self, row: int, column: int, cell: str) -> float:
-        # A workbook's own numbers have points, even beside text that has commas.
-        comma = self.layout.decimal_comma and (self.layout.sheet is None or "," in cell)
-        if (number := parse_number(cell, comma)) is not None:
+        if (number := self.layout.number(cell)) is not None:
             return number
         if has_no_value(cell):
             return math.nan

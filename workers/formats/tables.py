@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from workers.contract import InputFile
 from workers.formats import text, workbooks
@@ -10,6 +10,7 @@ from workers.formats.layout import Layout, sniff_layout
 from workers.formats.text import NumberedRow
 
 MAX_TEXT_BYTES = 256 * 1024**2
+_END = "\uffff"
 
 
 @dataclass(frozen=True)
@@ -42,5 +43,17 @@ def _all_rows(file: InputFile, layout: Layout) -> Iterator[NumberedRow]:
     if file.path.stat().st_size > MAX_TEXT_BYTES:
         raise workbooks.too_large(file, "256 MB of text")
     # Decoded whole, because the first accented name may come long after the head.
-    content, _ = text.decode(file, file.path.read_bytes())
-    return text.split_rows(file, text.lines_of(content), layout.separator)
+    _, encoding = text.decode(file, file.path.read_bytes())
+    return _text_rows(file, encoding, layout.separator)
+
+
+def _text_rows(file: InputFile, encoding: str, separator: str) -> Iterator[NumberedRow]:
+    """An unclosed quotation mark swallows every line after it, and so the end mark too."""
+    with file.path.open(encoding=encoding) as stream:
+        first = stream.readline().removeprefix("\ufeff")
+        for number, cells in text.split_rows(file, chain([first], stream, [_END]), separator):
+            if cells == [_END]:
+                return
+            if cells[-1].endswith(_END):
+                raise text.runaway_cell(file, number)
+            yield number, cells

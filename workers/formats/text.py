@@ -67,6 +67,12 @@ def read_head(file: InputFile) -> tuple[list[str], str]:
     return lines, encoding
 
 
+def ends_mid_line(file: InputFile, encoding: str) -> bool:
+    with file.path.open("rb") as stream:
+        stream.seek(max(0, file.path.stat().st_size - 2))
+        return bool(encoding) and not stream.read().rstrip(b"\0").endswith((b"\n", b"\r"))
+
+
 def lines_of(text: str) -> Iterable[str]:
     return io.StringIO(text, newline=None)
 
@@ -83,16 +89,20 @@ def split_rows(
     number = first_row
     try:
         for cells in reader:
-            cells = [cell.strip() for cell in cells]
+            cells = list(map(str.strip, cells))
             if any(cells):
                 yield number, cells
             number = first_row + reader.line_num
     except csv.Error as error:
-        raise CannotRead(
-            "bad_row",
-            f"{file.name}, line {number}: a cell runs on without end. Look there for a "
-            "quotation mark that is never closed.",
-        ) from error
+        raise runaway_cell(file, number) from error
+
+
+def runaway_cell(file: InputFile, line: int) -> CannotRead:
+    return CannotRead(
+        "bad_row",
+        f"{file.name}, line {line}: a cell runs on without end. Look there for a quotation mark "
+        "that is never closed.",
+    )
 
 
 def _split_on_spaces(line: str) -> list[str]:
@@ -106,7 +116,7 @@ def find_separator(file: InputFile, lines: list[str]) -> str:
     lines = [line[:2000] for line in lines if line.strip()]
     if _is_one_column_with_decimal_commas(lines):
         return ";"
-    scores = {}
+    scores: dict[str, int] = {}
     for separator in SEPARATORS:
         rows = [cells for _, cells in split_rows(file, lines, separator)]
         body = rows[len(rows) // 2 :][-20:]

@@ -1,7 +1,9 @@
 """XLSX, XLS and ODS workbooks as rows of text."""
 
 import datetime as dt
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,6 +16,8 @@ from workers.refusals import CannotRead, NeedsAnswer
 MAX_UNPACKED_BYTES = 1024**3
 MAX_CELLS = 30_000_000
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 
 
 def is_workbook(file: InputFile) -> bool:
@@ -62,7 +66,7 @@ def _opened(file: InputFile) -> Iterator[CalamineWorkbook]:
         _refuse_oversized(file)
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             yield book
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise CannotRead(
             "bad_workbook",
             f"{file.name} cannot be opened as a workbook: it is cut short, has a password, or "
@@ -71,12 +75,44 @@ def _opened(file: InputFile) -> Iterator[CalamineWorkbook]:
 
 
 def _refuse_oversized(file: InputFile) -> None:
-    size = file.path.stat().st_size
-    if zipfile.is_zipfile(file.path):
-        with zipfile.ZipFile(file.path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-    if size > MAX_UNPACKED_BYTES:
+    if file.path.stat().st_size > MAX_UNPACKED_BYTES:
         raise too_large(file, "1 GB of content")
+    if not zipfile.is_zipfile(file.path):
+        return
+    with zipfile.ZipFile(file.path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise too_large(file, "1 GB of content")
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and _spans_too_many_cells(archive, name):
+                raise CannotRead(
+                    "table_too_large",
+                    f"A sheet of {file.name} spans over {MAX_CELLS:,} cells. Delete any stray "
+                    "cell far from the table (Ctrl+End finds it), or split the table.",
+                )
+
+
+def _spans_too_many_cells(archive: zipfile.ZipFile, name: str) -> bool:
+    """Calamine allocates a sheet's whole rectangle, so one far cell could exhaust memory."""
+    with archive.open(name) as stream:
+        chunk = stream.read(4096)
+        if (stated := _DIMENSION.search(chunk)) and _area([stated.groups()]) <= MAX_CELLS:
+            return False
+        # The stated size counts cells that are only formatted, so look for filled ones.
+        corners: list[tuple[bytes, ...]] = []
+        while chunk:
+            if cells := _FILLED_CELL.findall(chunk):
+                corners += [cells[-1], max(cells, key=lambda cell: (len(cell[0]), cell[0]))]
+            more = stream.read(1024**2)
+            chunk = more and chunk[-200:] + more
+    return _area(corners) > MAX_CELLS
+
+
+def _area(corners: list[tuple[bytes, ...]]) -> int:
+    widths = [
+        sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
+        for letters, _ in corners
+    ]
+    return max(widths, default=0) * max((int(row) for _, row in corners), default=0)
 
 
 def _as_text(value: object) -> str:
