@@ -107,7 +107,7 @@ def _layout_of(
 ) -> Layout:
     cells = [row for _, row in rows]
     top, start = _find_header([row[:_JUDGED_COLUMNS] for row in cells], known)
-    sample = [row for row in cells[start:] if not is_remark_row(row)]
+    sample = [row for row in cells[start:] if not is_remark_row(row)] or cells[start:]
     if not sample:
         raise _no_rows(file)
     width = _usual_width(sample)
@@ -176,8 +176,10 @@ def _known_header(rows: list[list[str]], known: KnownHeading) -> int | None:
         for row in rows[:60]
     ]
     for index, (score, below) in enumerate(pairwise(scores)):
-        is_as_wide = filled_width(rows[index]) >= max(map(filled_width, rows[index:][:5]))
-        if score > 1 and below < 0 and is_as_wide and not any(map(looks_numeric, rows[index])):
+        is_as_wide = filled_width(rows[index]) >= max(map(filled_width, rows[index:][:3]))
+        is_all_known = score == sum(map(bool, rows[index]))
+        is_header = is_all_known or (is_as_wide and not any(map(looks_numeric, rows[index])))
+        if score > 1 and below < 0 and is_header:
             return _top_of_header(rows, index, known)
     best = max(range(len(scores)), key=lambda index: (scores[index], index))
     best = rows.index(rows[best])

@@ -15,6 +15,7 @@ from workers.refusals import CannotRead
 HEAD_BYTES = 64 * 1024
 HEAD_LINES = 200
 MAX_LINE_LENGTH = 1_000_000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 WHITESPACE = " "
 SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)
 
@@ -27,7 +28,9 @@ _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+(?:\s[(\[][^()\[\]]{1,20}[)\]])?)')
 
 def decode(file: InputFile, data: bytes) -> tuple[str, str]:
     """The text, and the name of its encoding."""
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    # Tables of numbers are not prose, so any encoding that fits will do, in order of preference.
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None or _CONTROL.search(text := str(match), 0, 1024):
         raise not_a_table(file)
     return text, match.encoding

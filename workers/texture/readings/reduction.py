@@ -30,7 +30,7 @@ def sand_patch_mtd_mm(volume_ml: float, diameters_mm: Sequence[float]) -> float:
             f"Diameters of {min(diameters_mm):g} and {max(diameters_mm):g} mm cannot be of one "
             "round patch. Check them against the field sheet.",
         )
-    diameter_mm = fmean(diameters_mm)
+    diameter_mm = sum(diameters_mm) / len(diameters_mm)
     return checked_depth_mm(4 * volume_ml * 1000 / math.pi / diameter_mm / diameter_mm)
 
 
