@@ -39,13 +39,13 @@ def test_the_summary_gives_units_basis_and_conversion(profile):
 
 def test_out_holds_everything_and_no_formula(tmp_path):
     distance_mm, heights_mm = wave()
-    header = "Distance (mm),=1+1 left (mm),$\\right$ (mm)"
+    header = "Distance (mm),@SUM left (mm),$\\right$ (mm)"
     path, out = table(tmp_path, header, distance_mm, heights_mm, heights_mm), tmp_path / "a" / "b"
     assert invoke("profile", path, "--out", out).exit_code == 0
     names = {file.name for file in out.iterdir()}
     assert names == {"result.json", "rows.csv", "profile.json", "profile.png"}
     rows = list(csv.DictReader((out / "rows.csv").read_text("utf-8-sig").splitlines()))
-    assert rows[0]["column"] == "'=1+1 left (mm)"
+    assert rows[0]["column"] == "'@SUM left (mm)"
 
 
 @pytest.mark.parametrize(
