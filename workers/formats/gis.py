@@ -44,7 +44,7 @@ CORE_TABLES_THAT_RUN_SQL = """
 
 def read_shapefile(file: InputFile, others: Sequence[InputFile]) -> list[lines.Candidate]:
     _check_whole(file)
-    with _copied(file, "lines.shp") as copy:
+    with _copied(file, "lines.shp", "it, its .dbf or its .prj") as copy:
         for companion in _companions(file, others):
             limits.check_size(companion.name, companion.path.stat().st_size)
             shutil.copyfile(companion.path, copy.with_suffix(companion.suffix))
@@ -54,7 +54,7 @@ def read_shapefile(file: InputFile, others: Sequence[InputFile]) -> list[lines.C
 
 
 def read_geopackage(file: InputFile) -> list[lines.Candidate]:
-    with _copied(file, "lines.gpkg") as copy:
+    with _copied(file, "lines.gpkg", "its tables") as copy:
         with closing(sqlite3.connect(copy)) as database:
             if database.execute(CORE_TABLES_THAT_RUN_SQL).fetchone():
                 raise limits.damaged(file, "its list of layers is not a plain table")
@@ -63,13 +63,13 @@ def read_geopackage(file: InputFile) -> list[lines.Candidate]:
 
 
 @contextmanager
-def _copied(file: InputFile, name: str) -> Iterator[Path]:
+def _copied(file: InputFile, name: str, parts: str) -> Iterator[Path]:
     failures = (errors.DataSourceError, errors.DataLayerError, shapely.errors.ShapelyError)
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         try:
             yield Path(shutil.copyfile(file.path, Path(folder, name)))
         except (*failures, sqlite3.Error, ValueError, LookupError):
-            raise limits.damaged(file, "its lines or their attributes cannot be read") from None
+            raise limits.damaged(file, f"{parts} cannot be read") from None
 
 
 def _check_whole(file: InputFile) -> None:
