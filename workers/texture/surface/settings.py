@@ -1,5 +1,7 @@
 """What every method that ends in a height map can be told, and what it reports."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from workers.texture import quantities
@@ -32,4 +34,9 @@ class SurfaceSettings(ConversionSettings):
         le=10,
         title="Sand level below the highest point, ε (mm)",
         description="Texture depth by volume is the mean depth below this level.",
+    )
+    mpd_along: Literal["auto", "x", "y"] = Field(
+        default="auto",
+        title="Direction of MPD",
+        description="auto takes the finer spacing; with equal spacings, x, or across any grooves.",
     )
