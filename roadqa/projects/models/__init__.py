@@ -1,6 +1,6 @@
-from roadqa.projects.models.place import Direction, Placed, Source, TestPoint, WheelPath
+from roadqa.projects.models.place import Placed, Source, TestPoint, WheelPath
 from roadqa.projects.models.project import Mix, Project, ProjectRole, ProjectScoped, Role
-from roadqa.projects.models.site import Carriageway, Lane, Site
+from roadqa.projects.models.site import Carriageway, Direction, Lane, Site
 
 __all__ = [
     "Carriageway",

@@ -3,9 +3,7 @@
 from django.db import models
 
 from roadqa.projects.models.project import Project, ProjectScoped
-from roadqa.projects.models.site import Direction, Lane, Site
-
-__all__ = ["Direction", "Placed", "Source", "TestPoint", "WheelPath"]
+from roadqa.projects.models.site import Lane, Site
 
 
 class WheelPath(models.TextChoices):
@@ -38,6 +36,8 @@ class Placed(models.Model):
     station_m = models.FloatField(null=True, blank=True)
     # Right of the centreline, looking up-station. Null means "wherever the lane's path is".
     offset_m = models.FloatField(null=True, blank=True)
+    # Why the place is incomplete, and what to do about it.
+    place_note = models.TextField(blank=True)
 
     class Meta:
         abstract = True

@@ -1,0 +1,63 @@
+"""Many rows at once. The ORM's own bulk calls spend most of their time on each row's objects."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar, cast
+
+from django.db import connection, connections, models
+
+Item = TypeVar("Item")
+
+# Well under the number of parameters that either database takes in one query.
+BATCH = 5000
+
+
+def in_batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
+
+
+def insert_rows(
+    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    target = f"{_quoted(model._meta.db_table)} ({', '.join(_columns(model, names))})"
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            places = ", ".join(["%s"] * len(names))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({places})", cast(Any, rows))
+
+
+def update_rows(
+    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """Each row holds the values of `names`, and then the id."""
+    assignments = ", ".join(f"{column} = %s" for column in _columns(model, names))
+    with connection.cursor() as cursor:
+        statement = f"UPDATE {_quoted(model._meta.db_table)} SET {assignments} WHERE id = %s"
+        cursor.executemany(statement, cast(Any, rows))
+
+
+def save_fields(instances: Sequence[models.Model], names: Sequence[str]) -> None:
+    if not instances:
+        return
+    model, database = type(instances[0]), connections["default"]
+    fields = [_field(model, name) for name in names]
+    rows = (
+        [*(field.get_db_prep_save(getattr(each, field.attname), database) for field in fields), each.pk]
+        for each in instances
+    )
+    update_rows(model, names, rows)
+
+
+def _field(model: type[models.Model], name: str) -> models.Field:
+    return cast(models.Field, model._meta.get_field(name))
+
+
+def _columns(model: type[models.Model], names: Sequence[str]) -> list[str]:
+    return [_quoted(str(_field(model, name).column)) for name in names]
+
+
+def _quoted(name: str) -> str:
+    return connection.ops.quote_name(name)

@@ -1,0 +1,85 @@
+"""What a method hands over to be recorded."""
+
+import datetime
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from roadqa.results.models import Test
+from workers.contract import MethodSpec, Notice, Outcome
+
+
+class Details(BaseModel):
+    """What a file or its sender says of a test, in their own words."""
+
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True
+    )
+
+    date: datetime.date | None = None
+    operator: str = ""
+    instrument: str = ""
+    purpose: Literal["", "control", "acceptance", "referee", "trial"] = ""
+    mix: str = ""
+    layer: str = ""
+    laid_on: datetime.date | None = None
+    remarks: str = ""
+    point: str = Field(default="", description="A test point's name.")
+    site: str = Field(default="", description="A site's name.")
+    station: str = Field(default="", description="As written, in the project's units: 1+234.5.")
+    station_m: float | None = None
+    offset_m: float | None = Field(default=None, description="Right of the centreline is positive.")
+    lane: str = Field(default="", description="A lane's name.")
+    wheel_path: Literal["", "left", "centre", "right"] = ""
+    direction: Literal["", "increasing", "decreasing"] = ""
+    latitude: float | None = Field(default=None, ge=-90, le=90)
+    longitude: float | None = Field(default=None, ge=-180, le=180)
+    accuracy_m: float | None = Field(default=None, ge=0)
+
+    @classmethod
+    def among(cls, said: dict[str, Any]) -> "Details":
+        """From a method's row, which also holds its values."""
+        known = cls.model_fields
+        return cls(**{name: it for name, it in said.items() if name in known and it is not None})
+
+    def over(self, other: "Details") -> "Details":
+        """These details, with the other's wherever these are silent."""
+        return other.model_copy(update=self.model_dump(exclude_defaults=True))
+
+
+class Value(NamedTuple):
+    """`from_m` and `to_m` are odometer distances on a run, and stations on sections."""
+
+    quantity: str
+    value: float
+    uncertainty: float | None = None
+    from_m: float | None = None
+    to_m: float | None = None
+    wheel_path: str = ""
+
+
+@dataclass
+class Finding:
+    """One test's share of an outcome."""
+
+    key: str
+    name: str
+    shape: Test.Shape
+    details: Details
+    # The headline figures.
+    values: dict[str, float]
+    measurements: list[Value]
+    raw: dict[str, Any] = field(default_factory=dict)
+    warnings: list[Notice] = field(default_factory=list)
+
+
+@dataclass
+class Analysed:
+    """An outcome, and all that it takes to repeat it."""
+
+    spec: MethodSpec
+    outcome: Outcome
+    settings: dict[str, Any]
+    input_hashes: list[str] = field(default_factory=list)
+    artefacts: dict[str, str] = field(default_factory=dict)

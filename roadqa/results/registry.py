@@ -1,0 +1,44 @@
+"""The methods that the app offers. Each method's own app adds it when Django starts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from roadqa.jobs.handlers import register_warm_up
+from roadqa.projects.models import Project
+from roadqa.results.findings import Analysed
+from roadqa.results.models import OwnQuantity, Submission
+from workers.contract import MethodSpec, Notice, Quantity
+
+
+def _no_settings(submission: Submission) -> dict[str, Any]:
+    return {}
+
+
+@dataclass(frozen=True)
+class Method:
+    spec: MethodSpec
+    # Writes an outcome, inside the job's transaction. Returns what the sender should know.
+    store: Callable[[Submission, Analysed], list[Notice]]
+    # The project's own settings, which the submission's override. May raise NeedsAnswer.
+    project_settings: Callable[[Submission], dict[str, Any]] = _no_settings
+    # Shown in a test's panel, with `test` and `analysis`.
+    evidence_template: str = ""
+
+
+METHODS: dict[str, Method] = {}
+
+
+def register(method: Method) -> None:
+    METHODS[method.spec.name] = method
+    register_warm_up(method.spec.entry)
+    register_warm_up(method.spec.recogniser)
+
+
+def built_in_quantities() -> dict[str, Quantity]:
+    return {each.key: each for method in METHODS.values() for each in method.spec.quantities}
+
+
+def quantities_of(project: Project) -> dict[str, Quantity]:
+    own = OwnQuantity.objects.filter(organisation=project.organisation_id)
+    return built_in_quantities() | {each.key: each.as_quantity() for each in own}

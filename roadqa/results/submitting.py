@@ -1,0 +1,122 @@
+"""Handing uploads over for analysis. Pages, the API and the sample project all come here."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+from pydantic import ValidationError
+
+from roadqa.accounts.models import User
+from roadqa.jobs.models import Job
+from roadqa.jobs.queue import cancel, enqueue
+from roadqa.projects.models import Project
+from roadqa.results.findings import Details
+from roadqa.results.locking import lock_project
+from roadqa.results.models import Submission, SubmissionFile
+from roadqa.results.registry import METHODS
+from roadqa.uploads.models import Upload
+from workers.refusals import Refusal
+
+# Files up to this size take about a second. Larger ones must not hold the quick queue up.
+QUICK_BYTES = 4_000_000
+
+
+@transaction.atomic
+def submit(
+    project: Project,
+    user: User,
+    files: Sequence[tuple[Upload, str]],
+    *,
+    method: str = "",
+    settings: Mapping[str, Any] | None = None,
+    details: Mapping[str, Any] | None = None,
+    accept_proposals: bool = False,
+) -> tuple[Submission, bool]:
+    """`files` pairs each upload with its name. The flag is False for files sent before.
+
+    Those are analysed again only if they gave no result, or come with something new.
+    """
+    lock_project(project.pk)
+    hashes = "".join(sorted(upload.sha256 for upload, _ in files))
+    submission, is_new = Submission.objects.get_or_create(
+        project=project,
+        fingerprint=hashlib.sha256(hashes.encode()).hexdigest(),
+        defaults={"name": files[0][1], "created_by": user},
+    )
+    if submission.result is None:
+        # A refused file often comes back under a better name, which may be what it lacked.
+        _name_files(submission, files)
+    submission.accept_proposals = accept_proposals
+    is_changed = _amend(submission, method, settings or {}, details or {})
+    if is_changed or submission.job is None or submission.job.can_retry:
+        _start(submission, user)
+    return submission, is_new
+
+
+@transaction.atomic
+def resubmit(
+    submission: Submission,
+    user: User,
+    *,
+    method: str = "",
+    settings: Mapping[str, Any] | None = None,
+    details: Mapping[str, Any] | None = None,
+) -> None:
+    """Answers a question, or reruns. A setting given as None goes back to its default."""
+    lock_project(submission.project_id)
+    submission.refresh_from_db()
+    _amend(submission, method, settings or {}, details or {})
+    _start(submission, user)
+
+
+def queue_job(submission: Submission, kind: str, user: User | None) -> None:
+    size = sum(submission.files.values_list("upload__size", flat=True))
+    # Inspecting reads only the head of a file.
+    is_quick = size <= QUICK_BYTES or kind == "inspect"
+    submission.job = enqueue(
+        kind,
+        submission.project,
+        {"submission": submission.pk},
+        label=submission.name,
+        queue=Job.Queue.QUICK if is_quick else Job.Queue.BATCH,
+        user=user,
+    )
+    submission.save()
+
+
+def _name_files(submission: Submission, files: Sequence[tuple[Upload, str]]) -> None:
+    submission.name = files[0][1]
+    submission.files.all().delete()
+    SubmissionFile.objects.bulk_create(
+        SubmissionFile(submission=submission, upload=upload, name=name) for upload, name in files
+    )
+
+
+def _amend(
+    submission: Submission, method: str, settings: Mapping[str, Any], details: Mapping[str, Any]
+) -> bool:
+    before = (submission.method, submission.settings, submission.details)
+    if method and method not in METHODS:
+        raise Refusal("unknown_method", f"{method} is no method. Use one of {', '.join(METHODS)}.")
+    if method and method != submission.method:
+        submission.method, submission.settings, submission.inspection = method, {}, None
+    merged = {**submission.settings, **settings}
+    submission.settings = {name: value for name, value in merged.items() if value is not None}
+    submission.details = _checked({**submission.details, **details})
+    return before != (submission.method, submission.settings, submission.details)
+
+
+def _checked(details: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return Details.model_validate(details).model_dump(mode="json", exclude_defaults=True)
+    except ValidationError as error:
+        faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+        known = ", ".join(Details.model_fields)
+        raise Refusal("bad_detail", f"{faults}. The details are: {known}.") from error
+
+
+def _start(submission: Submission, user: User) -> None:
+    if submission.job:
+        cancel(submission.job)
+    queue_job(submission, "analyse" if submission.inspection else "inspect", user)
