@@ -7,7 +7,7 @@ from pydantic import Field
 from workers.contract import MethodSpec
 from workers.texture.surface.settings import SURFACE_QUANTITIES, SurfaceSettings
 
-Unit = Literal["mm", "um", "cm", "m", "in"]
+Unit = Literal["mm", "um", "cm", "m", "in", "nm", "ft"]
 
 
 class ScanSettings(SurfaceSettings):
@@ -29,6 +29,11 @@ class ScanSettings(SurfaceSettings):
         default=None,
         title="Unit of the heights",
         description="Also the unit of x and y, unless the file names theirs. um is micrometres.",
+    )
+    xy_unit: Unit | None = Field(
+        default=None,
+        title="Unit of x and y",
+        description="Only if it differs from the unit of the heights.",
     )
     height_scale: float | None = Field(
         default=None,

@@ -41,15 +41,21 @@ def _shifts_mm(heights_mm: Heights, sigma: float, range_mm: float) -> Heights:
     """Points are compared by their offset from the local surface, so slopes and peaks survive."""
     reach = math.ceil(2 * sigma)
     offsets = heights_mm - cv2.GaussianBlur(heights_mm, (2 * reach + 1, 1), sigma)
+    # An offset far beyond the noise marks an edge, which must neither move nor pull.
+    smoothness = _likeness(offsets, range_mm)
     pull, total = np.zeros_like(offsets), np.ones_like(offsets)
     for step in range(1, min(reach + 1, offsets.shape[1])):
         rise = offsets[:, step:] - offsets[:, :-step]
-        # The floor keeps weights clear of denormal numbers, which are very slow.
-        exponent = np.maximum(np.square(rise) * (-0.5 / range_mm**2), -30)
-        weight = np.exp(exponent - 0.5 * (step / sigma) ** 2)
+        weight = _likeness(rise, range_mm) * math.exp(-0.5 * (step / sigma) ** 2)
+        weight *= smoothness[:, step:] * smoothness[:, :-step]
         rise *= weight
         pull[:, :-step] += rise
         pull[:, step:] -= rise
         total[:, :-step] += weight
         total[:, step:] += weight
     return pull / total
+
+
+def _likeness(difference_mm: Heights, range_mm: float) -> Heights:
+    # The floor keeps weights clear of denormal numbers, which are very slow.
+    return np.exp(np.maximum(np.square(difference_mm) * (-0.5 / range_mm**2), -15))
