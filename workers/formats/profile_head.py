@@ -114,8 +114,10 @@ class ProfileHead:
         return date.isoformat() if date else None
 
 
-def read_head(file: InputFile) -> ProfileHead:
-    layout = sniff_layout(file, ends_preamble=_ends_preamble)
+def read_head(file: InputFile, sheet: str | None = None) -> ProfileHead:
+    layout = sniff_layout(file, sheet, ends_preamble=_ends_preamble)
+    if header := _passed_over_header(layout):
+        layout = sniff_layout(file, layout.sheet, header.__contains__, _ends_preamble)
     is_captif = any(CAPTIF_MARKER in row for row in layout.preamble)
     if is_captif and layout.header is None:
         layout = replace(layout, header=fit(CAPTIF_HEADER, layout.width))
@@ -130,6 +132,15 @@ def mm_per(unit: str) -> float:
 def wheel_path_in(heading: Heading) -> str | None:
     words = {*heading.words, heading.bracketed.lower()}
     return next((path for path, names in WHEEL_PATH_WORDS.items() if words & names), None)
+
+
+def _passed_over_header(layout: Layout) -> list[str] | None:
+    """A bad cell in the first row can make the header look like a title, and lose its units."""
+    for row in [] if layout.header else layout.preamble:
+        lengths = sum(parse_heading(cell).unit in METRES_PER_UNIT for cell in row)
+        if len(row) == layout.width and lengths >= 2:
+            return row
+    return None
 
 
 def _ends_preamble(row: list[str]) -> bool:

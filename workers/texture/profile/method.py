@@ -20,7 +20,7 @@ LONGEST_SPOT_MM = 5000.0
 
 
 def analyse(files: Sequence[InputFile], settings: ProfileSettings, progress: Progress) -> Outcome:
-    head = read_head(only_file(files))
+    head = read_head(only_file(files), settings.sheet)
     reading = read_profile(head, settings, _stage(progress, 0, 0.6))
     with stored_trace(head.file.name, reading) as trace:
         outcome = _analyse_trace(head, reading, trace, settings, progress)
@@ -111,7 +111,7 @@ def _left_out(column_name: str) -> Notice:
 
 def _plate_notices(span: Span) -> list[Notice]:
     """Two plates are as it should be, and show among the inferred settings."""
-    if len(span.plate_trims) != 1:
+    if not span.lacks_a_plate:
         return []
     message = (
         f"A reference plate was left out at one end only, so the result covers {span.start_mm:.0f}"

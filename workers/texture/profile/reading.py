@@ -39,6 +39,8 @@ class _Reader:
     def __init__(self, head: ProfileHead, settings: ProfileSettings):
         self.head, self.settings = head, settings
         self.inferred: dict[str, Any] = {}
+        if head.layout.sheet and not settings.sheet:
+            self.inferred["sheet"] = head.layout.sheet
         self.distance = self._distance_column()
         self.heights = columns.choose_heights(head, self.distance, settings.height_columns)
         self.spacing_mm = self._spacing_mm() if self.distance is None else None
@@ -60,7 +62,7 @@ class _Reader:
 
     def _in_mm(self, block: Floats, scales: Floats) -> Floats:
         for line, scale in zip(block[1:], scales[1:], strict=True):
-            blank_markers(line, self.settings.dropout_value, scale)
+            blank_markers(line, self.settings.dropout_value, abs(scale))
         return block * scales[:, None]
 
     def _distance_column(self) -> int | None:
@@ -116,7 +118,8 @@ class _Reader:
             self.inferred["height_unit"] = unit
             height_units = [stated or unit for stated in height_units]
         backwards = (steps < 0).sum() > 2 * (steps > 0).sum()
-        heights_mm = [mm_per(unit) for unit in height_units if unit]
+        upwards = -1 if self.settings.upside_down else 1
+        heights_mm = [upwards * mm_per(unit) for unit in height_units if unit]
         return np.array([-along_mm if backwards else along_mm, *heights_mm])
 
     def _stated_height_unit(self, column: int) -> str | None:

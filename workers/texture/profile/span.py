@@ -24,6 +24,8 @@ class Span:
     last_mm: float
     # The trims that plates caused, under the names of their settings.
     plate_trims: dict[str, float]
+    # With a plate at one end only, the file may have been cut short.
+    lacks_a_plate: bool
 
     @property
     def length_mm(self) -> float:
@@ -35,7 +37,9 @@ def choose_span(name: str, trace: Trace, settings: ProfileSettings, spot: bool) 
     trims = {key: trim for key, trim in found.items() if getattr(settings, key) is None}
     end_mm = trims.get("end_mm", settings.end_mm)
     start_mm = trims.get("start_mm", settings.start_mm or 0.0)
-    span = Span(start_mm, end_mm, min(end_mm or np.inf, trace.length_mm), trims)
+    last_mm = trace.length_mm if end_mm is None else min(end_mm, trace.length_mm)
+    untrimmed = settings.start_mm is None and settings.end_mm is None
+    span = Span(start_mm, end_mm, last_mm, trims, lacks_a_plate=untrimmed and len(found) == 1)
     if span.length_mm < SHORTEST_SEGMENT_MM:
         raise too_short(name, max(span.length_mm, 0))
     return span

@@ -68,6 +68,14 @@ class ProfileSettings(ConversionSettings):
         title="Sample spacing (mm)",
         description="For a file of heights alone. It replaces any distance column.",
     )
+    upside_down: bool = Field(
+        default=False,
+        title="Heights grow downwards",
+        description="For a file that gives the range from the laser, so that peaks are low values.",
+    )
+    sheet: str | None = Field(
+        default=None, title="Sheet", description="Of a workbook. Left empty, the first with data."
+    )
     dropout_value: float | None = Field(
         default=None,
         title="Drop-out value",

@@ -107,6 +107,13 @@ def test_plates_are_left_out_but_a_steep_road_is_not(tmp_path):
     assert steep.inferred == {"mode": "spot"}
 
 
+def test_a_lone_plate_is_pointed_out_unless_the_other_end_was_trimmed(tmp_path):
+    distance_mm, heights_mm = wave(2000, 0.5)
+    path = table(tmp_path, HEADER, distance_mm, heights_mm + 45 * (abs(distance_mm - 40) < 20))
+    assert [warning.code for warning in run(path).warnings] == ["one_plate"]
+    assert run(path, end_mm=1500).warnings == []
+
+
 def test_a_depth_that_no_road_has_is_pointed_out(tmp_path):
     distance_mm, heights_mm = wave()
     (warning,) = run(table(tmp_path, HEADER, distance_mm, heights_mm / 1000)).warnings

@@ -51,6 +51,17 @@ def test_workbook(tmp_path, clean_mm):
     assert run(tmp_path / "run.xlsx").values["mpd_mm"] == pytest.approx(clean_mm)
 
 
+def test_a_range_from_the_laser(tmp_path, clean_mm):
+    outcome = run(table(tmp_path, "Distance (mm),Range (mm)", X, 250 - Z), upside_down=True)
+    assert outcome.values["mpd_mm"] == pytest.approx(clean_mm, abs=1e-8)
+
+
+def test_a_bad_first_row_does_not_lose_the_header(tmp_path):
+    refused = refusal(table(tmp_path, "Distance (m),Height (in)\nabout 0,0.1", X / 1000, Z))
+    assert refused.code == "not_a_number"
+    assert "line 2" in refused.message
+
+
 def test_inferred_units_are_shown(tmp_path):
     inferred = run(table(tmp_path, "", X / 1000, Z)).inferred
     assert inferred == {"distance_unit": "m", "height_unit": "mm", "mode": "continuous"}
