@@ -49,7 +49,7 @@ def label_row(layout: Layout) -> list[str] | None:
 
 
 def is_even_axis(values: Numbers) -> bool:
-    if values.size < 3 or not np.isfinite(values).all() or values[0] == values[-1]:
+    if values.size < 3 or not _is_ordered(values):
         return False
     even, step = np.linspace(values[0], values[-1], values.size, retstep=True)
     return bool(np.abs(values - even).max() < UNEVENNESS * abs(step))

@@ -55,8 +55,8 @@ def stated_in(lines: Iterable[str]) -> Stated:
     statements = [part for line in lines for part in _statements(plain_text(line[:300]))]
     found = dict(filter(None, map(_keyed_number, statements)))
     any_unit = _named_unit(statements, _ANY_UNIT)
-    x_step, y_step = (found.get(key) or found.get("step") for key in ("x_step", "y_step"))
-    x_step, y_step, step_unit = _in_one_unit(x_step, y_step)
+    steps = (found.get(key) or found.get("step") for key in ("x_step", "y_step"))
+    x_step, y_step, step_unit = _in_one_unit(*steps)
     width, height, extent_unit = _in_one_unit(found.get("width"), found.get("height"))
     has_extent = width and height and extent_unit and not (x_step or y_step)
     columns, rows, no_data = (found.get(key, (None,))[0] for key in ("columns", "rows", "no_data"))

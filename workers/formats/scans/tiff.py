@@ -96,7 +96,8 @@ def _geotiff_steps(page: TiffPage) -> Steps | None:
         return None
     keys = page.geotiff_tags or {}
     usual = "m" if keys.get("GTModelTypeGeoKey") == PROJECTED else None
-    return abs(scale[0]), abs(scale[1]), GEOTIFF_UNITS.get(keys.get("ProjLinearUnitsGeoKey"), usual)
+    unit = GEOTIFF_UNITS.get(keys.get("ProjLinearUnitsGeoKey", 0)) or usual
+    return abs(scale[0]), abs(scale[1]), unit
 
 
 def _resolution_steps(tiff: TiffFile, page: TiffPage) -> Steps:

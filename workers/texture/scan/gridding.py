@@ -110,18 +110,22 @@ def _at_centres(surface: HeightMap, off_x: Heights, off_y: Heights, progress: Pr
     """Slides each height to its cell's centre, along a smooth fit refined on its own residuals."""
     known = ~np.isnan(surface.heights_mm)
     sigma_y = min(1.0, surface.spacing_mm / surface.row_spacing_mm)
-    weights = cv2.GaussianBlur(_single(known), (0, 0), sigmaX=1, sigmaY=sigma_y)
-    smooth = cv2.GaussianBlur(
-        np.where(known, surface.heights_mm, 0), (0, 0), sigmaX=1, sigmaY=sigma_y
-    )
-    smooth /= np.where(weights > 0, weights, np.nan)
+
+    def blurred(values: Heights) -> Heights:
+        image = np.where(known, values, np.float32(0))
+        return np.asarray(cv2.GaussianBlur(image, (0, 0), 1, sigmaY=sigma_y), np.float32)
+
+    def residuals(smooth: Heights) -> Heights:
+        return np.subtract(surface.heights_mm, _at_points(smooth, off_x, off_y))
+
+    weights = blurred(_single(known))
+    smooth = blurred(surface.heights_mm) / np.where(weights > 0, weights, np.nan)
     fill_holes(smooth)
     weights = np.maximum(weights, LEAST_WEIGHT)
     for refinement in range(1, REFINEMENTS + 1):
-        residuals = np.where(known, surface.heights_mm - _at_points(smooth, off_x, off_y), 0)
-        smooth += cv2.GaussianBlur(residuals, (0, 0), sigmaX=1, sigmaY=sigma_y) / weights
+        smooth += blurred(residuals(smooth)) / weights
         progress(0.5 + 0.5 * refinement / REFINEMENTS)
-    return smooth + np.where(known, surface.heights_mm - _at_points(smooth, off_x, off_y), 0)
+    return smooth + np.where(known, residuals(smooth), 0)
 
 
 def _at_points(smooth: Heights, off_x: Heights, off_y: Heights) -> Heights:

@@ -82,7 +82,7 @@ def infer_xy_unit(footprint: Footprint, unit: str) -> str:
 
 
 def footprint_of_cloud(cloud: Cloud) -> Footprint:
-    """Points along scan lines may lie closer than their mean spacing, so the step is a low guess."""
+    """Points on scan lines lie closer than their mean spacing, so the step is a low guess."""
     sides = np.ptp(cloud.points[:2], axis=1)
     return Footprint(math.sqrt(sides.prod() / cloud.points.shape[1]) / 2, float(sides.max()))
 

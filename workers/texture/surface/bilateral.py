@@ -17,7 +17,7 @@ MAD_PER_SD = 0.6745
 
 
 def noise_mm_of(heights_mm: Heights) -> float:
-    """From fourth differences along rows, which texture hardly moves. Their median ignores edges."""
+    """From fourth differences along rows, which ignore texture. Their median ignores edges."""
     rows = heights_mm[:: max(1, heights_mm.size // SAMPLE_SIZE)]
     differences = np.abs(np.diff(rows, n=4))
     differences = differences[~np.isnan(differences)]

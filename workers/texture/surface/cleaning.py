@@ -75,7 +75,7 @@ def too_many_spikes(cause: str, spike_factor: float) -> CannotAnalyse:
 
 
 def _despike_and_level(lines: HeightMap, spike_factor: float, noise_mm: float) -> float:
-    """Spikes would tip the plane, and tilt hides strays, so strays are sought on both sides of it."""
+    """Spikes would tip the plane, and tilt hides strays, so those are sought twice."""
     remove_strays(lines.heights_mm, spike_factor)
     remove_spikes(lines, spike_factor, noise_mm)
     tilt_deg = remove_plane(lines, ~np.isnan(lines.heights_mm))

@@ -43,7 +43,7 @@ def row_blocks(heights: Heights) -> Iterator[slice]:
 
 
 def sample_of(heights: Heights) -> Heights:
-    """Enough of the heights for percentiles. Random, as a stride could fall in step with grooves."""
+    """Enough heights for percentiles. Random, as a stride could fall in step with grooves."""
     if heights.size > SAMPLE_SIZE:
         heights = heights.flat[np.random.default_rng(0).integers(heights.size, size=SAMPLE_SIZE)]
     return heights[np.isfinite(heights)]

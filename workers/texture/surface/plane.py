@@ -26,7 +26,7 @@ def remove_plane(surface: HeightMap, fitted: Flags) -> float:
 
 
 def normal_of(covariance: Heights) -> Heights | None:
-    """None for a strip hardly wider than its texture is deep, where the eigenvector would wander."""
+    """None for a strip hardly wider than its texture is deep, whose eigenvector would wander."""
     variances, axes = np.linalg.eigh(covariance)
     if variances[0] >= PLANAR_RATIO * variances[1]:
         return None

@@ -61,9 +61,8 @@ def _apart_across(
     reach: int,
     least_mm: float,
 ) -> Flags:
+    """A point on a groove or a ridge is like most of the rows around it."""
     mirrored = np.pad(np.arange(len(heights_mm)), reach, mode="reflect")
     window = heights_mm[mirrored[rows[:, None] + np.arange(2 * reach + 1)], columns[:, None]]
-    window.sort(axis=1)
-    counts = np.count_nonzero(~np.isnan(window), axis=1)
-    medians = window[np.arange(len(window)), counts // 2]
-    return (counts < 3) | (np.abs(heights_mm[rows, columns] - medians) >= least_mm)
+    alike = np.abs(window - heights_mm[rows, columns, None]) < least_mm
+    return np.count_nonzero(alike, axis=1) <= reach
