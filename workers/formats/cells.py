@@ -3,6 +3,8 @@
 import math
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 
 # What instruments, spreadsheets and people write where there is no value.
 NO_VALUE = frozenset(
@@ -55,6 +57,23 @@ def looks_numeric(cell: str) -> bool:
     if parse_number(cell) is not None or parse_number(cell, decimal_comma=True) is not None:
         return True
     return cell.strip().lower() == "nan"
+
+
+def shows_decimal_comma(cells: Iterable[str]) -> bool | None:
+    """By the cells that can be read only one way. None if there are none, as with "1,234"."""
+    votes = Counter(_decimal_mark(cell) for cell in cells if "," in cell or "." in cell)
+    return votes[","] >= votes["."] if votes[","] or votes["."] else None
+
+
+def _decimal_mark(cell: str) -> str | None:
+    with_point, with_comma = parse_number(cell), parse_number(cell, decimal_comma=True)
+    if with_point is None:
+        return None if with_comma is None else ","
+    return "." if with_comma in (None, with_point) else None
+
+
+def without_grouping_points(cell: str) -> str:
+    return cell.replace(".", "") if _GROUPED[","].fullmatch(cell) else cell
 
 
 def is_remark_row(cells: list[str]) -> bool:

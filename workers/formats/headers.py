@@ -63,9 +63,15 @@ def parse_heading(text: str) -> Heading:
     text = plain_text(text[:200])
     for match in _BRACKETS.finditer(text):
         if unit := unit_named(match[1].removeprefix("in ")):
-            return Heading(_words(text.replace(match[0], " ")), unit, match[1].strip())
+            rest = text.replace(match[0], " ")
+            # A units row may repeat the unit, as in "depth_mm (mm)".
+            again = _ending_in_unit(_words(rest), "")
+            return Heading(again.words if again.unit == unit else _words(rest), unit, match[1])
     bracketed = " ".join(part.strip() for part in _BRACKETS.findall(text))
-    words = _words(text)
+    return _ending_in_unit(_words(text), bracketed)
+
+
+def _ending_in_unit(words: tuple[str, ...], bracketed: str) -> Heading:
     for count in (2, 1):
         if len(words) > count and (unit := unit_named("".join(words[-count:]))):
             rest = words[:-count]

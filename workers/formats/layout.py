@@ -8,7 +8,13 @@ from itertools import islice, pairwise, takewhile, zip_longest
 
 from workers.contract import InputFile
 from workers.formats import text, workbooks
-from workers.formats.cells import has_no_value, is_remark_row, looks_numeric, parse_number
+from workers.formats.cells import (
+    has_no_value,
+    is_remark_row,
+    looks_numeric,
+    parse_number,
+    shows_decimal_comma,
+)
 from workers.formats.headers import unit_named
 from workers.formats.text import NumberedRow
 from workers.refusals import CannotRead
@@ -268,17 +274,11 @@ def _with_units_attached(words: list[str]) -> list[str]:
 
 
 def _has_decimal_comma(rows: list[list[str]], separator: str) -> bool:
-    """Cells that can be read only one way decide. "1,234" alone follows the separator."""
+    """Where no cell shows it, "1,234" has decimals unless commas separate or points appear."""
     cells = [cell for row in rows for cell in row[:_JUDGED_COLUMNS]]
     if not any("," in cell for cell in cells):
         return False
-    votes = Counter(
-        (parse_number(cell, True) is not None, parse_number(cell) is not None, "," in cell)
-        for cell in cells
-        if "," in cell or "." in cell
-    )
-    commas = votes[True, False, True]
-    points = votes[False, True, True] + votes[False, True, False] + votes[True, True, False]
-    if commas:
-        return separator != "," or commas > points
-    return not points and votes[True, True, True] > 0 and separator not in (",", "")
+    if (shown := shows_decimal_comma(cells)) is not None:
+        return shown
+    marks = {mark for cell in cells if looks_numeric(cell) for mark in ",." if mark in cell}
+    return marks == {","} and separator not in (",", "")

@@ -39,7 +39,7 @@ def data_rows(file: InputFile, layout: Layout) -> Iterator[NumberedRow]:
 
 def _all_rows(file: InputFile, layout: Layout) -> Iterator[NumberedRow]:
     if layout.sheet is not None:
-        return workbooks.sheet_rows(file, layout.sheet)
+        return workbooks.sheet_rows(file, layout.sheet, layout.decimal_comma)
     if file.path.stat().st_size > MAX_TEXT_BYTES:
         raise workbooks.too_large(file, "256 MB of text")
     # Decoded whole, because the first accented name may come long after the head.

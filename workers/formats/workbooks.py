@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from workers.contract import InputFile
+from workers.formats.cells import without_grouping_points
 from workers.formats.text import NumberedRow
 from workers.refusals import CannotRead, NeedsAnswer
 
@@ -31,19 +32,19 @@ def sheet_names(file: InputFile) -> list[str]:
         return _visible_sheets(book)
 
 
-def sheet_rows(file: InputFile, sheet: str) -> Iterator[NumberedRow]:
+def sheet_rows(file: InputFile, sheet: str, decimal_comma: bool = False) -> Iterator[NumberedRow]:
     """Every row that is not blank. Numbers have a decimal point and dates are ISO."""
     with _opened(file) as book:
         if sheet not in book.sheet_names:
             message = f'{file.name} has no sheet called "{sheet}". Choose one of its sheets.'
             raise NeedsAnswer("no_such_sheet", message, "sheet", _visible_sheets(book))
-        found = book.get_sheet_by_name(sheet)
+        found = book.get_sheet_by_name(sheet, load_merged_cells=False)
     if found.start is None:
         return
     if found.height * found.width > MAX_CELLS:
         raise too_large(file, f"{MAX_CELLS:,} cells")
     for number, values in enumerate(found.iter_rows(), 1):
-        cells = [_as_text(value) for value in values]
+        cells = [_as_text(value, decimal_comma) for value in values]
         if any(cells):
             yield number, cells
 
@@ -64,7 +65,10 @@ def _visible_sheets(book: CalamineWorkbook) -> list[str]:
 def _opened(file: InputFile) -> Iterator[CalamineWorkbook]:
     try:
         _refuse_oversized(file)
-        with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+        with (
+            file.path.open("rb") as stream,
+            CalamineWorkbook.from_filelike(stream) as book,
+        ):
             yield book
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise CannotRead(
@@ -115,10 +119,12 @@ def _area(corners: list[tuple[bytes, ...]]) -> int:
     return max(widths, default=0) * max((int(row) for _, row in corners), default=0)
 
 
-def _as_text(value: object) -> str:
+def _as_text(value: object, decimal_comma: bool) -> str:
     if isinstance(value, float):
         # A spreadsheet holds 15 significant digits; the rest is binary noise.
         return f"{value:.15g}"
     if isinstance(value, dt.date | dt.time):
         return value.isoformat()
-    return str(value).strip()
+    text = str(value).strip()
+    # Typed "1.250" is a thousand and more among decimal commas; a true 1.25 never comes here.
+    return without_grouping_points(text) if decimal_comma else text

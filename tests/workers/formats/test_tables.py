@@ -1,4 +1,5 @@
 import datetime as dt
+import zipfile
 
 import pytest
 import xlsxwriter
@@ -22,6 +23,19 @@ def test_a_sheet_that_starts_away_from_the_corner_keeps_its_row_numbers(tmp_path
     table = read_table(workbook_file(tmp_path, {"A": rows}, corner=(3, 2)))
     assert table.layout.header == ["date", "n"]
     assert table.rows == [(5, ["2025-03-04", "0.3"]), (7, ["2025-03-05", "2"])]
+
+
+def test_an_opendocument_sheet(tmp_path):
+    row = "<table:table-row><table:table-cell {}/></table:table-row>".format
+    rows = row('office:value-type="string" office:string-value="n"') + row(
+        'office:value-type="float" office:value="1.5"'
+    )
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
+    table = read_table(InputFile.at(tmp_path / "book.ods"))
+    assert (table.layout.header, table.rows) == (["n"], [(2, ["1.5"])])
 
 
 def test_max_rows(tmp_path):

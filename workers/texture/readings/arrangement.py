@@ -42,7 +42,7 @@ def _without_footers(columns: list[Column], section: Section) -> tuple[list[Colu
     footers = set(section.footers)
     for column in columns:
         if column.role in _LABEL_ROLES:
-            labels = {c for c in column.distinct() if c[0].isalpha() and is_remark_row([c])}
+            labels = {c for c in column.distinct if c[0].isalpha() and is_remark_row([c])}
             if labels:
                 footers.update(at for at, cell in enumerate(column.cells) if cell in labels)
     places = [column.cells for column in columns if column.role in _PLACE_ROLES]
@@ -76,8 +76,13 @@ def _with_titles(columns: list[Column], section: Section, row_count: int) -> lis
             columns = [*columns, Column(label, role, [value] * row_count)]
         else:
             unit = heading_of(label).unit if value[-1].isdigit() else None
-            own.cells[:] = [cell or f"{value} {unit or ''}".strip() for cell in own.cells]
+            filled = [cell or f"{value} {unit or ''}".strip() for cell in own.cells]
+            columns = _refilled(columns, own, filled)
     return columns
+
+
+def _refilled(columns: list[Column], old: Column, cells: list[str]) -> list[Column]:
+    return [Column(old.name, old.role, cells) if column is old else column for column in columns]
 
 
 def _widened(columns: list[Column], source: Source) -> list[Column]:
@@ -87,7 +92,7 @@ def _widened(columns: list[Column], source: Source) -> list[Column]:
     if value is None:
         results = [column for column in others if is_result(column.role)]
         if units and len(results) == 1 and not heading_of(results[0].name).unit:
-            results[0].cells[:] = _with_units(results[0], units)
+            return _refilled(others, results[0], _with_units(results[0], units))
         return others
     cells = _with_units(value, units) if units else value.cells
     if names is None:
@@ -121,7 +126,7 @@ def _quantity_named(name: str, source: Source) -> str | None:
 
 
 def _one_column_each(names: Column, value: Column, source: Source) -> list[Column]:
-    distinct = names.distinct()
+    distinct = names.distinct
     if len(distinct) > MAX_QUANTITY_NAMES:
         raise CannotAnalyse(
             "too_many_quantities",

@@ -9,6 +9,7 @@ from workers.formats.cells import plain_text
 from workers.texture.readings.vocabulary import (
     OwnQuantities,
     heading_of,
+    is_bare_reading,
     preference,
     role_of,
     wheel_path_in,
@@ -134,6 +135,8 @@ def _settle_by_neighbours(roles: dict[str, str]) -> None:
         "quantity": "quantity" if "value" in found and not has_results else IGNORE,
         "unit": "unit" if "value" in found or has_results else IGNORE,
     }
+    if "volume" in found and "diameter" not in found:
+        roles.update({name: "diameter" for name in roles if is_bare_reading(name)})
     previous = IGNORE
     for name, role in roles.items():
         # A merged heading leaves the columns after its first unnamed.

@@ -1,13 +1,16 @@
 """A mapped column, and the parsing of its cells."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-from workers.formats.cells import has_no_value, shown
+from workers.formats.cells import has_no_value, shown, shows_decimal_comma
 from workers.formats.layout import Layout
 from workers.texture.readings.findings import Findings
 from workers.texture.readings.spec import ReadingsSettings
+
+CELLS_JUDGED = 2000
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,11 @@ class Source:
     def place(self) -> str:
         return self.findings.place(self.layout.sheet)
 
+    def layout_for(self, column: "Column") -> Layout:
+        """A column may have its own decimal mark, as when GPS values are pasted in."""
+        own = shows_decimal_comma(column.distinct[:CELLS_JUDGED])
+        return self.layout if own is None else replace(self.layout, decimal_comma=own)
+
     def warn(self, row: int, code: str, message: str) -> None:
         self.findings.about_row(self.layout.sheet, row, code, message)
 
@@ -39,13 +47,14 @@ class Column:
     role: str
     cells: list[str]
 
+    @cached_property
     def distinct(self) -> list[str]:
         return [cell for cell in dict.fromkeys(self.cells) if not has_no_value(cell)]
 
     def parsed(self, parse: Callable[[str], Any]) -> list[Any]:
         """Each distinct cell is parsed once. A ValueError's text completes "... the cell"."""
         values = {}
-        for cell in self.distinct():
+        for cell in self.distinct:
             try:
                 values[cell] = parse(cell)
             except ValueError as error:

@@ -11,13 +11,12 @@ from workers.formats.cells import parse_number, plain_text, shown
 from workers.formats.headers import METRES_PER_UNIT, parse_heading, unit_named
 from workers.formats.layout import Layout
 from workers.refusals import CannotAnalyse, NeedsAnswer
-from workers.texture.readings.fields import Column, Source
+from workers.texture.readings.fields import CELLS_JUDGED, Column, Source
 from workers.texture.readings.reduction import celsius
 from workers.texture.readings.vocabulary import heading_of
 
 _WITH_UNIT = re.compile(r"([-+]?[\d.,' ]*\d)\.?\s*([^\d\s.,].{0,12})")
 _LIST_SEPARATOR = re.compile(r"[;/|×x\s]+|,\s+|,$")
-_CELLS_JUDGED = 2000
 
 
 @dataclass(frozen=True)
@@ -81,10 +80,11 @@ def _number(cell: str, layout: Layout) -> float | None:
     return parse_number(cell, not layout.decimal_comma) if number is None else number
 
 
-def listed(cell: str) -> list[str]:
+def listed(cell: str, layout: Layout) -> list[str]:
     """The numbers of "240, 245, 238" or "240/245 mm", each with the unit that ends the cell."""
     parts = [part for part in _LIST_SEPARATOR.split(plain_text(cell)) if part]
-    if len(parts) in (1, 2) and re.search(r",.*,|,\d{3}", parts[0]):
+    tight_list = ",.*," if layout.decimal_comma else r",.*,|,\d{3}"
+    if len(parts) in (1, 2) and re.search(tight_list, parts[0]):
         parts[:1] = parts[0].split(",")
     units = [part for part in parts if unit_named(part)]
     numbers = [part for part in parts if part not in units] or [cell]
@@ -100,24 +100,27 @@ def read_measures(
     shared = shared or _inferred_unit(columns, measure, source, as_lists)
     parsed = []
     for column, unit in zip(columns, stated, strict=True):
-        convert = partial(_convert, measure, unit or shared, source.layout)
-        parsed.append(column.parsed(_each(convert) if as_lists else convert))
+        layout = source.layout_for(column)
+        convert = partial(_convert, measure, unit or shared, layout)
+        parsed.append(column.parsed(_each(convert, layout) if as_lists else convert))
     return parsed
 
 
 def read_plain(column: Column, source: Source, as_lists: bool = False) -> list[Any]:
+    layout = source.layout_for(column)
+
     def convert(cell: str) -> float:
-        number, unit = number_and_unit(cell, source.layout)
+        number, unit = number_and_unit(cell, layout)
         if unit.lower() not in ("", "bpn", "ptv"):
             raise ValueError("is not a number")
         return number
 
-    return column.parsed(_each(convert) if as_lists else convert)
+    return column.parsed(_each(convert, layout) if as_lists else convert)
 
 
 def read_own(column: Column, stored_unit: str, source: Source) -> list[Any]:
     """An organisation's quantity. Lengths and their ratios convert; other units must match."""
-    written = _own_unit_in(column.name, stored_unit)
+    layout, written = source.layout_for(column), _own_unit_in(column.name, stored_unit)
     if (heading_factor := _factor(written, stored_unit)) is None:
         raise CannotAnalyse(
             "other_unit",
@@ -126,7 +129,7 @@ def read_own(column: Column, stored_unit: str, source: Source) -> list[Any]:
         )
 
     def convert(cell: str) -> float:
-        number, unit = number_and_unit(cell, source.layout)
+        number, unit = number_and_unit(cell, layout)
         if (factor := _factor(unit, stored_unit) if unit else heading_factor) is None:
             raise ValueError(f"is not a number in {stored_unit or 'the usual form'}")
         return number * factor
@@ -134,8 +137,8 @@ def read_own(column: Column, stored_unit: str, source: Source) -> list[Any]:
     return column.parsed(convert)
 
 
-def _each(convert: Callable[[str], float]) -> Callable[[str], list[float]]:
-    return lambda cell: [convert(part) for part in listed(cell)]
+def _each(convert: Callable[[str], float], layout: Layout) -> Callable[[str], list[float]]:
+    return lambda cell: [convert(part) for part in listed(cell, layout)]
 
 
 def _convert(measure: Measure, usual_unit: str | None, layout: Layout, cell: str) -> float:
@@ -154,9 +157,10 @@ def _stated_unit(column: Column, measure: Measure) -> str | None:
 def _inferred_unit(
     columns: list[Column], measure: Measure, source: Source, as_lists: bool
 ) -> str | None:
-    cells = [cell for column in columns for cell in column.distinct()[:_CELLS_JUDGED]]
-    cells = [part for cell in cells for part in listed(cell)] if as_lists else cells
-    numbers = [_number(cell.rstrip("°"), source.layout) for cell in cells]
+    cells = [cell for column in columns for cell in column.distinct[:CELLS_JUDGED]]
+    layout = source.layout_for(columns[0])
+    cells = [part for cell in cells for part in listed(cell, layout)] if as_lists else cells
+    numbers = [_number(cell.rstrip("°"), layout) for cell in cells]
     if not (bare := [number for number in numbers if number is not None]):
         return None
     if unit := measure.infer(bare):

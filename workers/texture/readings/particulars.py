@@ -10,8 +10,9 @@ from workers.formats.cells import plain_text
 from workers.formats.dates import parse_dates
 from workers.texture.readings import chainage
 from workers.texture.readings.fields import Column, Fault, Source
-from workers.texture.readings.vocabulary import wheel_path_named
+from workers.texture.readings.vocabulary import WHEEL_PATHS
 
+MAX_TEXT_LENGTH = 2000
 _TEXT_ROLES = ("point", "site", "lane", "mix", "layer", "operator", "instrument", "remarks")
 _STATION_ROLES = ("station", "from_station", "to_station")
 _DIRECTIONS = {
@@ -51,7 +52,7 @@ def _parsed_columns(columns: list[Column], source: Source) -> Iterator[tuple[str
     for column in columns:
         role = column.role
         if role in _TEXT_ROLES:
-            yield role, column.parsed(str)
+            yield role, column.parsed(_text)
         elif role in _WORD_PARSERS:
             yield role, column.parsed(_WORD_PARSERS[role])
         elif role in ("date", "laid_on"):
@@ -77,7 +78,7 @@ def _read_dates(column: Column, source: Source) -> list[Any]:
     order = source.settings.date_order
     if spelt := re.search(r"\b(dd?\W?mm?|mm?\W?dd?)\W?yy", column.name.lower()):
         order = "day_first" if spelt[1][0] == "d" else "month_first"
-    dates = parse_dates(column.distinct(), order, source.place)
+    dates = parse_dates(column.distinct, order, source.place)
 
     def iso(cell: str) -> str:
         if (date := dates[cell]) is None:
@@ -85,6 +86,11 @@ def _read_dates(column: Column, source: Source) -> list[Any]:
         return date.isoformat()
 
     return column.parsed(iso)
+
+
+def _text(cell: str) -> str:
+    """Data frames write lane 1 as 1.0."""
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else cell[:MAX_TEXT_LENGTH]
 
 
 def _one_of(patterns: dict[str, str], cell: str) -> str:
@@ -95,9 +101,8 @@ def _one_of(patterns: dict[str, str], cell: str) -> str:
 
 
 def _wheel_path(cell: str) -> str:
-    if path := wheel_path_named(plain_text(cell).lower().replace("_", " ")):
-        return path
-    raise ValueError("is not one of left, right, centre")
+    words = re.sub(r"[\s_-]*(wheel[\s_-]?(path|track)s?|\bwp)$", "", plain_text(cell).lower())
+    return _one_of(WHEEL_PATHS, words or cell)
 
 
 def _degrees(limit: int, hemispheres: str, cell: str) -> float:

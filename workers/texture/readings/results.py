@@ -10,7 +10,7 @@ from workers.refusals import CannotAnalyse, NeedsAnswer
 from workers.texture.readings import measures, reduction
 from workers.texture.readings.columns import is_result
 from workers.texture.readings.fields import Column, Fault, Source
-from workers.texture.readings.vocabulary import temperature_c_in, wheel_path_in
+from workers.texture.readings.vocabulary import number_in, temperature_c_in, wheel_path_in
 
 # A sheet's own result may differ from ours by its rounding, and no more, without a warning.
 _ROUNDING = {"mtd_mm": 0.051, "bpn": 0.51, "bpn20": 1.01}
@@ -173,7 +173,8 @@ def _read_result(column: Column, key: str, source: Source) -> list[Any]:
 
 def _raw_columns(columns: list[Column], source: Source) -> dict[str, list[Any]]:
     by_role = defaultdict(list)
-    for column in columns:
+    # Swings count in the order that they were made, whatever the order of their columns.
+    for column in sorted(columns, key=lambda column: number_in(column.name)):
         by_role[column.role].append(column)
     raw = {}
     if diameters := by_role["diameter"]:

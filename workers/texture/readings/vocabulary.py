@@ -12,7 +12,7 @@ from workers.texture.readings.reduction import celsius
 OwnQuantities = Sequence[Mapping[str, Any]]
 
 # Nearside and offside are said only where traffic keeps left.
-_WHEEL_PATHS = {
+WHEEL_PATHS = {
     "left": r"l|lt|left|lwp|lwt|lhs|ns|nswp|nswt|nearside",
     "right": r"r|rt|right|rwp|rwt|rhs|os|oswp|oswt|offside",
     "centre": r"c|ctr|centre|center|cwp|bwp|mid|middle|between",
@@ -39,7 +39,7 @@ _LABELS = {
     "site": r"site|road|route|highway|alignment|street",
     "from_station": rf"({_ALONG} )?(from|start|begin|beg)( {_ALONG})?|bmp",
     "to_station": rf"({_ALONG} )?(to|end|finish)( {_ALONG})?|emp",
-    "station": _STATION,
+    "station": _ALONG,
     "offset": r"(lateral |transverse )?offset( from (cl|centre ?line|center ?line))?",
     "side": r"(offset )?side",
     "lane": r"(traffic )?lane|车道",
@@ -109,7 +109,9 @@ def wheel_path_in(name: str) -> str | None:
 
 
 def wheel_path_named(phrase: str) -> str | None:
-    found = [path for path, words in _WHEEL_PATHS.items() if re.search(rf"\b({words})\b", phrase)]
+    # Neither the L of "L1" nor the C of "20 C" is a wheel path.
+    phrase = re.sub(r"\b[lrc] \d|\d c\b", "", phrase)
+    found = [path for path, words in WHEEL_PATHS.items() if re.search(rf"\b({words})\b", phrase)]
     return found[0] if len(found) == 1 else None
 
 
@@ -123,10 +125,21 @@ def temperature_c_in(name: str) -> float | None:
     return celsius(degrees) if heading.unit == "f" else degrees
 
 
+def is_bare_reading(name: str) -> bool:
+    return re.fullmatch(r"(reading|r|s|measurement) \d", heading_of(name).phrase) is not None
+
+
+def number_in(name: str) -> int:
+    """The 3 of "Swing 3". A heading with no number sorts first."""
+    return next((int(word) for word in heading_of(name).phrase.split() if word.isdecimal()), 0)
+
+
 def preference(name: str) -> int:
     """Of two columns for one role, which is the better source."""
     heading = heading_of(name)
-    is_specific = re.search(r"\b(sand|surface|wet|point|mean|average)\b", heading.phrase)
+    is_specific = re.search(
+        r"\b(sand|surface|wet|point|mean|average|chainage|station)\b", heading.phrase
+    )
     is_row_count = not _FILLER.sub("", heading.phrase).strip()
     return 2 * bool(is_specific) + (heading.unit in ("mm", "m", "c", "ml")) - is_row_count
 
@@ -145,7 +158,7 @@ def _built_in_role(name: str) -> str | None:
         return None
     if role := _pendulum_role(name, heading):
         return role
-    if re.fullmatch(r"(reading|r|s|measurement) \d", heading.phrase):
+    if is_bare_reading(name):
         return "diameter" if heading.unit in METRES_PER_UNIT else "swing"
     return next((role for role in _READINGS if re.search(_READINGS[role], heading.phrase)), None)
 

@@ -3,7 +3,6 @@ import datetime as dt
 import math
 
 import pytest
-from pytest import approx
 
 from tests.outside_data import outside
 from tests.workers.formats.table_files import workbook_file
@@ -33,13 +32,15 @@ SWINGS = "Point,Swing 1,Swing 2,Swing 3,Swing 4,Swing 5,Temp (°C)\n"
         "Point,Volume,Diameter (mm),,,\n,,1,2,3,4\nP1,50,240,245,238,242\n",
         "Point,Volume,Diameter (cm),,,\n,,D1,D2,D3,D4\nP1,50,24,24.5,23.8,24.2\n",
         "Point,Volume,D1,D2,D3,D4\n,mL,cm,cm,cm,cm\nP1,50,24,24.5,23.8,24.2\n",
+        "Point,Volume,Reading 1,Reading 2,Reading 3,Reading 4\nP1,50,240,245,238,242\n",
+        "Point;Volume;Mean diameter (mm)\nP1;50,0;241,250\n",
         "Sand volume: 50 mL\nPoint,Mean diameter (mm)\nP1,241.25\n",
         "Sand volume (mL),50\nPoint,Mean diameter (mm)\nP1,241.25\n",
     ],
 )
 def test_one_sand_patch_however_it_is_laid_out(tmp_path, content):
     outcome = imported(tmp_path, content)
-    assert column(outcome, "mtd_mm") == approx([MTD_50])
+    assert column(outcome, "mtd_mm") == pytest.approx([MTD_50])
     assert column(outcome, "point") == ["P1"]
     assert outcome.warnings == []
 
@@ -51,17 +52,17 @@ def test_both_kinds_in_one_row_in_us_units(tmp_path):
         "12+34.56,6 LT,1.5,7.9,8.1,60 61 62 61 61,50\n",
     )
     (row,) = outcome.rows
-    assert row["mtd_mm"] == approx(25.4 * 6 / (math.pi * 64))
-    assert (row["bpn"], row["bpn20"]) == approx((61, 58))
-    assert (row["station_m"], row["offset_m"]) == approx((376.293888, -1.8288))
-    assert row["raw"]["temperature_c"] == approx(10)
-    assert row["raw"]["diameters_mm"] == approx([200.66, 205.74])
+    assert row["mtd_mm"] == pytest.approx(25.4 * 6 / (math.pi * 64))
+    assert (row["bpn"], row["bpn20"]) == pytest.approx((61, 58))
+    assert (row["station_m"], row["offset_m"]) == pytest.approx((376.293888, -1.8288))
+    assert row["raw"]["temperature_c"] == pytest.approx(10)
+    assert row["raw"]["diameters_mm"] == pytest.approx([200.66, 205.74])
 
 
 def test_the_rectangle_form(tmp_path):
     content = "Point,V′ (mL),L (mm),W (mm)\n1,4,300,100\n2,,300,100\n"
     outcome = imported(tmp_path, content, volume_ml=40)
-    assert column(outcome, "mtd_mm") == approx([1.2])
+    assert column(outcome, "mtd_mm") == pytest.approx([1.2])
     assert "row 3" in outcome.warnings[0].message
 
 
@@ -78,12 +79,12 @@ def test_the_rectangle_form(tmp_path):
 )
 def test_what_the_file_leaves_open_is_asked(tmp_path, content, setting, answer, key, value):
     assert question(tmp_path, content) == setting
-    assert imported(tmp_path, content, **{setting: answer}).rows[0][key] == approx(value)
+    assert imported(tmp_path, content, **{setting: answer}).rows[0][key] == pytest.approx(value)
 
 
 def test_a_unit_that_alone_is_possible_is_inferred_and_shown(tmp_path):
     outcome = imported(tmp_path, "MTD,BPN,Temp\n0.04,60,77\n")
-    assert (outcome.rows[0]["mtd_mm"], outcome.rows[0]["bpn20"]) == approx((1.016, 62))
+    assert (outcome.rows[0]["mtd_mm"], outcome.rows[0]["bpn20"]) == pytest.approx((1.016, 62))
     assert (outcome.inferred["depth_unit"], outcome.inferred["temperature_unit"]) == ("in", "f")
 
 
@@ -126,6 +127,11 @@ def test_unquoted_decimal_commas_never_read_as_whole_numbers(tmp_path):
         imported(tmp_path, "Point,MTD (mm)\nA,1,25\nB,1,31\nC,1,08\n")
 
 
+def test_swings_count_in_their_own_order(tmp_path):
+    content = "Swing 6,Swing 5,Swing 4,Swing 3,Swing 2,Swing 1\n60,60,60,60,60,70\n"
+    assert column(imported(tmp_path, content), "bpn") == [60]
+
+
 def test_the_projects_own_temperature_table(tmp_path):
     settings = {"temperature_c": 15, "temperature_table": "[[10, -4], [30, 4]]"}
     assert column(imported(tmp_path, "Point,PTV\n1,60\n", **settings), "bpn20") == [58]
@@ -133,7 +139,7 @@ def test_the_projects_own_temperature_table(tmp_path):
 
 def test_raw_readings_outrank_the_sheets_own_arithmetic(tmp_path):
     outcome = imported(tmp_path, "Volume,D (mm),MTD (mm)\n50,241.25,0.55\n")
-    assert column(outcome, "mtd_mm") == approx([MTD_50])
+    assert column(outcome, "mtd_mm") == pytest.approx([MTD_50])
     assert [warning.code for warning in outcome.warnings] == ["sheet_differs"]
 
 
@@ -148,7 +154,7 @@ def test_stacked_tables_each_have_their_own_header_and_titles(tmp_path):
     )
     assert column(outcome, "site") == ["A1", "B2", "B2"]
     assert column(outcome, "bpn20") == [None, 61, 50]
-    assert column(outcome, "mtd_mm") == [approx(MTD_50), None, None]
+    assert column(outcome, "mtd_mm") == [pytest.approx(MTD_50), None, None]
     assert set(column(outcome, "date")) == {"2025-04-23"}
     assert set(column(outcome, "operator")) == {"Sample technician"}
 
@@ -185,7 +191,7 @@ def test_every_sheet_of_readings_in_a_workbook(tmp_path):
 )
 def test_gps_positions(tmp_path, cells, fix):
     (row,) = imported(tmp_path, f"Lat,Lon,BPN20\n{cells},60\n").rows
-    assert (row.get("latitude"), row.get("longitude")) == approx(fix)
+    assert (row.get("latitude"), row.get("longitude")) == pytest.approx(fix)
 
 
 @pytest.mark.parametrize(
@@ -213,7 +219,7 @@ def test_the_papers_fifty_corrections_are_worked_out_again():
     file, published = _published("bpn_table_8.csv", "bpn_20c")
     outcome = SPEC.run([file], {"mapping": {"bpn_20c": "ignore"}})
     assert len(published) == 50
-    assert column(outcome, "bpn20") == approx(published)
+    assert column(outcome, "bpn20") == pytest.approx(published)
     assert column(SPEC.run([file]), "bpn20") == published
 
 

@@ -1,7 +1,6 @@
 import pytest
-from pytest import approx
 
-from tests.workers.formats.table_files import text_file
+from tests.workers.formats.table_files import text_file, workbook_file
 from tests.workers.texture.readings.importing import column, imported, question
 from workers.refusals import CannotAnalyse, CannotRead
 from workers.texture.readings import sections
@@ -20,7 +19,7 @@ def test_wide_form_gives_a_row_for_each_wheel_path(tmp_path):
     assert outcome.rows == [
         place | {"wheel_path": "left", "mpd_mm": 0.9},
         place | {"wheel_path": "right", "mpd_mm": 1.1},
-        place | {"iri": approx(1)},
+        place | {"iri": pytest.approx(1)},
     ]
 
 
@@ -34,7 +33,7 @@ def test_long_form(tmp_path):
         "10,20,L,mpd,1.2,mm,2025-04-23\n",
         quantities=OWN,
     )
-    assert column(outcome, "mpd_mm") == [approx(1.27), None, 1.2]
+    assert column(outcome, "mpd_mm") == [pytest.approx(1.27), None, 1.2]
     assert column(outcome, "iri") == [None, 2.5, None]
     assert column(outcome, "wheel_path") == ["left", "right", "left"]
     assert any('"SMTD" is not a known quantity' in w.message for w in outcome.warnings)
@@ -85,11 +84,34 @@ def test_an_own_quantity_in_a_unit_that_does_not_convert_is_refused(tmp_path):
 )
 def test_chainage(tmp_path, heading, cell, given, metres):
     outcome = imported(tmp_path, f"{heading},MPD (mm)\n{cell},1\n", **given)
-    assert column(outcome, "station_m") == approx([metres], abs=1e-6)
+    assert column(outcome, "station_m") == pytest.approx([metres], abs=1e-6)
 
 
 def test_chainage_that_looks_like_kilometres_is_not_taken_for_metres(tmp_path):
     assert question(tmp_path, "From,To,MPD\n1.20,1.21,1\n1.21,1.22,1\n") == "chainage_unit"
+
+
+def test_a_units_row_that_repeats_the_headings_units(tmp_path):
+    (row,) = imported(tmp_path, "from_m,to_m,lane,mpd_mm\nm,m,,mm\n10,20,1.0,1\n").rows
+    assert (row["from_station_m"], row["to_station_m"], row["lane"]) == (10, 20, "1")
+
+
+def test_each_column_may_have_its_own_decimal_mark(tmp_path):
+    content = "Chainage (km);Lat;Lon;MPD\n1,250;61.152;21.5616;1\n1,3;61.1525;21.562;1\n"
+    outcome = imported(tmp_path, content)
+    assert column(outcome, "station_m") == [1250, 1300]
+    assert column(outcome, "latitude") == [61.152, 61.1525]
+
+
+def test_typed_thousands_points_beside_a_workbooks_own_numbers(tmp_path):
+    rows = [["Chainage (m)", "MPD (mm)"], ["1.250", "0,9"], [1300, 1.125]]
+    outcome = SPEC.run([workbook_file(tmp_path, {"Survey": rows})])
+    assert column(outcome, "station_m") == [1250, 1300]
+    assert column(outcome, "mpd_mm") == [0.9, 1.125]
+
+
+def test_a_lane_number_in_a_heading_is_no_wheel_path(tmp_path):
+    assert column(imported(tmp_path, "Distance (m),MPD L1\n10,1\n"), "wheel_path") == [None]
 
 
 def test_an_interval_driven_down_chainage(tmp_path):
