@@ -77,13 +77,13 @@ def choose_heights(head: ProfileHead, distance: int | None, answer: str | None) 
 
 
 def advances(values: Floats) -> bool:
-    """Most steps go one way and are alike, or repeat a value that was rounded."""
+    """Repeats aside, most steps are between about half and twice the usual one."""
     steps = np.diff(values[~np.isnan(values)])
     steps = steps[steps != 0]
     if not steps.size:
         return False
-    ratios = steps / (np.median(steps) or np.inf)
-    return bool(np.mean((ratios > 0.45) & (ratios < 2.05)) >= 0.9)
+    usual = np.median(steps)
+    return bool(np.mean(np.abs(steps - 1.25 * usual) < 0.8 * abs(usual)) >= 0.9)
 
 
 def varies(values: Floats) -> bool:
