@@ -20,6 +20,11 @@ def ignore_progress(share: float) -> None:
     """For callers with nobody to tell."""
 
 
+def stage(progress: Progress, start: float, end: float) -> Progress:
+    """For one part of the work, which reports its own share from 0 to 1."""
+    return lambda share: progress(start + (end - start) * float(share))
+
+
 class Basis(StrEnum):
     MEASURED = "measured"
     VALIDATED = "validated"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from workers.contract import InputFile, Notice, Outcome, Progress, Row, only_file
+from workers.contract import InputFile, Notice, Outcome, Progress, Row, only_file, stage
 from workers.formats.profile_head import ProfileHead, read_head, wheel_path_in
 from workers.texture.mpd import Segments
 from workers.texture.profile.plot import plot_of
@@ -21,7 +21,7 @@ LONGEST_SPOT_MM = 5000.0
 
 def analyse(files: Sequence[InputFile], settings: ProfileSettings, progress: Progress) -> Outcome:
     head = read_head(only_file(files), settings.sheet)
-    reading = read_profile(head, settings, _stage(progress, 0, 0.6))
+    reading = read_profile(head, settings, stage(progress, 0, 0.6))
     with stored_trace(head.file.name, reading) as trace:
         outcome = _analyse_trace(head, reading, trace, settings, progress)
     progress(1.0)
@@ -34,15 +34,15 @@ def _analyse_trace(
     mode = settings.mode or _likely_mode(head, trace)
     span = choose_span(head.file.name, trace, settings, spot=mode == "spot")
     along = partial(segments_along, trace, span, continuous=mode == "continuous")
-    segments = along(settings.spike_factor, progress=_stage(progress, 0.6, 0.85))
-    as_chipseal = partial(along, CHIPSEAL_SPIKE_FACTOR, progress=_stage(progress, 0.85, 0.95))
+    segments = along(settings.spike_factor, progress=stage(progress, 0.6, 0.85))
+    as_chipseal = partial(along, CHIPSEAL_SPIKE_FACTOR, progress=stage(progress, 0.85, 0.95))
     names = [head.name_of(column) for column in reading.height_columns]
     outcome = _judge(head.file.name, segments, names, span, settings, as_chipseal)
     outcome.values["spacing_mm"] = trace.spacing_mm
     outcome.rows = reporting_rows(segments, span, settings, _labels(head, reading))
     outcome.inferred = reading.inferred | span.plate_trims
     outcome.inferred |= {} if settings.mode else {"mode": mode}
-    plot = plot_of(trace, span, segments, names, _stage(progress, 0.95, 1))
+    plot = plot_of(trace, span, segments, names, stage(progress, 0.95, 1))
     outcome.artefacts = {"profile.json": plot.as_json, "profile.png": plot.as_png}
     return outcome
 
@@ -118,7 +118,3 @@ def _plate_notices(span: Span) -> list[Notice]:
         f" to {span.last_mm:.0f} mm. If the other end should have one too, check the profile."
     )
     return [Notice("one_plate", message)]
-
-
-def _stage(progress: Progress, start: float, end: float) -> Progress:
-    return lambda share: progress(start + (end - start) * float(share))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workers.contract import InputFile, Notice, Outcome, Progress, only_file
+from workers.contract import InputFile, Notice, Outcome, Progress, only_file, stage
 from workers.formats.scans.reader import read_scan
 from workers.refusals import CannotAnalyse
 from workers.texture.scan.scaling import Scaling
@@ -18,20 +18,16 @@ def analyse(files: Sequence[InputFile], settings: ScanSettings, progress: Progre
     scaling = Scaling(file.name, settings)
     try:
         surface = scaling.height_map(
-            read_scan(file, _stage(progress, 0, 0.4)), _stage(progress, 0.4, 0.55)
+            read_scan(file, stage(progress, 0, 0.4)), stage(progress, 0.4, 0.55)
         )
         progress(0.55)
-        outcome = analyse_surface(surface, settings, _stage(progress, 0.55, 1))
+        outcome = analyse_surface(surface, settings, stage(progress, 0.55, 1))
     except CannotAnalyse as refusal:
         message = f"{file.name}: {refusal.message}"
         raise CannotAnalyse(refusal.code, message, refusal.suggestion) from refusal
     outcome.inferred = scaling.inferred
     outcome.warnings = [*scaling.notices, *outcome.warnings, *_upside_down(outcome)]
     return outcome
-
-
-def _stage(progress: Progress, start: float, end: float) -> Progress:
-    return lambda share: progress(start + (end - start) * share)
 
 
 def _upside_down(outcome: Outcome) -> list[Notice]:
