@@ -11,6 +11,7 @@ from workers.texture.readings.findings import Findings
 from workers.texture.readings.spec import ReadingsSettings
 
 CELLS_JUDGED = 2000
+MAX_MAGNITUDE = 1e12
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,14 @@ class Column:
         values = {}
         for cell in self.distinct:
             try:
-                values[cell] = parse(cell)
+                values[cell] = _in_range(parse(cell))
             except ValueError as error:
                 values[cell] = Fault(f"{shown(cell)} under {shown(self.name)} {error}.")
         return list(map(values.get, self.cells))
+
+
+def _in_range(value: Any) -> Any:
+    numbers = value if isinstance(value, list) else [value]
+    if isinstance(numbers[0], float) and max(map(abs, numbers)) > MAX_MAGNITUDE:
+        raise ValueError("is far too large")
+    return value

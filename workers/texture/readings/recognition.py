@@ -1,5 +1,6 @@
 """Whether a file looks like a table of readings, judged from its head."""
 
+import re
 from collections.abc import Sequence
 
 from workers.contract import InputFile, Inspection
@@ -32,7 +33,7 @@ def _is_plausible(layout: Layout) -> bool:
 def _inspect(layout: Layout, sheets: list[str]) -> Inspection:
     columns = column_names(layout.header or [])
     mapping = propose_mapping(columns)
-    roles = set(mapping.values())
+    roles = _evident_roles(mapping, layout)
     titles = titles_in(layout.preamble, layout.separator)
     return Inspection(
         method="readings",
@@ -47,6 +48,18 @@ def _inspect(layout: Layout, sheets: list[str]) -> Inspection:
             "titles": {role: value for role, (_, value) in titles.items()},
         },
     )
+
+
+def _evident_roles(mapping: dict[str, str], layout: Layout) -> set[str]:
+    """A column of readings needs numbers under it, and a bare "d" could be anything."""
+    return {
+        role
+        for (name, role), cells in zip(
+            mapping.items(), zip(*layout.sample, strict=True), strict=True
+        )
+        if not gives_results([role])
+        or (len(name) > 1 and any(re.match(r"-?[.,]?\d", cell) for cell in cells))
+    }
 
 
 def _confidence(roles: set[str]) -> float:

@@ -62,6 +62,7 @@ def test_repeated_and_blank_headings_get_names_of_their_own():
         ("From,To,Value\n0,10,0.8\n", 0.8),
         ("Alpha,Beta\n1,2\n", 0.3),
         ("Distance_m,Profile_mm\n0,1\n0.001,2\n", 0.3),
+        ("t,d\n0,79\n1,80\n", 0.3),
         ("1,2,3\n4,5,6\n", None),
         ("Dear all,\nthe survey is late, sorry.\n", None),
         (b"\xff\xd8\xff\xe0\0\x10JFIF\0", None),

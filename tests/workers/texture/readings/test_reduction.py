@@ -9,21 +9,19 @@ from workers.texture.readings import reduction
 
 
 def test_sand_patch_worked_example():
-    assert reduction.sand_patch_mtd_mm(50, [240, 245, 238, 242]) == pytest.pytest.approx(
-        1.094, abs=5e-4
-    )
+    assert reduction.sand_patch_mtd_mm(50, [240, 245, 238, 242]) == pytest.approx(1.094, abs=5e-4)
 
 
 def test_a_cylinder_of_sand_gives_back_its_height():
-    assert reduction.sand_patch_mtd_mm(math.pi * 10**2 * 0.08, [200]) == pytest.pytest.approx(0.8)
+    assert reduction.sand_patch_mtd_mm(math.pi * 10**2 * 0.08, [200]) == pytest.approx(0.8)
 
 
 def test_rectangle():
-    assert reduction.rectangle_mtd_mm(40, 10, 300, 100) == pytest.pytest.approx(1.0)
+    assert reduction.rectangle_mtd_mm(40, 10, 300, 100) == pytest.approx(1.0)
 
 
 def test_swings_exactly_three_apart_pass_and_a_settling_swing_does_not_count():
-    assert reduction.pendulum_bpn([70, 61.4, 64.4, 62.4, 62.4, 61.4]) == pytest.pytest.approx(62.4)
+    assert reduction.pendulum_bpn([70, 61.4, 64.4, 62.4, 62.4, 61.4]) == pytest.approx(62.4)
 
 
 @pytest.mark.parametrize(

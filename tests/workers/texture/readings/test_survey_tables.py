@@ -114,6 +114,12 @@ def test_a_lane_number_in_a_heading_is_no_wheel_path(tmp_path):
     assert column(imported(tmp_path, "Distance (m),MPD L1\n10,1\n"), "wheel_path") == [None]
 
 
+def test_a_chainage_that_overflows_is_left_out(tmp_path):
+    outcome = imported(tmp_path, "Chainage (km),MPD\n1e308,1\n")
+    assert column(outcome, "station_m") == [None]
+    assert "far too large" in outcome.warnings[0].message
+
+
 def test_an_interval_driven_down_chainage(tmp_path):
     (row,) = imported(tmp_path, "From (m),To (m),MPD\n20,10,1\n").rows
     assert (row["from_station_m"], row["to_station_m"], row["direction"]) == (10, 20, "decreasing")
