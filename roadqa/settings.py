@@ -93,10 +93,17 @@ AUTH_PASSWORD_VALIDATORS = [
     }.items()
 ]
 PASSWORD_RESET_TIMEOUT = 24 * 3600
+PUBLIC_URL = "http://127.0.0.1:8000"
+EMAIL_ENABLED = False
 ACCOUNT_ADAPTER = "roadqa.accounts.sign_in.Adapter"
-ACCOUNT_EMAIL_SUBJECT_PREFIX = "RoadQA: "
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_FORMS = {
+    "login": "roadqa.accounts.sign_in.SignInForm",
+    "change_password": "roadqa.accounts.passwords.ChangeForm",
+    "reset_password_from_key": "roadqa.accounts.passwords.ResetForm",
+}
+ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_LOGOUT_REDIRECT_URL = LOGIN_URL
 ACCOUNT_SESSION_REMEMBER = True

@@ -7,6 +7,7 @@ from drf_spectacular.views import SpectacularAPIView
 
 FEATURES: list[str] = [
     "accounts",
+    "projects.administration",
     "workspace.home",
 ]
 _modules = [import_module(f"roadqa.{feature}.urls") for feature in FEATURES]

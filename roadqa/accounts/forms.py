@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
-from roadqa.accounts.models import Installation, Organisation, User
+from roadqa.accounts.models import Installation, Invitation, Organisation, User
 
 PASSWORD_HELP = "At least 10 characters. A few unrelated words make a good one."
 
@@ -27,6 +27,33 @@ class NewAccountForm(forms.Form):
         return typed["password"]
 
 
+class NewcomerForm(NewAccountForm):
+    """For an invited address that has no account yet."""
+
+    organisation = forms.CharField(
+        label="Your organisation",
+        max_length=200,
+        required=False,
+        help_text="Leave it empty if it already uses this RoadQA: its owner can invite you in.",
+    )
+    kind = forms.ChoiceField(
+        label="Kind of organisation",
+        choices=[("", "Choose…"), *Organisation.Kind.choices],
+        required=False,
+    )
+
+    def __init__(self, data: Any, invitation: Invitation):
+        super().__init__(data, initial={"email": invitation.email})
+        self.fields["email"].disabled = True
+        if invitation.gives_an_organisation:
+            del self.fields["organisation"], self.fields["kind"]
+
+    def clean_kind(self) -> str:
+        if self.cleaned_data.get("organisation") and not self.cleaned_data["kind"]:
+            raise forms.ValidationError("Choose what kind of organisation it is.")
+        return self.cleaned_data["kind"]
+
+
 class SetupForm(NewAccountForm):
     organisation = forms.CharField(label="Your organisation", max_length=200)
     kind = forms.ChoiceField(label="Kind of organisation", choices=Organisation.Kind.choices)
@@ -35,6 +62,34 @@ class SetupForm(NewAccountForm):
         required=False,
         help_text="Browsers then fetch its tiles, which tells OpenStreetMap where you are looking. "
         "Without it RoadQA contacts no outside host. You can choose another basemap later.",
+    )
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(
+        max_length=150, help_text="Colleagues see it beside the tests you record."
+    )
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(
+        label="What will use it",
+        max_length=100,
+        widget=forms.TextInput({"placeholder": "For example, profiler van laptop"}),
+    )
+
+
+class OrganisationForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    kind = forms.ChoiceField(choices=Organisation.Kind.choices)
+
+
+class InvitationForm(forms.Form):
+    email = forms.EmailField(max_length=254, widget=forms.EmailInput({"autocomplete": "off"}))
+    is_owner = forms.BooleanField(
+        label="Make them an owner",
+        required=False,
+        help_text="Owners invite and remove members, and manage every project of the organisation.",
     )
 
 

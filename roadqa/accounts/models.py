@@ -1,12 +1,16 @@
-"""People, their organisations, their API tokens and the installation's own settings."""
+"""People, their organisations, invitations and API tokens, and the installation's own settings."""
 
 import hashlib
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
 
 from roadqa.accounts import basemaps
+
+InvitationModel = TypeVar("InvitationModel", bound="Invitation")
 
 
 def digest(secret: str) -> str:
@@ -31,6 +35,8 @@ class User(AbstractBaseUser):
     is_active = models.BooleanField(default=True)
     # Runs the installation. That alone opens no organisation's projects.
     is_administrator = models.BooleanField(default=False)
+    # Nobody proves that an address is theirs, so managers are shown who let each account in.
+    invited_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     joined_at = models.DateTimeField(auto_now_add=True)
 
     objects: ClassVar[UserManager] = UserManager()
@@ -41,10 +47,18 @@ class User(AbstractBaseUser):
     def __str__(self) -> str:
         return self.name or self.email
 
+    @property
+    def organisations(self) -> list["Organisation"]:
+        """Lists should prefetch `memberships__organisation`."""
+        return [membership.organisation for membership in self.memberships.all()]
+
 
 class OrganisationQuerySet(models.QuerySet["Organisation"]):
     def visible(self, principal: User) -> "OrganisationQuerySet":
         return self if principal.is_administrator else self.filter(memberships__user=principal)
+
+    def owned_by(self, user: User) -> "OrganisationQuerySet":
+        return self.filter(memberships__user=user, memberships__is_owner=True)
 
 
 class Organisation(models.Model):
@@ -79,6 +93,81 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.organisation}"
+
+
+class InvitationQuerySet(models.QuerySet[InvitationModel]):
+    def open(self) -> Self:
+        """An inviter has seen the link, so it dies with their right to invite."""
+        live = self.filter(expires_at__gt=timezone.now(), invited_by__is_active=True)
+        return live.filter(self.model.inviter_has_the_right())
+
+    def close(self) -> int:
+        return self.filter(expires_at__gt=timezone.now()).update(expires_at=timezone.now())
+
+
+class Invitation(models.Model):
+    """A link that gives one address a place, once. Using or revoking it ends its life."""
+
+    email = models.EmailField()
+    invited_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    secret_digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField()
+
+    URL_NAME: ClassVar[str]
+
+    objects = InvitationQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Invitation for {self.email}"
+
+    @staticmethod
+    def inviter_has_the_right() -> Q:
+        raise NotImplementedError
+
+    @property
+    def offer(self) -> str:
+        """Completes "… invites you to"."""
+        raise NotImplementedError
+
+    @property
+    def destination(self) -> str:
+        return "/"
+
+    @property
+    def gives_an_organisation(self) -> bool:
+        return True
+
+    def grant(self, user: User) -> None:
+        raise NotImplementedError
+
+
+def inviter_owns(organisation_field: str) -> Q:
+    theirs = Membership.objects.filter(user=OuterRef("invited_by"), is_owner=True)
+    return Q(Exists(theirs.filter(organisation=OuterRef(organisation_field))))
+
+
+class OrganisationInvitation(Invitation):
+    organisation = models.ForeignKey(Organisation, models.CASCADE, related_name="invitations")
+    is_owner = models.BooleanField(default=False)
+
+    URL_NAME = "organisation-join"
+
+    @staticmethod
+    def inviter_has_the_right() -> Q:
+        return Q(invited_by__is_administrator=True) | inviter_owns("organisation")
+
+    @property
+    def offer(self) -> str:
+        return f"join {self.organisation} as {'an owner' if self.is_owner else 'a member'}"
+
+    def grant(self, user: User) -> None:
+        promotion = {"is_owner": True} if self.is_owner else {}
+        self.organisation.memberships.update_or_create(user=user, defaults=promotion)
 
 
 class ApiToken(models.Model):

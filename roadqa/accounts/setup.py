@@ -4,7 +4,9 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from roadqa.accounts.models import Installation, Membership, Organisation, User
+from roadqa.accounts.models import Installation, User
+from roadqa.accounts.organisations import create_organisation
+from roadqa.accounts.users import create_account
 from workers.refusals import Refusal
 
 
@@ -32,9 +34,8 @@ def set_up(
     installation = Installation.lock()
     if not needs_setup():
         raise Refusal("already_set_up", "RoadQA already has an administrator. Sign in instead.")
-    user = User.objects.create_user(email, password, name=name, is_administrator=True)
-    own = Organisation.objects.create(name=organisation, kind=kind)
-    Membership.objects.create(organisation=own, user=user, is_owner=True)
+    user = create_account(email, password, name=name, is_administrator=True)
+    create_organisation(organisation, kind, owner=user)
     if basemap:
         installation.basemap = Installation.Basemap.OPENSTREETMAP
         installation.save()

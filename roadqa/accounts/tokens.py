@@ -6,12 +6,16 @@ from datetime import timedelta
 from django.utils import timezone
 
 from roadqa.accounts.models import ApiToken, User, digest
+from workers.refusals import Refusal
 
+MOST_TOKENS = 200
 # Noting every use would turn each read into a write.
 USE_NOTED_EVERY = timedelta(minutes=5)
 
 
 def issue_token(user: User, name: str) -> str:
+    if user.api_tokens.count() >= MOST_TOKENS:
+        raise Refusal("too_many_tokens", f"You have {MOST_TOKENS} tokens. Revoke one first.")
     secret = f"rqa_{secrets.token_urlsafe(32)}"
     ApiToken.objects.create(user=user, name=name, secret_digest=digest(secret))
     return secret

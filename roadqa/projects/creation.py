@@ -1,4 +1,4 @@
-"""Starting a project."""
+"""Starting a project, and changing what it was started with."""
 
 from typing import Any
 
@@ -19,3 +19,10 @@ def create_project(organisation: Organisation, user: User, **fields: Any) -> Pro
     project.save()
     ProjectRole.objects.create(project=project, user=user, role=Role.MANAGER)
     return project
+
+
+def edit_project(project: Project, **fields: Any) -> None:
+    for name, value in fields.items():
+        setattr(project, name, value)
+    project.full_clean()
+    project.save(update_fields=list(fields))

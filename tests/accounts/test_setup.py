@@ -1,8 +1,10 @@
+import pytest
 from django.test import Client
 
 from roadqa.accounts.models import Installation, User
-from roadqa.accounts.setup import setup_path
+from roadqa.accounts.setup import set_up, setup_path
 from tests.fixtures.people import PASSWORD
+from workers.refusals import Refusal
 
 ANSWERS = {
     "name": "Administrator",
@@ -33,3 +35,31 @@ def test_the_administrator_can_sign_out_and_in(db, client):
     page = client.post("/accounts/login/", {"login": "ADMIN@example.org", "password": PASSWORD})
     assert page.url == "/"
     assert client.get("/installation/").status_code == 200
+
+
+def test_a_wrong_secret_opens_nothing(db, client):
+    assert client.post(f"/setup/{'0' * 40}/", ANSWERS).status_code == 404
+    assert not User.objects.exists()
+
+
+def test_a_request_that_lost_the_race_makes_no_second_administrator(administrator):
+    with pytest.raises(Refusal, match="already has an administrator"):
+        set_up(**ANSWERS)
+    assert User.objects.count() == 1
+
+
+def test_a_weak_password_is_refused_and_the_answers_are_kept(db, client):
+    page = client.post(setup_path(), ANSWERS | {"password": "password123"})
+    assert "too common" in page.text
+    assert 'value="Road agency"' in page.text
+    assert not User.objects.exists()
+
+
+def test_a_refused_organisation_name_leaves_no_account_behind(agency, client):
+    assert "already here" in client.post(setup_path(), ANSWERS).text
+    assert not User.objects.exists()
+
+
+def test_the_basemap_can_be_turned_on(db, client):
+    client.post(setup_path(), ANSWERS | {"basemap": "on"})
+    assert "tile.openstreetmap.org" in Installation.current().basemap_config()["url"]

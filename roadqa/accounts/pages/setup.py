@@ -6,6 +6,7 @@ from django.views.decorators.cache import never_cache
 from roadqa.accounts.forms import SetupForm
 from roadqa.accounts.setup import opens_setup, set_up
 from roadqa.accounts.sign_in import sign_in
+from roadqa.ui.feedback import refusals_on
 
 
 @login_not_required
@@ -15,5 +16,6 @@ def setup(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "accounts/setup_closed.html", status=404)
     form = SetupForm(request.POST or None)
     if form.is_valid():
-        return sign_in(request, set_up(**form.cleaned_data), then="/")
+        with refusals_on(form):
+            return sign_in(request, set_up(**form.cleaned_data), then="/")
     return render(request, "accounts/setup.html", {"form": form})

@@ -1,3 +1,4 @@
+from roadqa.projects.models.invitation import ProjectInvitation
 from roadqa.projects.models.place import Placed, Source, TestPoint, WheelPath
 from roadqa.projects.models.project import Mix, Project, ProjectRole, ProjectScoped, Role
 from roadqa.projects.models.site import Carriageway, Direction, Lane, Site
@@ -9,6 +10,7 @@ __all__ = [
     "Mix",
     "Placed",
     "Project",
+    "ProjectInvitation",
     "ProjectRole",
     "ProjectScoped",
     "Role",

@@ -1,13 +1,23 @@
 """Projects, who may see them, and their mixes."""
 
+from functools import cache
 from typing import Self, TypeVar
+from zoneinfo import available_timezones
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
 
 from roadqa.accounts.models import Membership, Organisation, User
 
 ScopedModel = TypeVar("ScopedModel", bound=models.Model)
+
+LARGEST_STONE_MM = 150
+
+
+@cache
+def time_zones() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"})
 
 
 class Role(models.TextChoices):
@@ -63,6 +73,10 @@ class Project(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def clean(self) -> None:
+        if self.time_zone not in time_zones():
+            raise ValidationError({"time_zone": "Give a time zone's name, such as Europe/Dublin."})
+
 
 class ProjectRole(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="roles")
@@ -106,3 +120,12 @@ class Mix(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        # Sheets name their mix in any letter case.
+        others = Mix.objects.filter(project=self.project_id).exclude(pk=self.pk)
+        if self.name.casefold() in map(str.casefold, others.values_list("name", flat=True)):
+            raise ValidationError({"name": "The project already has a mix of this name."})
+        if self.nominal_size_mm is not None and not 0 < self.nominal_size_mm <= LARGEST_STONE_MM:
+            fault = f"Give the size in millimetres, above 0 and up to {LARGEST_STONE_MM}."
+            raise ValidationError({"nominal_size_mm": fault})

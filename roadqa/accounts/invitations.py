@@ -1,0 +1,103 @@
+"""Invitation links. Only a digest is stored, so a link is shown once.
+
+The inviter sees the link, so it proves nothing about who opens it. It therefore never opens an
+existing account: that account's holder signs in first.
+"""
+
+import secrets
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from roadqa.accounts import mail
+from roadqa.accounts.models import Invitation, Organisation, OrganisationInvitation, User, digest
+from roadqa.accounts.organisations import create_organisation
+from roadqa.accounts.users import create_account
+from workers.refusals import Refusal
+
+LIFE = timedelta(days=7)
+MOST_AN_HOUR = 200
+
+
+@dataclass(frozen=True)
+class Issued:
+    invitation: Invitation
+    link: str
+    emailed: bool
+
+
+def invite_member(
+    organisation: Organisation, inviter: User, email: str, is_owner: bool = False
+) -> Issued:
+    email = email.lower()
+    if organisation.memberships.filter(user__email=email).exists():
+        raise ValidationError({"email": f"{email} is already a member."})
+    invitation = OrganisationInvitation(
+        organisation=organisation, invited_by=inviter, email=email, is_owner=is_owner
+    )
+    return issue(invitation, organisation=organisation)
+
+
+def issue(invitation: Invitation, **same_place: object) -> Issued:
+    """Replaces earlier links that invite the address to the same place."""
+    _check_rate(invitation)
+    secret = secrets.token_urlsafe(32)
+    invitation.secret_digest = digest(secret)
+    invitation.expires_at = timezone.now() + LIFE
+    with transaction.atomic():
+        type(invitation).objects.filter(email=invitation.email, **same_place).close()
+        invitation.save()
+    link = mail.public_link(reverse(invitation.URL_NAME, args=[secret]))
+    context = {"invitation": invitation, "link": link, "days": LIFE.days}
+    subject = "You are invited to RoadQA"
+    emailed = mail.send("accounts/mail/invitation.txt", invitation.email, subject, context)
+    return Issued(invitation, link, emailed)
+
+
+def find(kind: type[Invitation], secret: str) -> Invitation | None:
+    return kind.objects.open().filter(secret_digest=digest(secret)).first()
+
+
+def revoke(invitation: Invitation) -> None:
+    type(invitation).objects.filter(pk=invitation.pk).close()
+
+
+@transaction.atomic
+def accept(invitation: Invitation, user: User) -> None:
+    if user.email != invitation.email:
+        raise Refusal("other_address", f"Sign in as {invitation.email} to accept this invitation.")
+    _spend(invitation)
+    invitation.grant(user)
+
+
+@transaction.atomic
+def accept_as_newcomer(
+    invitation: Invitation, *, name: str, password: str, organisation: str = "", kind: str = ""
+) -> User:
+    _spend(invitation)
+    user = create_account(invitation.email, password, name=name, invited_by=invitation.invited_by)
+    if organisation:
+        create_organisation(organisation, kind, owner=user)
+    invitation.grant(user)
+    return user
+
+
+def _spend(invitation: Invitation) -> None:
+    """Of two requests that race, only one finds the row still open."""
+    row = type(invitation).objects.select_for_update(of=["self"]).filter(pk=invitation.pk)
+    if not row.open().first():
+        raise Refusal("invitation_closed", "This invitation is no longer open. Ask for a new one.")
+    revoke(invitation)
+
+
+def _check_rate(invitation: Invitation) -> None:
+    theirs = type(invitation).objects.filter(invited_by=invitation.invited_by)
+    if theirs.filter(created_at__gt=timezone.now() - timedelta(hours=1)).count() >= MOST_AN_HOUR:
+        raise Refusal(
+            "too_many_invitations",
+            f"You have made {MOST_AN_HOUR} invitations within an hour. Try again later.",
+        )

@@ -1,0 +1,44 @@
+"""Changing and resetting a password."""
+
+from typing import Any
+
+from allauth.account.forms import ChangePasswordForm, ResetPasswordKeyForm, default_token_generator
+from allauth.account.utils import user_pk_to_url_str
+from django.forms import BaseForm
+
+from roadqa.accounts.forms import PASSWORD_HELP
+from roadqa.accounts.models import User
+from roadqa.accounts.sign_in import drop_placeholders, reset_url
+from workers.refusals import Refusal
+
+
+def reset_link(user: User) -> str:
+    """It is signed over the present password and last sign-in, so either changing ends it."""
+    if not user.is_active:
+        raise Refusal("account_disabled", f"The account {user.email} is disabled. Enable it first.")
+    return reset_url(f"{user_pk_to_url_str(user)}-{default_token_generator.make_token(user)}")
+
+
+def _reword(form: BaseForm) -> None:
+    drop_placeholders(form)
+    form.fields["password1"].label = "New password"
+    form.fields["password1"].help_text = PASSWORD_HELP
+    form.fields["password2"].label = "New password, again"
+
+
+class ChangeForm(ChangePasswordForm):
+    def __init__(self, *args: Any, **kwargs: Any):
+        super().__init__(*args, **kwargs)
+        _reword(self)
+        self.fields["oldpassword"].label = "Current password"
+
+
+class ResetForm(ResetPasswordKeyForm):
+    def __init__(self, *args: Any, **kwargs: Any):
+        super().__init__(*args, **kwargs)
+        _reword(self)
+
+    def save(self) -> None:
+        # A reset is how an account is won back, and a token would outlive the old password.
+        super().save()
+        self.user.api_tokens.all().delete()

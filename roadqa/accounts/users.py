@@ -1,0 +1,36 @@
+"""Accounts, and who runs the installation."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from roadqa.accounts.models import Installation, User
+from workers.refusals import Refusal
+
+
+def account_of(email: str) -> User | None:
+    return User.objects.filter(email=email.strip().lower()).first()
+
+
+def create_account(email: str, password: str, **fields: Any) -> User:
+    if account_of(email):
+        raise ValidationError({"email": "This address already has an account."})
+    return User.objects.create_user(email, password, **fields)
+
+
+def rename(user: User, name: str) -> None:
+    user.name = name
+    user.save(update_fields=["name"])
+
+
+@transaction.atomic
+def set_standing(user: User, **standing: bool) -> None:
+    """Sets `is_administrator` or `is_active`. Accounts are never deleted: tests name them."""
+    Installation.lock()
+    User.objects.filter(pk=user.pk).update(**standing)
+    if not User.objects.filter(is_administrator=True, is_active=True).exists():
+        raise Refusal(
+            "last_administrator",
+            f"{user} is the only administrator. Make someone else an administrator first.",
+        )

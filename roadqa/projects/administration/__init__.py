@@ -1,0 +1,1 @@
+"""Pages and API for a project itself: its settings, people and mixes."""

@@ -1,0 +1,29 @@
+"""A project's mixes."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import ProtectedError, RestrictedError
+
+from roadqa.projects.models import Mix
+from workers.refusals import Refusal
+
+
+@transaction.atomic
+def save_mix(mix: Mix, **fields: Any) -> Mix:
+    for name, value in fields.items():
+        setattr(mix, name, value)
+    mix.full_clean()
+    mix.save()
+    return mix
+
+
+def delete_mix(mix: Mix) -> None:
+    try:
+        mix.delete()
+    except (RestrictedError, ProtectedError) as error:
+        raise Refusal(
+            "mix_in_use",
+            f"“{mix}” cannot be deleted while tests use it. Give them another mix first, "
+            "or rename this one.",
+        ) from error
