@@ -1,1 +1,1 @@
-pytest_plugins = ["tests.fixtures.jobs", "tests.fixtures.people", "tests.fixtures.roads"]
+pytest_plugins = ["tests.fixtures.jobs", "tests.fixtures.people", "tests.fixtures.results", "tests.fixtures.roads"]

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from roadqa.jobs.models import LEASE, Job
 from roadqa.jobs.queue import change
+from roadqa.projects.locking import lock_project
 from workers.refusals import NeedsAnswer, Refusal
 
 PROGRESS_EVERY_S = 0.4
@@ -57,6 +58,8 @@ class JobContext:
     def commit(self) -> Iterator[None]:
         """The block's writes and the job's success are stored together and once, or not at all."""
         with transaction.atomic():
+            # Always project, then job, then events: one order of locks cannot deadlock.
+            lock_project(self.job.project_id)
             if not this_attempt(self.job).select_for_update().exists():
                 raise Interrupted
             yield

@@ -15,7 +15,7 @@ from roadqa.projects.road import road_of
 from roadqa.results.findings import Details
 from roadqa.results.models import Test
 from workers.contract import Notice
-from workers.geometry.geodesy import ground_distance_m
+from workers.geometry.centreline import WGS84
 from workers.geometry.stations import parse_station
 from workers.refusals import Refusal
 
@@ -139,7 +139,7 @@ def _is_elsewhere(test: Placed, point: Placed) -> bool:
     if test.distance_m is not None and point.distance_m is not None:
         return test.site_id != point.site_id or abs(test.distance_m - point.distance_m) > reach_m
     if test.lon is not None and point.lon is not None:
-        return ground_distance_m(test.lon, test.lat, point.lon, point.lat) > reach_m
+        return WGS84.inv(test.lon, test.lat, point.lon, point.lat)[2] > reach_m
     if test.station_m is not None and point.station_m is not None:
         return abs(test.station_m - point.station_m) > reach_m
     return False

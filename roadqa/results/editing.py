@@ -13,7 +13,7 @@ from roadqa.projects.placing import PLACE_FIELDS, settle
 from roadqa.results.bulk import in_batches, save_fields
 from roadqa.results.describing import follow_point
 from roadqa.results.locating import run_distances
-from roadqa.results.locking import lock_project
+from roadqa.projects.locking import lock_project
 from roadqa.results.measurements import announce, relocate, set_state
 from roadqa.results.models import Analysis, Change, Test
 

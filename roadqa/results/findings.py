@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from roadqa.results.models import Test
 from workers.contract import MethodSpec, Notice, Outcome
 
+POSITION_DETAILS = {"station", "station_m", "latitude", "longitude"}
+
 
 class Details(BaseModel):
     """What a file or its sender says of a test, in their own words."""
@@ -45,7 +47,11 @@ class Details(BaseModel):
 
     def over(self, other: "Details") -> "Details":
         """These details, with the other's wherever these are silent."""
-        return other.model_copy(update=self.model_dump(exclude_defaults=True))
+        said = self.model_dump(exclude_defaults=True)
+        if said.keys() & POSITION_DETAILS:
+            # A position is taken whole from one of the two.
+            said = self.model_dump(include=POSITION_DETAILS) | said
+        return other.model_copy(update=said)
 
 
 class Value(NamedTuple):

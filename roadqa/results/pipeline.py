@@ -5,7 +5,6 @@ from dataclasses import asdict
 from roadqa.jobs.context import JobContext
 from roadqa.results.artefacts import keep_artefacts
 from roadqa.results.findings import Analysed
-from roadqa.results.locking import lock_project
 from roadqa.results.models import Submission
 from roadqa.results.registry import METHODS
 from roadqa.results.submitting import queue_job
@@ -40,7 +39,6 @@ def analyse(context: JobContext) -> None:
         artefacts=keep_artefacts(submission.project_id, outcome),
     )
     with context.commit():
-        lock_project(submission.project_id)
         notices = method.store(submission, analysed)
         submission.result = {
             "values": outcome.values,

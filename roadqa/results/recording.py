@@ -11,7 +11,7 @@ from roadqa.results.bulk import in_batches, save_fields
 from roadqa.results.describing import Describer
 from roadqa.results.editing import DESCRIPTION_FIELDS, MOVE_FIELDS, follow_points
 from roadqa.results.findings import Analysed, Finding
-from roadqa.results.locking import lock_project
+from roadqa.projects.locking import lock_project
 from roadqa.results.measurements import add_measurements, announce, set_state
 from roadqa.results.models import Analysis, Change, Submission, Test
 from workers.contract import Notice
@@ -60,8 +60,10 @@ def record_typed(test: Test, user: User, analysed: Analysed, finding: Finding) -
 
 def organisation_of(user: User | None, project: Project) -> Organisation | None:
     """Whose test it is: the project's owner's, if the sender belongs to it, or else their own."""
-    theirs = Organisation.objects.filter(memberships__user=user) if user else None
-    return theirs and (theirs.filter(pk=project.organisation_id).first() or theirs.first()) or None
+    if user is None:
+        return None
+    theirs = Organisation.objects.filter(memberships__user=user)
+    return theirs.filter(pk=project.organisation_id).first() or theirs.first()
 
 
 def _is_retracted(test: Test) -> bool:
