@@ -1,1 +1,6 @@
-pytest_plugins = ["tests.fixtures.jobs", "tests.fixtures.people", "tests.fixtures.results", "tests.fixtures.roads"]
+pytest_plugins = [
+    "tests.fixtures.jobs",
+    "tests.fixtures.people",
+    "tests.fixtures.results",
+    "tests.fixtures.roads",
+]

@@ -45,7 +45,10 @@ def save_fields(instances: Sequence[models.Model], names: Sequence[str]) -> None
     model, database = type(instances[0]), connections["default"]
     fields = [_field(model, name) for name in names]
     rows = (
-        [*(field.get_db_prep_save(getattr(each, field.attname), database) for field in fields), each.pk]
+        [
+            *(field.get_db_prep_save(getattr(each, field.attname), database) for field in fields),
+            each.pk,
+        ]
         for each in instances
     )
     update_rows(model, names, rows)

@@ -41,7 +41,11 @@ class Describer:
     def describe(self, test: Test, details: Details) -> None:
         test.tested_on, test.laid_on = details.date, details.laid_on
         test.operator, test.instrument = details.operator[:255], details.instrument[:255]
-        test.layer, test.remarks, test.purpose = details.layer[:255], details.remarks, details.purpose
+        test.layer, test.remarks, test.purpose = (
+            details.layer[:255],
+            details.remarks,
+            details.purpose,
+        )
         test.mix = self._mix(details.mix[:100]) if details.mix else None
 
     def place(self, test: Test, details: Details) -> None:
@@ -129,7 +133,9 @@ def follow_point(test: Test, point: TestPoint) -> None:
     test.source, test.test_point = Source.POINT, point
     test.accuracy_m = accuracy_of(point) or None
     if not point.has_place:
-        test.place_note = f"The test point {point} has no place yet. Place it, and its tests follow."
+        test.place_note = (
+            f"The test point {point} has no place yet. Place it, and its tests follow."
+        )
 
 
 def _is_elsewhere(test: Placed, point: Placed) -> bool:

@@ -8,12 +8,12 @@ from django.core.exceptions import ValidationError
 from django.db import models, transaction
 
 from roadqa.accounts.models import User
+from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, Site, Source, TestPoint
 from roadqa.projects.placing import PLACE_FIELDS, settle
 from roadqa.results.bulk import in_batches, save_fields
 from roadqa.results.describing import follow_point
 from roadqa.results.locating import run_distances
-from roadqa.projects.locking import lock_project
 from roadqa.results.measurements import announce, relocate, set_state
 from roadqa.results.models import Analysis, Change, Test
 
@@ -159,7 +159,9 @@ def _locked(project: Project, chosen: Iterable[Test]) -> list[Test]:
     """Reads the tests afresh under the lock, so that two people's edits cannot undo each other."""
     ids = [test.pk for test in chosen]
     lock_project(project.pk)
-    return [test for batch in in_batches(ids) for test in _loaded(project.tests.filter(pk__in=batch))]
+    return [
+        test for batch in in_batches(ids) for test in _loaded(project.tests.filter(pk__in=batch))
+    ]
 
 
 def _loaded(tests: models.QuerySet[Test]) -> models.QuerySet[Test]:

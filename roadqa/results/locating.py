@@ -32,7 +32,14 @@ def locate(test: Test, given: Sequence[Given]) -> list[tuple[Any, ...]]:
     date = test.tested_on.isoformat() if test.tested_on else None
     shared = (date, test.mix_id, test.site_id, test.lane_id)
     if test.shape == Test.Shape.POINT:
-        spot = (test.wheel_path, test.distance_m, test.distance_m, test.offset_m, test.lon, test.lat)
+        spot = (
+            test.wheel_path,
+            test.distance_m,
+            test.distance_m,
+            test.offset_m,
+            test.lon,
+            test.lat,
+        )
         return [shared + spot] * len(given)
     paths = [path or test.wheel_path for _, _, path in given]
     columns = _along(test, np.array([each[:2] for each in given], float).reshape(-1, 2), paths)

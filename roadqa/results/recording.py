@@ -6,12 +6,12 @@ from dataclasses import asdict
 from django.db import transaction
 
 from roadqa.accounts.models import Organisation, User
+from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.bulk import in_batches, save_fields
 from roadqa.results.describing import Describer
 from roadqa.results.editing import DESCRIPTION_FIELDS, MOVE_FIELDS, follow_points
 from roadqa.results.findings import Analysed, Finding
-from roadqa.projects.locking import lock_project
 from roadqa.results.measurements import add_measurements, announce, set_state
 from roadqa.results.models import Analysis, Change, Submission, Test
 from workers.contract import Notice

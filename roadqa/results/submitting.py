@@ -10,9 +10,9 @@ from pydantic import ValidationError
 from roadqa.accounts.models import User
 from roadqa.jobs.models import Job
 from roadqa.jobs.queue import cancel, enqueue
+from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.findings import Details
-from roadqa.projects.locking import lock_project
 from roadqa.results.models import Submission, SubmissionFile
 from roadqa.results.registry import METHODS
 from roadqa.uploads.models import Upload

@@ -1,6 +1,6 @@
 import pytest
 
-import tests.jobs.handlers  # noqa: F401
+import tests.jobs.handlers
 from roadqa.jobs import context as job_context
 from roadqa.jobs.context import Interrupted, JobContext
 from roadqa.jobs.models import Event, Job
