@@ -16,6 +16,7 @@ _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{groups} '’]\d{{3}})+({re.escape(mark)}\d*)?")
     for mark, groups in ((".", ","), (",", "."))
 }
+_SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]")
 _SUMMARY = re.compile(
     r"((grand|overall|section|site|lot|sub)[ -]?)?"
     r"(totals?|sum|means?|averages?|avg|median|min(imum)?|max(imum)?|count|s\.?d|cov"
@@ -81,7 +82,7 @@ def is_remark_row(cells: list[str]) -> bool:
     first = cells[0] or next(filter(None, cells), "")
     if first[:1].isdigit():
         return False
-    if first[:1] == "#":
+    if first[:1] == "#" and not _SPREADSHEET_ERROR.fullmatch(first):
         return first[1:2] in ("", " ", "#") or not any(cells[1:])
     if first[:3] in ("---", "===", "___"):
         return not "".join(cells).strip("-=_+")

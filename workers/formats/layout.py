@@ -163,7 +163,7 @@ def _find_header(rows: list[list[str]], known: KnownHeading | None) -> tuple[int
             return index, index
         start = index + 1 + _continues_header(rows[index + 1 : index + 2], None)
         below = [row for row in rows[start : start + 5] if not is_remark_row(row)]
-        if _is_header(row, width) and (not below or not numeric or _is_data(below[0], numeric)):
+        if _is_header(row, width) and (not below or not numeric or _opens_data(below, numeric)):
             return index, start
     return 0, 0
 
@@ -219,6 +219,12 @@ def _is_value(cell: str) -> bool:
 def _is_data(row: list[str], numeric: set[int]) -> bool:
     values = [_is_value(cell) for index, cell in enumerate(row) if cell and index in numeric]
     return 2 * sum(values) > len(values) or (0 in numeric and looks_numeric(row[0]))
+
+
+def _opens_data(rows: list[list[str]], numeric: set[int]) -> bool:
+    """A spoilt first number, such as "about 5", must be reported and not taken for a title."""
+    is_spoilt = re.search(r"\d|^#", rows[0][0]) and any(map(looks_numeric, rows[0][1:]))
+    return any(_is_data(row, numeric) for row in rows[: 2 if is_spoilt else 1])
 
 
 def _is_header(row: list[str], width: int) -> bool:

@@ -91,6 +91,19 @@ def test_a_fault_names_its_line_across_blocks(tmp_path, monkeypatch, ending, cod
     assert caught.value.code == code
 
 
+@pytest.mark.parametrize(
+    "content", ["x,z\nabout 0,1\n1,2\n2,3\n3,4\n", "x,z\n#REF!,1\n1,2\n2,3\n3,4\n"]
+)
+def test_a_spoilt_first_row_is_not_taken_for_a_title(tmp_path, content):
+    with pytest.raises(CannotRead, match="line 2"):
+        read(text_file(tmp_path, content))
+
+
+def test_a_spreadsheets_missing_value_is_no_comment(tmp_path):
+    file = text_file(tmp_path, 'z\n"1"\n#N/A\n3\n4\n')
+    np.testing.assert_array_equal(read(file), [[1], [NAN], [3], [4]])
+
+
 def test_a_short_row_of_a_grid_is_refused(tmp_path):
     with pytest.raises(CannotRead, match="line 3: it has 2 cells"):
         read(text_file(tmp_path, "1,2,3\n1,2,3\n1,2\n1,2,3\n1,2,3\n1,2,3\n"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from workers.contract import InputFile, Inspection
+from workers.formats.cells import has_no_value
 from workers.formats.layout import Layout, sheet_layouts
 from workers.refusals import Refusal
 from workers.texture.readings.columns import column_names, gives_results, propose_mapping
@@ -57,9 +58,13 @@ def _evident_roles(mapping: dict[str, str], layout: Layout) -> set[str]:
         for (name, role), cells in zip(
             mapping.items(), zip(*layout.sample, strict=True), strict=True
         )
-        if not gives_results([role])
-        or (len(name) > 1 and any(re.match(r"-?[.,]?\d", cell) for cell in cells))
+        if not gives_results([role]) or (len(name) > 1 and _is_mostly_numbers(cells))
     }
+
+
+def _is_mostly_numbers(cells: Sequence[str]) -> bool:
+    numbers = [bool(re.match(r"-?[.,]?\d", cell)) for cell in cells if not has_no_value(cell)]
+    return 2 * sum(numbers) >= len(numbers) > 0
 
 
 def _confidence(roles: set[str]) -> float:
