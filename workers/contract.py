@@ -64,6 +64,8 @@ class InputFile:
 class Notice:
     code: str
     message: str
+    # Settings that are worth a rerun.
+    suggestion: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass

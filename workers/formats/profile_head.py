@@ -25,6 +25,7 @@ WHEEL_PATH_WORDS = {
 _SPACING_LABEL = re.compile(
     r"((sample|sampling|point|distance|x) )?(spacing|interval|step|pitch)( size)?|dx|delta x"
 )
+_START_LABEL = "start (chainage|station)"
 _AMOUNT = re.compile(r"([\d.,]+(?:[eE][+-]?\d+)?)\s*(.*)")
 
 
@@ -90,7 +91,7 @@ class ProfileHead:
         return bool(self.stated("profile name") and self.stated("sample spacing"))
 
     def facts(self) -> dict[str, Any]:
-        start_mm = self.stated_mm("start (chainage|station)")
+        start_mm = self._captif_start_mm() if self.is_captif else self.stated_mm(_START_LABEL)
         facts = {
             "road": self.stated_text("(road|route)( name)?"),
             "date": self._date(),
@@ -99,6 +100,16 @@ class ProfileHead:
             "start_station_m": None if start_mm is None else start_mm / 1000,
         }
         return {name: fact for name, fact in facts.items() if fact not in (None, "")}
+
+    def _captif_start_mm(self) -> float | None:
+        """Its position is a chainage only when it counts up from the road's own zero."""
+        origins = (self.stated_text("ref station"), self.stated_text("start pos"))
+        if self._direction() != "increasing" or any(
+            parse_number(text or "0") != 0 for text in origins
+        ):
+            return None
+        position_m = parse_number(self.stated_text("current pos"), self.layout.decimal_comma)
+        return None if position_m is None else position_m * 1000
 
     def _direction(self) -> str | None:
         start = self.stated_text("direction").lower()[:3]

@@ -52,9 +52,11 @@ def notices_on(
     spiky_share = (segments.too_many_spikes & ~segments.too_many_dropouts).mean()
     if spiky_share > NOTABLE_SHARE:
         message = f"{spiky_share:.0%} of the segments were left out for spikes, which may bias MPD."
+        suggestion = {}
         if spike_factor < CHIPSEAL_SPIKE_FACTOR and (other_mm := as_chipseal().mpd_mm):
             message += f" {CHIPSEAL_ADVICE}, which gives {other_mm:.2f} mm, not {mpd_mm:.2f} mm."
-        notices.append(Notice("spiky_segments", message))
+            suggestion = {"spike_factor": CHIPSEAL_SPIKE_FACTOR}
+        notices.append(Notice("spiky_segments", message, suggestion))
     if (lost_share := segments.too_many_dropouts.mean()) > NOTABLE_SHARE:
         message = f"{lost_share:.0%} of the segments were left out for drop-outs or missing rows."
         notices.append(Notice("dropout_segments", message))

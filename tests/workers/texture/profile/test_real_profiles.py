@@ -61,6 +61,8 @@ def test_continuous_run(given, mpd_mm):
 def test_every_form_of_captif_header(name, road, date, direction):
     path = station(f"format-samples/{name}")
     facts = {"road": road, "date": date, "direction": direction, "wheel_path": "left"}
+    starts_m = {"0319aee1": 0.0, "245ff223": 1.8, "4102a5dd": 0.0}
+    facts |= {"start_station_m": starts_m[name]} if name in starts_m else {}
     assert (look(path).confidence, look(path).facts) == (0.95, facts)
     assert look(path).preview[0][:2] == ["1.000", "0.000"]
     assert refusal(path).code == "too_short"
