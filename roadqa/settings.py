@@ -2,8 +2,12 @@
 
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
+from django.http.request import split_domain_port
 from platformdirs import user_data_path
+
+from roadqa import environment
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 IN_CHECKOUT = not (PACKAGE_DIR / "templates").exists()
@@ -12,9 +16,27 @@ DEFAULT_DATA_DIR = ASSETS_DIR / "data" if IN_CHECKOUT else user_data_path("roadq
 DATA_DIR = Path(os.environ.get("ROADQA_DATA") or DEFAULT_DATA_DIR).resolve()
 DATA_DIR.mkdir(parents=True, exist_ok=True, mode=0o700)
 
-SECRET_KEY = os.environ.get("ROADQA_SECRET_KEY", "replaced-by-platform")
+SECRET_KEY = os.environ.get("ROADQA_SECRET_KEY") or environment.secret_key(DATA_DIR / "secret.key")
 DEBUG = False
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+
+PUBLIC_URL = environment.public_url(os.environ.get("ROADQA_URL") or "http://127.0.0.1:8000")
+PUBLIC_HOST, _ = split_domain_port(urlsplit(PUBLIC_URL).netloc)
+ALLOWED_HOSTS = [PUBLIC_HOST, "127.0.0.1", "localhost", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+SECURE_HSTS_SECONDS = 30 * 24 * 3600 if SESSION_COOKIE_SECURE else 0
+# Basemap servers refuse tiles to a page that does not give its origin.
+SECURE_REFERRER_POLICY = "strict-origin-when-cross-origin"
+
+EMAIL_ENABLED = bool(os.environ.get("EMAIL_URL"))
+DEFAULT_FROM_EMAIL = os.environ.get("EMAIL_FROM") or f"RoadQA <roadqa@{PUBLIC_HOST}>"
+globals().update(environment.email(os.environ.get("EMAIL_URL")))
+
+MAX_UPLOAD_BYTES = 2 * 1024**3
+MAX_REQUEST_BYTES = 32 * 1024**2
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024**2
+# Uploads stop short of a full disk, so that the database can still write.
+DISK_RESERVE_BYTES = 256 * 1024**2
 
 INSTALLED_APPS = [
     "roadqa.ui",
@@ -40,6 +62,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "roadqa.web.responses.StreamWithoutBuffering",
+    "roadqa.web.responses.CompressText",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -49,6 +73,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "roadqa.jobs.events.note_place",
 ]
 
 ROOT_URLCONF = "roadqa.urls"
@@ -64,22 +89,13 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "roadqa.jobs.events.page_context",
             ],
         },
     }
 ]
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "roadqa.sqlite3",
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-        },
-    }
-}
+DATABASES = {"default": environment.database(os.environ.get("DATABASE_URL"), DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "accounts.User"
@@ -141,4 +157,28 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
 }
 
-CELERY_BROKER_URL = os.environ.get("REDIS_URL") or f"sqla+sqlite:///{DATA_DIR / 'queue.sqlite3'}"
+REDIS_URL = os.environ.get("REDIS_URL")
+QUEUE_FILE = DATA_DIR / "queue.sqlite3"
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{QUEUE_FILE}"
+# Sending gives up at once, because the sweep sends again. Workers never give up.
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
+    if REDIS_URL
+    else {"max_retries": 0, "connect_args": {"timeout": 30}}
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+JOB_DEADLINES_S = {"quick": 10 * 60, "batch": 6 * 3600, "training": 48 * 3600}
+
+CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": os.environ.get("ROADQA_LOG", "WARNING").upper()},
+    # Refused requests are routine, and their paths can hold one-time links.
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+}

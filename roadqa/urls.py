@@ -6,6 +6,8 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
 FEATURES: list[str] = [
+    "jobs",
+    "uploads",
     "accounts",
     "projects.administration",
     "workspace.home",

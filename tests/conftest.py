@@ -1,4 +1,6 @@
 pytest_plugins = [
+    "tests.fixtures.browser",
+    "tests.fixtures.server",
     "tests.fixtures.jobs",
     "tests.fixtures.people",
     "tests.fixtures.results",

@@ -60,7 +60,7 @@ class JobContext:
         with transaction.atomic():
             # Always project, then job, then events: one order of locks cannot deadlock.
             lock_project(self.job.project_id)
-            if not this_attempt(self.job).select_for_update().exists():
+            if not this_attempt(self.job).select_for_update(no_key=True).exists():
                 raise Interrupted
             yield
             finish(self.job, Job.State.SUCCEEDED, progress=1.0)

@@ -1,8 +1,10 @@
 """Writing live events, and reading them back for sockets and for pages that poll."""
 
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, TypedDict
 
+from django.http import HttpRequest
 from django.utils import timezone
 
 from roadqa.jobs.models import Event
@@ -29,17 +31,36 @@ def last_event_id() -> int:
     return Event.objects.order_by("pk").values_list("pk", flat=True).last() or 0
 
 
-def events_after(project_id: int, after: int) -> Batch:
+def events_after(project_id: int, after: int | None) -> Batch:
     last = last_event_id()
+    if after is None:
+        return Batch(events=[], last=last, resync=False)
     since = Event.objects.filter(project_id=project_id, pk__gt=after, pk__lte=last).order_by("pk")
     events = [dict(event) for event in since.values("id", "topic", "data")[: MAX_REPLAYED + 1]]
-    if after > last or len(events) > MAX_REPLAYED or _pruned_past(after):
+    if len(events) > MAX_REPLAYED:
         return Batch(events=[], last=last, resync=True)
-    return Batch(events=events, last=last, resync=False)
+    # A page is ahead of the table after a backup has been restored.
+    return Batch(events=events, last=last, resync=after > last or _pruned_past(after))
 
 
 def _pruned_past(after: int) -> bool:
-    return after > 0 and not Event.objects.filter(pk__lte=after).exists()
+    oldest = Event.objects.order_by("pk").values_list("pk", flat=True).first()
+    return oldest is not None and oldest > after + 1
+
+
+def note_place(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
+    """Middleware. A page replays events from before its view read anything, so it misses none."""
+
+    def noting(request: HttpRequest) -> Any:
+        if "text/html" in request.headers.get("Accept", ""):
+            request.META["roadqa.last_event"] = last_event_id()
+        return get_response(request)
+
+    return noting
+
+
+def page_context(request: HttpRequest) -> dict[str, Any]:
+    return {"last_event_id": request.META.get("roadqa.last_event", last_event_id)}
 
 
 def prune_events() -> None:

@@ -1,11 +1,15 @@
 """Which function does each kind of job. Dotted names keep the science out of the web process."""
 
+import logging
 from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import Any
 
 _handlers: dict[str, str] = {}
 _warm_ups: list[str] = []
+_chores: list[str] = []
+
+logger = logging.getLogger(__name__)
 
 
 def register_handler(kind: str, dotted_name: str) -> None:
@@ -18,10 +22,26 @@ def register_warm_up(dotted_name: str) -> None:
     _warm_ups.append(dotted_name)
 
 
+def register_chore(dotted_name: str) -> None:
+    """Names a short function that the supervisor calls every few minutes, to tidy up."""
+    _chores.append(dotted_name)
+
+
 def handler_of(kind: str) -> Callable[[Any], object]:
     return resolve_name(_handlers[kind])
 
 
 def warm_up() -> None:
     for dotted_name in [*_handlers.values(), *_warm_ups]:
-        resolve_name(dotted_name)
+        try:
+            resolve_name(dotted_name)
+        except Exception:
+            logger.exception("%s cannot be imported, so jobs that need it will fail", dotted_name)
+
+
+def do_chores() -> None:
+    for dotted_name in _chores:
+        try:
+            resolve_name(dotted_name)()
+        except Exception:
+            logger.exception("%s failed", dotted_name)

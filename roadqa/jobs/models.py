@@ -10,7 +10,8 @@ from roadqa.accounts.models import User
 from roadqa.projects.models import Project, ProjectScoped
 
 MAX_ATTEMPTS = 3
-LEASE = timedelta(seconds=10)
+LEASE = timedelta(seconds=15)
+WORKER_LEASE = timedelta(seconds=30)
 
 
 class Job(models.Model):

@@ -72,9 +72,11 @@ def _announce(job: Job) -> None:
         transaction.on_commit(partial(send, job))
 
 
-def send(job: Job) -> None:
+def send(job: Job) -> bool:
     """A broker that is down loses nothing: the sweep sends the row again."""
     try:
         app.send_task(RUN_JOB, [job.pk], queue=str(job.queue), retry=False)
     except Exception as error:
         logger.warning("Job %s could not be sent and will be sent again: %s", job.pk, error)
+        return False
+    return True

@@ -2,6 +2,7 @@
 
 import logging
 
+from django.db import InterfaceError, OperationalError
 from django.db.models import F
 from django.utils import timezone
 
@@ -58,6 +59,9 @@ def _attempt(job: Job) -> None:
         handler_of(job.kind)(JobContext(job))
     except Refusal as refusal:
         refuse(job, refusal)
+    except (OperationalError, InterfaceError):
+        # The database is away, which is no fault of the job's: the sweep will try it again.
+        raise
     except MemoryError:
         refuse(job, Refusal("out_of_memory", OUT_OF_MEMORY))
     except Exception:

@@ -1,0 +1,42 @@
+"""The site: static files, Django and live sockets, with a limit on every request's size."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+from django.conf import settings
+from django.core.asgi import get_asgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "roadqa.settings")
+django_application = get_asgi_application()
+
+from channels.routing import ProtocolTypeRouter  # noqa: E402
+from servestatic import ServeStaticASGI  # noqa: E402
+
+from roadqa.jobs.broker import warm_sender  # noqa: E402
+from roadqa.jobs.sockets import sockets  # noqa: E402
+from roadqa.web.limits import BodyLimit  # noqa: E402
+
+static_files = ServeStaticASGI(
+    django_application,
+    root=settings.ASSETS_DIR / "static",
+    prefix=settings.STATIC_URL,
+    # Looks on the disk each time, so that a new front-end build needs no restart.
+    autorefresh=True,
+    allow_all_origins=False,
+    immutable_file_test=f"^{settings.STATIC_URL}dist/assets/",
+)
+
+
+async def site(scope: Any, receive: Any, send: Any) -> None:
+    is_static = scope["path"].startswith(settings.STATIC_URL)
+    await (static_files if is_static else django_application)(scope, receive, send)
+
+
+application = ProtocolTypeRouter(
+    {"http": BodyLimit(site, settings.MAX_REQUEST_BYTES), "websocket": sockets}
+)
+
+# Otherwise the first visitor and the first upload would each wait for imports.
+import_module(settings.ROOT_URLCONF)
+warm_sender()

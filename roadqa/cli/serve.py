@@ -1,0 +1,101 @@
+"""`roadqa serve`: the whole installation from one command."""
+
+import fcntl
+import logging
+import os
+import socket
+from pathlib import Path
+from typing import IO
+
+import click
+from django.conf import settings
+
+from roadqa.children import Child
+from roadqa.cli.installation import data_option, exit_on_signals, load_settings, setup_django
+from roadqa.cli.worker import QUEUES
+
+EVERY_INTERFACE = ("", "0.0.0.0", "::")
+WEB_GRACE_S = 4.0
+
+logger = logging.getLogger(__name__)
+
+
+@click.command()
+@data_option
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes a free one.")
+@click.option("--host", default="127.0.0.1", help="The address to listen on.", show_default=True)
+def serve(data: Path | None, port: int, host: str) -> None:
+    """Migrate the database, then run the site and its workers."""
+    with _listen(host, port) as listener:
+        _default_public_url(host, listener.getsockname()[1])
+        with _lock(load_settings(data)):
+            setup_django(data)
+            exit_on_signals()
+            _supervise(listener)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """The socket belongs to the supervisor, so requests wait while the web process restarts."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        raise click.ClickException(
+            f"Cannot listen on port {port} of {host}: {error.strerror}. If RoadQA or another "
+            "program already uses that port, stop it or choose another with --port."
+        ) from error
+
+
+def _default_public_url(host: str, port: int) -> None:
+    if os.environ.get("ROADQA_URL"):
+        return
+    if host in EVERY_INTERFACE:
+        click.echo("To reach RoadQA from other machines, set ROADQA_URL to the address they use.")
+        host = "::1" if host == "::" else "127.0.0.1"
+    os.environ["ROADQA_URL"] = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _lock(data_dir: Path) -> IO[str]:
+    lock = (data_dir / "serve.lock").open("w")
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError as error:
+        raise click.ClickException(
+            f"RoadQA is already running on {data_dir}. Stop it, or choose another folder "
+            "with --data."
+        ) from error
+    return lock
+
+
+def _supervise(listener: socket.socket) -> None:
+    from roadqa.jobs.supervisor import Supervisor
+
+    web = _start_web(listener)
+    try:
+        with Supervisor(QUEUES) as supervisor:
+            while "quick" not in supervisor.ready_queues():
+                supervisor.tick()
+                if not all(child.is_alive for child in [web, *supervisor.workers]):
+                    raise click.ClickException("RoadQA could not start. The cause is above.")
+            _greet()
+            while True:
+                supervisor.tick()
+                if web.may_restart:
+                    logger.warning("The web process ended (%s)", web.process.returncode)
+                    web = _start_web(listener)
+    finally:
+        web.stop(WEB_GRACE_S)
+
+
+def _start_web(listener: socket.socket) -> Child:
+    return Child("roadqa.web.process", str(listener.fileno()), pass_fds=[listener.fileno()])
+
+
+def _greet() -> None:
+    from roadqa.accounts.setup import setup_path
+
+    if path := setup_path():
+        click.echo("Open this one-time link to create the first administrator:")
+        click.echo(f"\n    {settings.PUBLIC_URL}{path}\n")
+    click.echo(f"Data is kept in {settings.DATA_DIR}")
+    click.echo(f"RoadQA is ready at {settings.PUBLIC_URL}/ (press Ctrl+C to stop)")

@@ -1,0 +1,31 @@
+"""`roadqa worker`: more workers for an installation."""
+
+from pathlib import Path
+
+import click
+
+from roadqa.cli.installation import data_option, exit_on_signals, setup_django
+
+QUEUES = ("quick", "batch", "training")
+
+
+@click.command()
+@data_option
+@click.option(
+    "--queue",
+    "queues",
+    type=click.Choice(QUEUES),
+    multiple=True,
+    default=QUEUES,
+    help="Start one worker on this queue. Repeat it for more. Default: one on each.",
+)
+def worker(data: Path | None, queues: tuple[str, ...]) -> None:
+    """Run more workers, beside those of `serve`."""
+    setup_django(data)
+    from roadqa.jobs.supervisor import Supervisor
+
+    exit_on_signals()
+    with Supervisor(queues) as supervisor:
+        click.echo(f"Working on: {', '.join(queues)}. Press Ctrl+C to stop.")
+        while True:
+            supervisor.tick()

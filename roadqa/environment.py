@@ -1,0 +1,75 @@
+"""Turns the few variables that an administrator sets into Django's settings."""
+
+import fcntl
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+
+EMAIL_PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
+
+
+def secret_key(path: Path) -> str:
+    """Made on first use. The lock gives processes that start together the same key."""
+    with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        key = file.read().strip()
+        if not key:
+            key = secrets.token_urlsafe(50)
+            print(key, file=file, flush=True)
+            os.fsync(file.fileno())
+        return key
+
+
+def public_url(given: str) -> str:
+    url = urlsplit(given.strip().lower().rstrip("/"))
+    if url.scheme not in ("http", "https") or not url.hostname or url.path or url.query:
+        raise ImproperlyConfigured(
+            f"ROADQA_URL is {given!r}. Give the address that people type, without a path, "
+            "such as https://roadqa.example.org."
+        )
+    default_port = {"http": ":80", "https": ":443"}[url.scheme]
+    return f"{url.scheme}://{url.netloc.removesuffix(default_port)}"
+
+
+def database(url: str | None, data_dir: Path) -> dict[str, Any]:
+    if not url:
+        # Without WAL and IMMEDIATE, concurrent writers fail instead of waiting their turn.
+        pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
+        return {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": data_dir / "roadqa.sqlite3",
+            "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 120, "init_command": pragmas},
+        }
+    if urlsplit(url).scheme not in ("postgres", "postgresql", "postgis"):
+        raise ImproperlyConfigured(
+            "DATABASE_URL must start with postgresql://. Leave it unset to use SQLite."
+        )
+    parsed = dj_database_url.parse(url, "django.db.backends.postgresql", conn_health_checks=True)
+    # Each request has a thread of its own, so a map's burst of tiles needs a bounded pool.
+    pool = {"min_size": 1, "max_size": 16}
+    return {**parsed, "OPTIONS": {"connect_timeout": 10, **parsed.get("OPTIONS", {}), "pool": pool}}
+
+
+def email(given: str | None) -> dict[str, Any]:
+    if not given:
+        return {"EMAIL_BACKEND": "django.core.mail.backends.dummy.EmailBackend"}
+    url = urlsplit(given)
+    if url.scheme not in EMAIL_PORTS or not url.hostname:
+        raise ImproperlyConfigured(
+            "EMAIL_URL must look like smtp://user:password@mail.example.org:587. "
+            "Use smtps:// for port 465, or smtp+plain:// for a relay without encryption."
+        )
+    return {
+        "EMAIL_HOST": url.hostname,
+        "EMAIL_PORT": url.port or EMAIL_PORTS[url.scheme],
+        "EMAIL_HOST_USER": unquote(url.username or ""),
+        "EMAIL_HOST_PASSWORD": unquote(url.password or ""),
+        "EMAIL_USE_TLS": url.scheme == "smtp",
+        "EMAIL_USE_SSL": url.scheme == "smtps",
+        "EMAIL_TIMEOUT": 15,
+    }

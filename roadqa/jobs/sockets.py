@@ -1,0 +1,108 @@
+"""The live socket of a project. It sends what `projects/<id>/events/` answers, as it happens."""
+
+from typing import Any
+
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncJsonWebsocketConsumer, AsyncWebsocketConsumer
+from channels.routing import URLRouter
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.contrib.sessions.backends.db import SessionStore
+from django.http import HttpRequest, QueryDict, parse_cookie
+from django.urls import path, re_path
+
+from roadqa.accounts.models import User
+from roadqa.accounts.tokens import user_of_token
+from roadqa.jobs.api import Place
+from roadqa.jobs.events import Batch, events_after
+from roadqa.jobs.tail import tail
+from roadqa.projects.models import Project
+
+ACCESS_ENDED = 4403
+
+
+class ProjectSocket(AsyncJsonWebsocketConsumer):
+    last: int | None
+    has_ended = False
+
+    async def connect(self) -> None:
+        self.project_id = self.scope["url_route"]["kwargs"]["project_id"]
+        self.headers = {n.decode("latin-1"): v.decode("latin-1") for n, v in self.scope["headers"]}
+        place = Place(data=QueryDict(self.scope["query_string"]))
+        if not (place.is_valid() and _from_own_page(self.headers)):
+            await self.close()
+            return
+        self.last = place.validated_data.get("after")
+        # Joining comes first, so that nothing falls between the catch-up and the first nudge.
+        await tail.join(self.channel_name, self.project_id)
+        if (batch := await self._next_batch()) is None:
+            await self._end()
+            return
+        await self.accept()
+        await self.send_json(batch)
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            await tail.leave(self.channel_name)
+
+    async def receive(self, *args: Any, **kwargs: Any) -> None:
+        """Clients have nothing to say."""
+
+    async def nudge(self, message: dict[str, str], always: bool = False) -> None:
+        if self.has_ended:
+            return
+        if (batch := await self._next_batch()) is None:
+            await self._end()
+        elif always or batch["events"] or batch["resync"]:
+            await self.send_json(batch)
+
+    async def heartbeat(self, message: dict[str, str]) -> None:
+        if not self.has_ended:
+            await tail.join(self.channel_name, self.project_id)
+            await self.nudge(message, always=True)
+
+    async def _end(self) -> None:
+        self.has_ended = True
+        await tail.leave(self.channel_name)
+        await self.close(ACCESS_ENDED)
+
+    @database_sync_to_async
+    def _next_batch(self) -> Batch | None:
+        """Access is checked after the events are read, so none from after its end gets out."""
+        batch = events_after(self.project_id, self.last)
+        user = _user_of(self.headers)
+        if user is None or not Project.objects.visible(user).filter(pk=self.project_id).exists():
+            return None
+        self.last = batch["last"]
+        return batch
+
+
+def _from_own_page(headers: dict[str, str]) -> bool:
+    """Browsers send cookies on other sites' sockets too, but always say where they come from."""
+    origin = headers.get("origin")
+    if origin is None or origin == settings.PUBLIC_URL:
+        return True
+    return origin.partition("://")[2] == headers.get("host")
+
+
+def _user_of(headers: dict[str, str]) -> User | None:
+    """Looked up anew each time, so that signing out or revoking a token counts at once."""
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return user_of_token(token.strip())
+    request = HttpRequest()
+    cookies = parse_cookie(headers.get("cookie", ""))
+    request.session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
+    user = get_user(request)
+    return user if isinstance(user, User) else None
+
+
+class NoSuchSocket(AsyncWebsocketConsumer):
+    async def connect(self) -> None:
+        await self.close()
+
+
+routes: list[Any] = [path("ws/projects/<int:project_id>/", ProjectSocket.as_asgi())]
+sockets = URLRouter([*routes, re_path("", NoSuchSocket.as_asgi())])

@@ -1,0 +1,148 @@
+"""Keeps workers running, holds their leases, and enforces what a solo worker cannot.
+
+Leases are renewed from here, so a calculation that never yields cannot lose its own.
+"""
+
+import logging
+import time
+from collections.abc import Iterable
+from typing import Self
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.utils import timezone
+
+from roadqa.children import Child
+from roadqa.jobs import sweep
+from roadqa.jobs.context import refuse
+from roadqa.jobs.handlers import do_chores
+from roadqa.jobs.models import Job, Worker
+from workers.refusals import Refusal
+
+TICK_S = 0.1
+INSPECT_EVERY_S = 1.0
+RENEW_EVERY_S = 3.0
+CHORES_EVERY_S = 300.0
+CANCEL_GRACE_S = 3.0
+TOO_SLOW = (
+    "This was stopped after {minutes:g} minutes, the longest that such a job may take. Your files "
+    "are kept. Split the file into smaller parts, or try again when the server is less busy."
+)
+
+logger = logging.getLogger(__name__)
+
+
+class WorkerProcess(Child):
+    def __init__(self, queue: str):
+        self.queue = queue
+        self.name = sweep.new_worker_name()
+        super().__init__("roadqa.jobs.worker", queue, self.name)
+
+
+class Interval:
+    def __init__(self, seconds: float):
+        self.seconds = seconds
+        self.restart()
+
+    def restart(self) -> None:
+        self.since = time.monotonic()
+
+    @property
+    def is_over(self) -> bool:
+        return time.monotonic() - self.since >= self.seconds
+
+    def due(self) -> bool:
+        over = self.is_over
+        if over:
+            self.restart()
+        return over
+
+
+class Supervisor:
+    """Use it in a `with` block, and call `tick` in a loop."""
+
+    def __init__(self, queues: Iterable[str] = ()):
+        sweep.release_workers(sweep.orphaned_workers())
+        self.workers = [WorkerProcess(queue) for queue in queues]
+        self._dead: set[str] = set()
+        self._unwanted: dict[tuple[int, int], Interval] = {}
+        self._inspection = Interval(INSPECT_EVERY_S)
+        self._renewal = Interval(RENEW_EVERY_S)
+        self._chores = Interval(CHORES_EVERY_S)
+        self._stall = Interval(2 * RENEW_EVERY_S)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for worker in self.workers:
+            worker.stop()
+        sweep.release_workers([*self._dead, *self._names()], blameless=True)
+
+    def add_worker(self, queue: str) -> None:
+        self.workers.append(WorkerProcess(queue))
+
+    def ready_queues(self) -> set[str]:
+        ready = Worker.objects.alive().filter(name__in=self._names())
+        return set(ready.values_list("queue", flat=True))
+
+    def tick(self) -> None:
+        time.sleep(TICK_S)
+        self.workers = [self._revived(worker) for worker in self.workers]
+        try:
+            self._keep_books()
+        except DatabaseError as error:
+            logger.warning("The database cannot be reached: %s", error)
+            connection.close()
+            time.sleep(1)
+
+    def _names(self) -> list[str]:
+        return [worker.name for worker in self.workers]
+
+    def _revived(self, worker: WorkerProcess) -> WorkerProcess:
+        if not worker.may_restart:
+            return worker
+        logger.warning("The %s worker ended (%s)", worker.queue, worker.process.returncode)
+        self._dead.add(worker.name)
+        return WorkerProcess(worker.queue)
+
+    def _keep_books(self) -> None:
+        if self._dead:
+            sweep.release_workers(self._dead)
+            self._dead.clear()
+        if self._renewal.due():
+            self._renew()
+        if self._inspection.due():
+            self._inspect()
+        if self._chores.due():
+            do_chores()
+
+    def _renew(self) -> None:
+        sweep.renew_leases(self._names())
+        # Whatever held up this renewal held up other supervisors' too. Let them catch up first.
+        if self._stall.is_over:
+            self._renewal.restart()
+        else:
+            sweep.requeue_lapsed()
+        self._stall.restart()
+
+    def _inspect(self) -> None:
+        held = {job.worker: job for job in Job.objects.filter(worker__in=self._names())}
+        for worker in self.workers:
+            if worker.name in held and self._must_stop(held[worker.name]):
+                worker.stop()
+        idle = {worker.queue for worker in self.workers if worker.name not in held}
+        for queue in idle & self.ready_queues():
+            sweep.resend_waiting(queue)
+        if not held:
+            self._unwanted.clear()
+
+    def _must_stop(self, job: Job) -> bool:
+        if job.state != Job.State.RUNNING or job.started_at is None:
+            grace = self._unwanted.setdefault((job.pk, job.attempt), Interval(CANCEL_GRACE_S))
+            return grace.is_over
+        deadline_s = settings.JOB_DEADLINES_S[job.queue]
+        overdue = (timezone.now() - job.started_at).total_seconds() > deadline_s
+        message = TOO_SLOW.format(minutes=deadline_s / 60)
+        return overdue and refuse(job, Refusal("too_slow", message))

@@ -1,0 +1,10 @@
+from django.apps import AppConfig
+
+from roadqa.jobs.handlers import register_chore
+
+
+class UploadsConfig(AppConfig):
+    name = "roadqa.uploads"
+
+    def ready(self) -> None:
+        register_chore("roadqa.uploads.transfers:sweep_transfers")

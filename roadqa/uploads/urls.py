@@ -1,0 +1,15 @@
+from django.urls import URLPattern, path
+
+from roadqa.uploads import api as views
+from roadqa.uploads import tus
+
+UPLOADS = "projects/<int:project_id>/uploads/"
+
+pages: list[URLPattern] = []
+api = [
+    path(UPLOADS, views.UploadList.as_view(), name="api-uploads"),
+    path(f"{UPLOADS}<int:upload_id>/", views.UploadDetail.as_view(), name="api-upload"),
+    path(f"{UPLOADS}<int:upload_id>/file", views.UploadDownload.as_view(), name="api-upload-file"),
+    path(f"{UPLOADS}tus/", tus.TransferStart.as_view(), name="api-transfers"),
+    path(f"{UPLOADS}tus/<uuid:transfer_id>", tus.TransferDetail.as_view(), name="api-transfer"),
+]

@@ -1,0 +1,25 @@
+"""The web process: `python -m roadqa.web.process SOCKET`, started by `roadqa serve`."""
+
+import socket
+import sys
+
+import uvicorn
+
+from roadqa.children import end_with_parent
+
+if __name__ == "__main__":
+    end_with_parent()
+    config = uvicorn.Config(
+        "roadqa.asgi:application",
+        lifespan="off",
+        log_config=None,
+        # Paths can hold one-time links.
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=3,
+        # Longer than clients and proxies keep an idle connection, so they never use a closed one.
+        timeout_keep_alive=75,
+        # Sockets only listen, so no client has anything large to say.
+        ws_max_size=4096,
+    )
+    uvicorn.Server(config).run([socket.socket(fileno=int(sys.argv[1]))])
