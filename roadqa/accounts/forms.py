@@ -5,7 +5,7 @@ from django.contrib.auth.password_validation import validate_password
 
 from roadqa.accounts.models import Installation, Invitation, Organisation, User
 
-PASSWORD_HELP = "At least 10 characters. A few unrelated words make a good one."
+PASSWORD_HELP = "At least 10 characters. Try a few unrelated words."
 
 
 class NewAccountForm(forms.Form):

@@ -207,13 +207,19 @@ class Installation(models.Model):
 
     @classmethod
     def lock(cls) -> "Installation":
-        """Makes the transactions that decide who is an administrator take turns."""
+        """Makes transactions take turns over what is checked across the whole installation."""
         return cls.objects.select_for_update().get_or_create(pk=1)[0]
 
     def clean(self) -> None:
         if self.basemap in (self.Basemap.TILES, self.Basemap.STYLE):
             is_tiles = self.basemap == self.Basemap.TILES
             basemaps.check(self.basemap_url, self.basemap_attribution, is_tiles=is_tiles)
+
+    def change(self, **fields: str) -> None:
+        for name, value in fields.items():
+            setattr(self, name, value)
+        self.full_clean(validate_unique=False)
+        self.save()
 
     def basemap_config(self) -> dict[str, str] | None:
         """What the browser needs to draw the basemap. The server never fetches it."""

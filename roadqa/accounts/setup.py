@@ -37,6 +37,5 @@ def set_up(
     user = create_account(email, password, name=name, is_administrator=True)
     create_organisation(organisation, kind, owner=user)
     if basemap:
-        installation.basemap = Installation.Basemap.OPENSTREETMAP
-        installation.save()
+        installation.change(basemap=Installation.Basemap.OPENSTREETMAP)
     return user

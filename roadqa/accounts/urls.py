@@ -3,6 +3,7 @@ from django.urls import include, path
 
 from roadqa.accounts.api import account as account_api
 from roadqa.accounts.api import organisations as organisation_api
+from roadqa.accounts.api.installation import InstallationSettings
 from roadqa.accounts.models import OrganisationInvitation
 from roadqa.accounts.pages import account, installation, join, organisations, setup
 
@@ -61,6 +62,7 @@ _organisation_api = [
 ]
 api = [
     path("me/", account_api.Me.as_view(), name="api-me"),
+    path("installation/", InstallationSettings.as_view(), name="api-installation"),
     path("tokens/", account_api.Tokens.as_view(), name="api-tokens"),
     path("tokens/<int:token_id>/", account_api.Token.as_view(), name="api-token"),
     path("organisations/", organisation_api.Organisations.as_view(), name="api-organisations"),

@@ -13,7 +13,9 @@ def account_of(email: str) -> User | None:
     return User.objects.filter(email=email.strip().lower()).first()
 
 
+@transaction.atomic
 def create_account(email: str, password: str, **fields: Any) -> User:
+    Installation.lock()
     if account_of(email):
         raise ValidationError({"email": "This address already has an account."})
     return User.objects.create_user(email, password, **fields)

@@ -71,3 +71,11 @@ def test_a_disabled_account_loses_its_session_and_tokens(administrator, manager)
     change(administrator, manager, "disable")
     assert session.get("/").status_code == 302
     assert api.get("/api/v1/me/").status_code == 401
+
+
+def test_the_api_follows_the_same_rules(administrator, owner):
+    path, api = "/api/v1/installation/", api_as(administrator)
+    assert api_as(owner).patch(path, {"basemap": "openstreetmap"}).status_code == 404
+    assert "basemap_url" in api.patch(path, {"basemap": "tiles"}).json()["error"]["fields"]
+    api.patch(path, {"basemap": "tiles", "basemap_url": XYZ})
+    assert Installation.current().basemap_config()["url"] == XYZ

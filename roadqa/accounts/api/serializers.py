@@ -1,6 +1,13 @@
 from rest_framework import serializers
 
-from roadqa.accounts.models import ApiToken, Membership, Organisation, OrganisationInvitation, User
+from roadqa.accounts.models import (
+    ApiToken,
+    Installation,
+    Membership,
+    Organisation,
+    OrganisationInvitation,
+    User,
+)
 
 
 class OrganisationSerializer(serializers.ModelSerializer):
@@ -72,3 +79,9 @@ class NewTokenSerializer(TokenSerializer):
 
     def get_token(self, token: ApiToken) -> str:
         return self.context["secret"]
+
+
+class InstallationSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Installation
+        fields = ["basemap", "basemap_url", "basemap_attribution"]

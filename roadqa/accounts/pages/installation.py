@@ -45,7 +45,7 @@ def administrator_page(view: Page) -> Page:
 def installation_settings(request: UserRequest) -> HttpResponse:
     form = InstallationForm(request.POST or None, instance=Installation.current())
     if form.is_valid():
-        form.save()
+        Installation.current().change(**form.cleaned_data)
         messages.success(request, "The basemap is saved.")
         return redirect("installation-settings")
     return render(request, "accounts/installation.html", {"form": form})
