@@ -33,7 +33,7 @@ def simulated_profile(
     deepest_mm = float(np.max(target_mm(np.linspace(0, length_m, 100_001))))
     draw = _stone_row(max(1000 * length_m, SEGMENT_MM), _stone_mm(deepest_mm), rng)
     trial_mm = min(max(1000 * length_m, SEGMENT_MM), CALIBRATION_MM)
-    trial = draw(np.arange(0, trial_mm, spacing_mm, dtype=np.float64))
+    trial = draw(np.arange(round(trial_mm / spacing_mm)) * float(spacing_mm))
     mean, depth = trial.mean(), _depth(trial, spacing_mm)
     heights_mm = np.empty(round(1000 * length_m / spacing_mm) + 1)
     for start in range(0, heights_mm.size, BLOCK_POINTS):

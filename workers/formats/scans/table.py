@@ -63,10 +63,7 @@ def stated_above(layout: Layout) -> Stated:
 
 def named_axes(layout: Layout) -> list[int] | None:
     """The columns that the header calls x, y and z."""
-    names = [
-        " ".join(word for word in parse_heading(cell).words if word not in IDLE_WORDS)
-        for cell in (layout.header or [])[:100]
-    ]
+    names = [_bare_name(cell) for cell in (layout.header or [])[:100]]
     columns = []
     for known in AXIS_NAMES:
         matches = [index for index, name in enumerate(names) if name in known]
@@ -75,6 +72,11 @@ def named_axes(layout: Layout) -> list[int] | None:
         # "x" says more than "column" where a table has both.
         columns.append(min(matches, key=lambda index: len(names[index])))
     return columns
+
+
+def _bare_name(heading: str) -> str:
+    words = parse_heading(heading).words
+    return " ".join(word for word in words if word not in IDLE_WORDS and not length_unit(word))
 
 
 def point_columns(numbers: Numbers) -> list[int] | None:

@@ -21,10 +21,11 @@ def blank_markers(heights: Numbers, given: float | None) -> float | None:
     if given is not None:
         heights[heights == given] = np.nan
     found = None
-    for extreme in (np.fmin.reduce(heights, axis=None), np.fmax.reduce(heights, axis=None)):
-        if _is_usual_marker(float(extreme)) and _stands_apart(extreme, sample_of(heights)):
-            heights[heights == extreme] = np.nan
-            found = float(extreme) if found is None else found
+    extremes = np.fmin.reduce(heights, axis=None), np.fmax.reduce(heights, axis=None)
+    for value in filter(_is_usual_marker, (*map(float, extremes), 0.0)):
+        if _stands_apart(value, sample_of(heights)) and (marked := heights == value).any():
+            heights[marked] = np.nan
+            found = value if found is None else found
     return found
 
 
@@ -34,10 +35,10 @@ def _is_usual_marker(value: float) -> bool:
     return abs(value) >= 99 and bool(NINES.fullmatch(f"{abs(value):.3f}".replace(".", "")))
 
 
-def _stands_apart(extreme: float, sample: Numbers) -> bool:
-    """Real heights run right up to their extreme. A marker has a gap between it and them."""
-    others = sample[sample != extreme]
-    if not others.size or (extreme == 0 and np.unique(others).size < FEWEST_REAL_LEVELS):
+def _stands_apart(value: float, sample: Numbers) -> bool:
+    """Real heights run right up to their extremes. A marker has a gap between it and them."""
+    others = sample[sample != value]
+    if not others.size or (value == 0 and np.unique(others).size < FEWEST_REAL_LEVELS):
         return False
     low, high = np.percentile(others, [1, 99])
-    return bool(np.abs(others - extreme).min() > LEAST_GAP * (high - low))
+    return bool(max(low - value, value - high) > LEAST_GAP * max(high - low, abs(value)))

@@ -112,7 +112,7 @@ def _unnamed_axes(head: Numbers, spread: Numbers) -> list[int] | None:
 
 def _covers_area(head: Numbers, spread: Numbers, named: bool) -> bool:
     """A trace or a centreline advances at every row. A scan goes back over its area."""
-    if not np.ptp(spread, axis=0).all() or abs(np.corrcoef(spread[:, :2].T).item(1)) > 0.98:
+    if not np.ptp(spread, axis=0).all() or np.abs(np.corrcoef(spread[:, :2].T)).min() > 0.98:
         return False
     advancing = [
         _ascends(sign * spread[:, axis]) and np.mean(sign * np.diff(head[:, axis]) > 0) > 0.6
