@@ -6,6 +6,7 @@ import "./base/layout.css";
 import "./base/controls.css";
 import "./base/content.css";
 import { csrfToken } from "./lib/api";
+import { connectLive } from "./lib/live";
 import { toast } from "./lib/toast";
 import { mountWidgets, unmountWidgets } from "./lib/widgets";
 
@@ -45,3 +46,4 @@ document.addEventListener("click", (event) => {
 });
 
 mountWidgets(document.body);
+if (document.body.dataset.projectId) connectLive(Number(document.body.dataset.projectId));

@@ -24,7 +24,11 @@ def work(queue: str, name: str) -> None:
 
     # As a transport option, it would be passed on to SQLAlchemy and refused.
     Transport.polling_interval = POLL_INTERVALS_S[queue]
-    app.task(name=RUN_JOB)(lambda job_id: _run(job_id, name))
+
+    @app.task(name=RUN_JOB)
+    def run(job_id: int) -> None:
+        _run(job_id, name)
+
     if queue != "training":
         warm_up()
     app.WorkController(
