@@ -56,3 +56,13 @@ def test_another_projects_mix_is_not_found(page, api_path, agency, manager):
     mix = Project.objects.create(organisation=agency, name="Other").mixes.create(name="AC 14")
     assert signed_in(manager).post(f"{page}{mix.pk}/delete/").status_code == 404
     assert api_as(manager).get(f"{api_path}{mix.pk}/").status_code == 404
+
+
+def test_a_mix_in_use_is_kept_and_the_reason_given(page, api_path, project, manager):
+    mix = project.mixes.create(name="AC 14")
+    project.tests.create(name="Patch 1", method="readings", shape="point", mix=mix)
+    assert (
+        "while tests use it" in signed_in(manager).post(f"{page}{mix.pk}/delete/", follow=True).text
+    )
+    assert api_as(manager).delete(f"{api_path}{mix.pk}/").json()["error"]["code"] == "mix_in_use"
+    assert project.mixes.get() == mix

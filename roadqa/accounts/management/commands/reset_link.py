@@ -1,8 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError
+from django.db import connection
 
+from roadqa.accounts.models import User
 from roadqa.accounts.passwords import reset_link
 from roadqa.accounts.users import account_of
 from workers.refusals import Refusal
@@ -15,9 +18,13 @@ class Command(BaseCommand):
         parser.add_argument("email")
 
     def handle(self, *args: Any, **options: Any) -> str:
-        user = account_of(options["email"])
+        is_migrated = User._meta.db_table in connection.introspection.table_names()
+        user = account_of(options["email"]) if is_migrated else None
         if user is None:
-            raise CommandError(f"No account has the address {options['email']}.")
+            raise CommandError(
+                f"No account has the address {options['email']}. If the server's data is not in "
+                f"{settings.DATA_DIR}, set ROADQA_DATA to its folder."
+            )
         try:
             return reset_link(user)
         except Refusal as refusal:
