@@ -19,7 +19,7 @@ UNEVENNESS = 0.35
 def grid_of(numbers: Numbers, layout: Layout, labels: list[str] | None, stated: Stated) -> Grid:
     """`labels` is a first row that was kept out of `numbers` for the word in its corner."""
     x_step = y_step = xy_unit = None
-    heights = numbers if stated.columns else _without_empty_start(numbers)
+    heights = numbers if stated.columns else _without_empty_sides(numbers)
     if not stated.columns and min(heights.shape) > 2:
         if _is_axis(heights[0, 1:], heights[1:3, 1:]):
             x_step, heights = _step(heights[0, 1:]), heights[1:]
@@ -49,17 +49,23 @@ def label_row(layout: Layout) -> list[str] | None:
 
 
 def is_even_axis(values: Numbers) -> bool:
-    if values.size < 3 or not _is_ordered(values):
-        return False
-    even, step = np.linspace(values[0], values[-1], values.size, retstep=True)
-    return bool(np.abs(values - even).max() < UNEVENNESS * abs(step))
+    return _even_step(values) is not None
+
+
+def _even_step(values: Numbers) -> float | None:
+    if not _is_ordered(values):
+        return None
+    at = np.flatnonzero(~np.isnan(values))
+    step = float(values[at[-1]] - values[at[0]]) / (at[-1] - at[0])
+    strays = np.abs(values[at] - values[at[0]] - step * (at - at[0]))
+    return abs(float(step)) if strays.max() < UNEVENNESS * abs(step) else None
 
 
 def _is_axis(edge: Numbers, neighbours: Numbers) -> bool:
     """The edge of a smooth, tilted surface rises evenly too, but so do the lines beside it."""
-    if edge.size < 3 or len(neighbours) < 2 or not _is_ordered(edge):
+    if len(neighbours) < 2 or not _is_ordered(edge):
         return False
-    known = np.isfinite(neighbours).all(axis=0)
+    known = np.isfinite(neighbours).all(axis=0) & np.isfinite(edge)
     if known.sum() < 3:
         return is_even_axis(edge)
     first, second = neighbours[:, known]
@@ -68,8 +74,11 @@ def _is_axis(edge: Numbers, neighbours: Numbers) -> bool:
 
 
 def _is_ordered(values: Numbers) -> bool:
-    rises = np.diff(values)
-    return bool((rises > 0).all() or (rises < 0).all())
+    """A few positions may be blank."""
+    rises = np.diff(values[~np.isnan(values)])
+    return rises.size >= max(2, 0.9 * values.size - 1) and bool(
+        (rises > 0).all() or (rises < 0).all()
+    )
 
 
 def _spread(values: Numbers) -> float:
@@ -78,9 +87,7 @@ def _spread(values: Numbers) -> float:
 
 def _step(positions: Numbers) -> float | None:
     """None for uneven positions, and for 0, 1, 2…, which only number the lines."""
-    if not is_even_axis(positions):
-        return None
-    step = abs(float(positions[-1] - positions[0])) / (positions.size - 1)
+    step = _even_step(positions)
     return None if step == 1 and positions[0] in (0, 1) else step
 
 
@@ -95,6 +102,7 @@ def _positions(cells: list[str], decimal_comma: bool) -> Numbers:
     return np.array([math.nan if number is None else number for number in numbers])
 
 
-def _without_empty_start(numbers: Numbers) -> Numbers:
-    """A spreadsheet's table may begin in column B."""
-    return numbers[:, np.isfinite(numbers).any(axis=0).argmax() :]
+def _without_empty_sides(numbers: Numbers) -> Numbers:
+    """A spreadsheet's table may begin in column B, and rows may end with a separator."""
+    filled = np.isfinite(numbers).any(axis=0)
+    return numbers[:, filled.argmax() : filled.size - filled[::-1].argmax()]

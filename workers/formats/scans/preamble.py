@@ -22,6 +22,11 @@ KEYS = {
     "rows": "nrows",
     "no_data": r"(no ?data|missing|invalid)( value)?",
 }
+_PAIR_OF_STEPS = re.compile(
+    rf"{_STEP}[ _(\[]*(?P<lead>[a-zμ]m)?[)\]:= ]*(?P<x>\d[\d.,]*) ?(?P<x_unit>[a-zμ]m)? ?[x×*] ?"
+    r"(?P<y>\d[\d.,]*) ?(?P<unit>[a-zμ]+)?",
+    re.IGNORECASE,
+)
 _HEIGHT_UNIT = re.compile(r"(z|heights?|values?)( units?)?")
 _ANY_UNIT = re.compile(r"(all |length |coordinates? )?units?|coordinates")
 
@@ -73,7 +78,10 @@ def stated_in(lines: Iterable[str]) -> Stated:
 
 
 def _statements(line: str) -> list[str]:
-    """ "dx = 0.5 mm, dy = 1 mm" makes two."""
+    """ "dx = 0.5 mm, dy = 1 mm" makes two, and so does "Spacing: 0.5 × 1 mm"."""
+    if pair := _PAIR_OF_STEPS.search(line):
+        x, x_unit, y, unit = (part or "" for part in pair.group("x", "x_unit", "y", "unit"))
+        return [f"dx {x} {x_unit or unit}", f"dy {y} {unit or pair['lead'] or ''}"]
     line = re.sub(r"(?<=\d)\s+(?=[A-Za-z_]+\s*=)", "; ", line)
     return re.split(r"[,;\t]\s*(?=[A-Za-z][\w ()\[\]]{0,30}[:=])", line)
 

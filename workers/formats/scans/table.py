@@ -1,10 +1,13 @@
 """A scan in text or a workbook, which is either a list of points or a matrix of heights."""
 
 from dataclasses import replace
+from itertools import islice
+from statistics import median_low
 
 import numpy as np
 
 from workers.contract import InputFile, Progress
+from workers.formats import text
 from workers.formats.cells import has_no_value, looks_numeric
 from workers.formats.headers import parse_heading
 from workers.formats.layout import Layout, sniff_layout
@@ -21,6 +24,7 @@ from workers.formats.scans.shapes import (
     not_a_scan,
     refuse_over,
 )
+from workers.formats.tables import data_rows
 from workers.refusals import CannotRead
 
 # x, y and z with colour, normals and a few more. Anything wider is a matrix.
@@ -43,7 +47,7 @@ def read_table_scan(file: InputFile, progress: Progress) -> Scan:
     if labels := label_row(layout):
         layout = replace(layout, first_row=layout.first_row + 1, sample=layout.sample[1:])
     _refuse_words(file, layout)
-    numbers = _numbers(file, layout, None, progress)
+    numbers = _numbers(file, replace(layout, width=_full_width(file, layout)), None, progress)
     numbers = _as_stated(file, numbers, stated_above(layout))
     if numbers.shape[1] <= WIDEST_LIST and (columns := point_columns(numbers)):
         return _cloud(file, numbers.T[columns], layout, columns)
@@ -103,6 +107,16 @@ def _layout(file: InputFile) -> Layout:
         raise not_a_scan(file, "it is not a table of numbers, a TIFF or a PLY file") from refusal
 
 
+def _full_width(file: InputFile, layout: Layout) -> int:
+    """With the blank cells at each row's end, which the first rows across a round core all have."""
+    if layout.sheet is None:
+        rows = text.split_rows(file, text.read_head(file)[0], layout.separator)
+    else:
+        rows = islice(data_rows(file, layout), text.HEAD_LINES)
+    lengths = [len(cells) for number, cells in rows if number >= layout.first_row]
+    return max(layout.width, median_low(lengths or [0]))
+
+
 def _refuse_words(file: InputFile, layout: Layout) -> None:
     """One bad cell is left for the table reader, which names its line."""
     rows = [cells[:WIDEST_LIST] for cells in layout.sample[:20]]
@@ -143,9 +157,9 @@ def _as_stated(file: InputFile, numbers: Numbers, stated: Stated) -> Numbers:
 def _cloud(file: InputFile, points: Numbers, layout: Layout, columns: list[int]) -> Cloud:
     stated = stated_above(layout)
     _refuse_miscount(file, layout, points.shape[1])
+    headings = dict(enumerate(layout.header or []))
     x_unit, y_unit, z_unit = (
-        length_unit(parse_heading(layout.header[column]).unit) if layout.header else None
-        for column in columns
+        length_unit(parse_heading(headings.get(column, "")).unit) for column in columns
     )
     points = np.ascontiguousarray(points)
     points[1] *= unit_ratio(y_unit, x_unit)

@@ -13,6 +13,8 @@ HUGE = 1e20
 # Fewer levels than this and the surface may be a machined block, with its floor truly at zero.
 FEWEST_REAL_LEVELS = 20
 LEAST_GAP = 0.25
+JUDGED_RUN = 500_000
+INTRUDING_RATIO = 3
 
 
 def blank_markers(heights: Numbers, given: float | None) -> float | None:
@@ -23,7 +25,10 @@ def blank_markers(heights: Numbers, given: float | None) -> float | None:
     found = None
     extremes = np.fmin.reduce(heights, axis=None), np.fmax.reduce(heights, axis=None)
     for value in filter(_is_usual_marker, (*map(float, extremes), 0.0)):
-        if _stands_apart(value, sample_of(heights)) and (marked := heights == value).any():
+        is_marker = _stands_apart(value, sample_of(heights)) or (
+            value == 0 and _zeros_intrude(heights)
+        )
+        if is_marker and (marked := heights == value).any():
             heights[marked] = np.nan
             found = value if found is None else found
     return found
@@ -42,3 +47,20 @@ def _stands_apart(value: float, sample: Numbers) -> bool:
         return False
     low, high = np.percentile(others, [1, 99])
     return bool(max(low - value, value - high) > LEAST_GAP * max(high - low, abs(value)))
+
+
+def _zeros_intrude(heights: Numbers) -> bool:
+    """Amid real heights, a marker is far commoner than any of them, and is reached by a leap."""
+    start = max(0, heights.size - JUDGED_RUN) // 2
+    run = heights.flat[start : start + JUDGED_RUN]
+    run = run[~np.isnan(run)]
+    zero = run == 0
+    if not zero.any():
+        return False
+    levels, counts = np.unique(run[~zero], return_counts=True)
+    if levels.size < FEWEST_REAL_LEVELS or zero.sum() < INTRUDING_RATIO * max(counts.max(), 10):
+        return False
+    rises = np.abs(np.diff(run))
+    leaps, usual = rises[zero[1:] != zero[:-1]], rises[~(zero[1:] | zero[:-1])]
+    amid = 0.02 < np.mean(run[~zero] > 0) < 0.98
+    return bool(amid and usual.size and np.median(leaps) > 2 * np.mean(usual))

@@ -59,7 +59,10 @@ def _table(file: InputFile, layout: Layout) -> Inspection | None:
     elif layout.width > WIDEST_LIST:
         found = _is_matrix(layout) and ("Height grid", LIKELY)
     else:
-        found = not layout.header and _is_point_list(file, layout, None) and ("XYZ points", LIKELY)
+        is_scan = (not layout.header or _opens_with_scan_line(layout)) and _is_point_list(
+            file, layout, None
+        )
+        found = is_scan and ("XYZ points", LIKELY)
     if not found:
         return None
     preview = [cells[:PREVIEW_COLUMNS] for cells in layout.sample[:PREVIEW_ROWS]]
@@ -70,6 +73,14 @@ def _leads_with_time(layout: Layout, named: list[int]) -> bool:
     """Motion sensors log an x, y and z too."""
     leading = (layout.header or [])[: min(named)]
     return any(TIME_WORDS.intersection(parse_heading(cell).words) for cell in leading)
+
+
+def _opens_with_scan_line(layout: Layout) -> bool:
+    """Under unknown headings: one of the first two columns stands still while the other creeps."""
+    if layout.width < 3 or len(layout.sample) < FEWEST_POINT_ROWS:
+        return False
+    slow, fast = np.sort(np.abs(np.diff(_numbers(layout.sample[:20], layout)[:, :2], axis=0))).T
+    return bool(not slow.any() and 0 < fast.min() <= fast.max() < 4 * fast.min() < 4)
 
 
 def _is_matrix(layout: Layout) -> bool:

@@ -66,6 +66,24 @@ def grid_with_header_lines(path, x, y, z):
     return _text(path, z, ",", f"X spacing,{1000 * dx:g},µm\nY spacing: {dy:g} mm\nUnit,mm\n")
 
 
+def grid_with_a_pair_of_steps(path, x, y, z):
+    return _text(path, z, " ", "# Grid spacing: {:g} x {:g} mm\n".format(*_steps(x, y)))
+
+
+def grid_with_a_blank_position_and_trailing_commas(path, x, y, z):
+    rows = np.pad(_bordered(x, y, z), ((0, 0), (0, 1)), constant_values=np.nan)
+    rows[0, 5] = np.nan
+    return _text(path, rows, missing="")
+
+
+def xyz_with_a_units_row(path, x, y, z):
+    return _text(path, _points(x, y, z), ",", "x_mm,y_mm,z_mm\nmm,mm,mm\n")
+
+
+def xyz_under_other_headings(path, x, y, z):
+    return _text(path, _points(x, y, z), ";", "Länge;Breite;Höhe\n")
+
+
 def gwyddion_grid(path, x, y, z):
     width, height = np.multiply(_steps(x, y), z.shape[::-1])
     top = f"# Channel: Z\n# Width: {width:g} mm\n# Height: {height:g} mm\n# Value units: m\n"
@@ -172,6 +190,10 @@ WITH_SPACING = [
     grid_with_labelled_axes,
     grid_with_spaced_axes,
     grid_with_header_lines,
+    grid_with_a_pair_of_steps,
+    grid_with_a_blank_position_and_trailing_commas,
+    xyz_with_a_units_row,
+    xyz_under_other_headings,
     gwyddion_grid,
     esri_grid,
     xyz,

@@ -148,6 +148,20 @@ def test_a_floor_that_is_truly_at_zero_is_not_missing(path):
     assert run(path, spacing_mm=0.5, unit="mm").values["sa_mm"] == pytest.approx(0.32)
 
 
+def test_zeros_amid_the_heights_are_missing_only_where_they_break_the_surface(path):
+    x, y = mesh()
+    z = np.nan_to_num(with_faults(wave(x), holes=0.05, noise_mm=0.003))
+    assert_is_the_wave(run(files.bare_grid(path, x, y, z), spacing_mm=0.5), 0.015)
+    egg_crate = wave(x - 0.25, 2) * wave(y - 0.25, 1)
+    assert "no_data" not in run(files.bare_grid(path, x, y, egg_crate), spacing_mm=0.5).inferred
+
+
+def test_a_round_core_with_blank_corners(path):
+    x, y = mesh(0.25, length_mm=150, width_mm=150)
+    z = np.where(np.hypot(x - 75, y - 75) < 75, 250 + wave(x, 1.5, 10), np.nan)
+    assert_is_the_wave(run(files.grid_with_decimal_commas(path, x, y, z), spacing_mm=0.25), 0.02)
+
+
 def test_depths_are_turned_over_when_told_and_queried_when_not(path):
     x, y = mesh()
     files.xyz(path, x, y, 30 + 1.0 * (np.abs(x % 20 - 10) < 2))
