@@ -87,11 +87,10 @@ def accept_as_newcomer(
 
 
 def _spend(invitation: Invitation) -> None:
-    """Of two requests that race, only one finds the row still open."""
-    row = type(invitation).objects.select_for_update(of=["self"]).filter(pk=invitation.pk)
-    if not row.open().first():
+    """Of two requests that race, only one closes the row."""
+    row = type(invitation).objects.filter(pk=invitation.pk)
+    if not (row.open().exists() and row.close()):
         raise Refusal("invitation_closed", "This invitation is no longer open. Ask for a new one.")
-    revoke(invitation)
 
 
 def _check_rate(invitation: Invitation) -> None:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from roadqa.accounts import basemaps
@@ -102,7 +102,8 @@ class InvitationQuerySet(models.QuerySet[InvitationModel]):
         return live.filter(self.model.inviter_has_the_right())
 
     def close(self) -> int:
-        return self.filter(expires_at__gt=timezone.now()).update(expires_at=timezone.now())
+        """Backdated, so that it is closed even to a request that read the clock earlier."""
+        return self.filter(expires_at__gt=timezone.now()).update(expires_at=F("created_at"))
 
 
 class Invitation(models.Model):
