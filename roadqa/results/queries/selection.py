@@ -1,0 +1,185 @@
+"""The one filter of layers, tiles, strip chart, table and exports.
+
+A parameter takes several values, repeated or joined by commas. An empty one is ignored.
+"""
+
+import datetime
+import math
+import operator
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any, NamedTuple
+
+import polars as pl
+from django.db.models import Q
+from django.http import QueryDict
+from rest_framework import serializers as s
+
+from roadqa.projects.models import Lane, Project, WheelPath
+from roadqa.results.derived import PROVIDERS
+from roadqa.results.registry import METHODS, quantities_of
+from workers.contract import Basis
+
+MAX_VALUES = 500
+LARGEST_ID = 2**32 - 1
+LONGEST_ROAD_M = 1e8
+COMPARISONS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
+LISTS = ("method", "basis", "site", "lane", "wheel_path", "mix", "test")
+
+
+class Condition(NamedTuple):
+    """Holds for the table's rows and for the rollup's cells, whose columns share their names."""
+
+    column: str
+    lookup: str
+    value: Any
+
+    def as_q(self) -> Q:
+        return Q(**{f"{self.column}__{self.lookup}": self.value})
+
+    def as_expression(self) -> pl.Expr:
+        if self.lookup == "in":
+            return pl.col(self.column).is_in(list(self.value))
+        return COMPARISONS[self.lookup](pl.col(self.column), self.value)
+
+
+@dataclass(frozen=True)
+class Selection:
+    project: Project
+    # Empty means every stored quantity, and no derived one.
+    quantities: tuple[str, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    range_m: tuple[float, float] | None = None
+
+    def values(self, column: str) -> Any:
+        """What the first condition on this column compares with, or None."""
+        return next((each.value for each in self.conditions if each.column == column), None)
+
+    def narrowed(self, *conditions: Condition) -> "Selection":
+        return replace(self, conditions=(*self.conditions, *conditions))
+
+    def as_q(self) -> Q:
+        """A little wider than `as_expression`, which has the last word."""
+        conditions = [each.as_q() for each in self.conditions]
+        if self.range_m:
+            conditions.append(Q(to_m__gte=self.range_m[0], from_m__lte=self.range_m[1]))
+        return reduce(operator.and_, conditions, Q(project=self.project, is_current=True))
+
+    def as_expression(self) -> pl.Expr:
+        conditions = [each.as_expression() for each in self.conditions]
+        if self.range_m:
+            conditions.append(_overlaps(*self.range_m))
+        return pl.all_horizontal(pl.lit(True), *conditions)
+
+
+def _overlaps(low_m: float, high_m: float) -> pl.Expr:
+    """A length that only touches the range is outside it. A point on its end is inside."""
+    start, end = pl.col("from_m"), pl.col("to_m")
+    touches = (end >= low_m) & (start <= high_m)
+    if low_m == high_m:
+        return touches
+    return touches & ((start == end) | ((end > low_m) & (start < high_m)))
+
+
+class Several(s.ListField):
+    def __init__(self, child: s.Field, help_text: str = "", **options: Any):
+        options = {"required": False, "max_length": MAX_VALUES} | options
+        super().__init__(child=child, help_text=help_text, **options)
+
+    def get_value(self, given: Any) -> Any:
+        parts = ",".join(given.getlist(self.field_name)).split(",")
+        return [part.strip() for part in parts if part.strip()] or s.empty
+
+
+class Number(s.FloatField):
+    def __init__(self, limit: float = LONGEST_ROAD_M, **options: Any):
+        super().__init__(min_value=-limit, max_value=limit, **options)
+
+    def to_internal_value(self, data: Any) -> float:
+        number = super().to_internal_value(data)
+        return number if math.isfinite(number) else self.fail("invalid")
+
+
+def _ids(help_text: str) -> Several:
+    return Several(s.IntegerField(min_value=1, max_value=LARGEST_ID), help_text)
+
+
+class Filter(s.Serializer):
+    quantity = Several(s.CharField(max_length=50), "Keys, as `layers/` lists them.")
+    method = Several(s.CharField(max_length=30))
+    basis = Several(s.ChoiceField([basis.value for basis in Basis]))
+    site = _ids("Site ids.")
+    lane = _ids("Lane ids.")
+    wheel_path = Several(s.ChoiceField(WheelPath.values))
+    mix = _ids("Mix ids.")
+    test = _ids("Test ids.")
+    date_from = s.DateField(required=False, help_text="Tests with no date are left out.")
+    date_to = s.DateField(required=False, help_text="That day included.")
+    from_m = Number(required=False, help_text="Distance along the site's centreline.")
+    to_m = Number(required=False)
+    bbox = Several(Number(360), "West, south, east, north.", min_length=4, max_length=4)
+
+    def __init__(self, project: Project | None = None, query: QueryDict | None = None, **more: Any):
+        super().__init__(data=query if query is not None else s.empty, **more)
+        self.project: Any = project
+
+    def selection(self) -> Selection:
+        self.is_valid(raise_exception=True)
+        given = self.validated_data
+        ends_m = (given.get("from_m", -LONGEST_ROAD_M), given.get("to_m", LONGEST_ROAD_M))
+        return Selection(
+            self.project,
+            tuple(dict.fromkeys(given.get("quantity", ()))),
+            tuple(_conditions(given)),
+            ends_m if {"from_m", "to_m"} & set(given) else None,
+        )
+
+    def validate_quantity(self, keys: list[str]) -> list[str]:
+        return _among(keys, [*quantities_of(self.project), *PROVIDERS])
+
+    def validate_method(self, names: list[str]) -> list[str]:
+        return _among(names, list(METHODS))
+
+    def validate_site(self, ids: list[int]) -> list[int]:
+        return _owned(ids, self.project.sites, "site")
+
+    def validate_lane(self, ids: list[int]) -> list[int]:
+        return _owned(ids, Lane.objects.filter(carriageway__site__project=self.project), "lane")
+
+    def validate_mix(self, ids: list[int]) -> list[int]:
+        return _owned(ids, self.project.mixes, "mix")
+
+    def validate_test(self, ids: list[int]) -> list[int]:
+        return _owned(ids, self.project.tests, "test")
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if given.get("date_from", datetime.date.min) > given.get("date_to", datetime.date.max):
+            raise s.ValidationError({"date_to": "It is before date_from. Swap the two."})
+        if given.get("from_m", -math.inf) > given.get("to_m", math.inf):
+            raise s.ValidationError({"to_m": "It is less than from_m. Swap the two."})
+        west, south, east, north = given.get("bbox", (0, 0, 0, 0))
+        if west > east or south > north:
+            raise s.ValidationError({"bbox": "Give west, south, east and north, in that order."})
+        return given
+
+
+def _conditions(given: dict[str, Any]) -> list[Condition]:
+    conditions = [Condition(name, "in", tuple(given[name])) for name in LISTS if name in given]
+    for name, lookup in (("date_from", "gte"), ("date_to", "lte")):
+        if name in given:
+            conditions.append(Condition("tested_on", lookup, given[name]))
+    sides = (("lon", "gte"), ("lat", "gte"), ("lon", "lte"), ("lat", "lte"))
+    edges = zip(sides, given.get("bbox", ()), strict=False)
+    return conditions + [Condition(*side, degrees) for side, degrees in edges]
+
+
+def _among(names: list[str], known: list[str]) -> list[str]:
+    if unknown := [name for name in names if name not in known]:
+        raise s.ValidationError(f"“{unknown[0]}” is not known. Choose from {', '.join(known)}.")
+    return names
+
+
+def _owned(ids: list[int], rows: Any, noun: str) -> list[int]:
+    if missing := set(ids) - set(rows.filter(pk__in=ids).values_list("pk", flat=True)):
+        raise s.ValidationError(f"This project has no {noun} {min(missing)}.")
+    return ids
