@@ -112,7 +112,7 @@ def _layout_of(
     sheet: str | None,
 ) -> Layout:
     cells = [row for _, row in rows]
-    top, start = _find_header([row[:_JUDGED_COLUMNS] for row in cells], known)
+    top, start = _find_header([_judged(row) for row in cells], known)
     sample = [row for row in cells[start:] if not is_remark_row(row)] or cells[start:]
     if not sample:
         raise _no_rows(file)
@@ -133,6 +133,11 @@ def _layout_of(
         sheet=sheet,
         named_width=min(len(header or ()), width),
     )
+
+
+def _judged(row: list[str]) -> list[str]:
+    """A scan of a round core starts its rows with more blanks than are judged."""
+    return (row if any(row[:_JUDGED_COLUMNS]) else list(filter(None, row)))[:_JUDGED_COLUMNS]
 
 
 def fit(cells: list[str], width: int) -> list[str]:
@@ -281,7 +286,7 @@ def _with_units_attached(words: list[str]) -> list[str]:
 
 def _has_decimal_comma(rows: list[list[str]], separator: str) -> bool:
     """Where no cell shows it, "1,234" has decimals unless commas separate or points appear."""
-    cells = [cell for row in rows for cell in row[:_JUDGED_COLUMNS]]
+    cells = [cell for row in rows for cell in _judged(row)]
     if not any("," in cell for cell in cells):
         return False
     if (shown := shows_decimal_comma(cells)) is not None:
