@@ -30,10 +30,10 @@ def simulated_profile(
     """Heights from 0 to `length_m`, both included. A callable gives MPD at distances in metres."""
     target_mm = mpd_mm if callable(mpd_mm) else lambda distance_m: np.full_like(distance_m, mpd_mm)
     rng = np.random.default_rng(seed)
-    deepest_mm = float(np.max(target_mm(np.linspace(0, length_m, 100_001))))
+    deepest_mm = float(np.max(target_mm(np.linspace(0, length_m, 100_001).astype(np.float64))))
     draw = _stone_row(max(1000 * length_m, SEGMENT_MM), _stone_mm(deepest_mm), rng)
     trial_mm = min(max(1000 * length_m, SEGMENT_MM), CALIBRATION_MM)
-    trial = draw(np.arange(round(trial_mm / spacing_mm)) * float(spacing_mm))
+    trial = draw(np.asarray(np.arange(0, trial_mm, spacing_mm), dtype=float))
     mean, depth = trial.mean(), _depth(trial, spacing_mm)
     heights_mm = np.empty(round(1000 * length_m / spacing_mm) + 1)
     for start in range(0, heights_mm.size, BLOCK_POINTS):

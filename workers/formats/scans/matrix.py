@@ -104,5 +104,5 @@ def _positions(cells: list[str], decimal_comma: bool) -> Numbers:
 
 def _without_empty_sides(numbers: Numbers) -> Numbers:
     """A spreadsheet's table may begin in column B, and rows may end with a separator."""
-    filled = np.isfinite(numbers).any(axis=0)
-    return numbers[:, filled.argmax() : filled.size - filled[::-1].argmax()]
+    filled = np.flatnonzero(np.isfinite(numbers).any(axis=0))
+    return numbers[:, filled[0] : filled[-1] + 1] if filled.size else numbers

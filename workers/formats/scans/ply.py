@@ -118,7 +118,8 @@ def _binary_points(
     _refuse_missing(file, present, vertices)
     records = np.fromfile(file.path, record, vertices.count, offset=start)
     with np.errstate(invalid="ignore"):
-        return np.stack([records[axis] for axis in "xyz"], dtype=float)
+        # Adding zero quietens signalling NaNs, which NumPy would warn of at every later step.
+        return np.stack([records[axis] for axis in "xyz"], dtype=float) + 0.0
 
 
 def _text_points(

@@ -31,7 +31,7 @@ def is_tiff(file: InputFile) -> bool:
 
 def read_tiff(file: InputFile) -> Grid:
     with opened_heights(file) as (tiff, page):
-        stored = page.asarray()
+        stored = page.asarray().reshape(page.shape)
         with np.errstate(invalid="ignore"):
             heights = stored.astype(np.result_type(stored, np.float32), copy=False)
         stated = stated_in(page.description.splitlines())
@@ -77,7 +77,7 @@ def _refuse_unfit(file: InputFile, tiff: TiffFile, page: TiffPage) -> None:
         )
     if page.ndim != 2 or _has_second_image(tiff):
         raise not_a_scan(file, "it holds several images or channels, and only one can be heights")
-    if page.dtype is None or page.dtype.kind not in "fiu":
+    if not page.size or page.dtype is None or page.dtype.kind not in "fiu":
         raise not_a_scan(file, "its pixels are not heights")
     refuse_over(MAX_GRID_POINTS, max(page.size, int(np.prod(page.chunks))), file)
     if max(np.add(page.dataoffsets, page.databytecounts)) > file.path.stat().st_size:

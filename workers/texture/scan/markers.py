@@ -50,7 +50,7 @@ def _stands_apart(value: float, sample: Numbers) -> bool:
 
 
 def _zeros_intrude(heights: Numbers) -> bool:
-    """Amid real heights, a marker is far commoner than any of them, and is reached by a leap."""
+    """Amid real heights, a marker is far commoner than any, and comes by leaps or in long runs."""
     start = max(0, heights.size - JUDGED_RUN) // 2
     run = heights.flat[start : start + JUDGED_RUN]
     run = run[~np.isnan(run)]
@@ -63,4 +63,5 @@ def _zeros_intrude(heights: Numbers) -> bool:
     rises = np.abs(np.diff(run))
     leaps, usual = rises[zero[1:] != zero[:-1]], rises[~(zero[1:] | zero[:-1])]
     amid = 0.02 < np.mean(run[~zero] > 0) < 0.98
-    return bool(amid and usual.size and np.median(leaps) > 2 * np.mean(usual))
+    in_long_runs = (zero[:-2] & zero[1:-1] & zero[2:]).sum() > zero.sum() / 2
+    return bool(amid and usual.size and (in_long_runs or np.median(leaps) > 2 * np.mean(usual)))

@@ -17,6 +17,7 @@ MOST_HOLES = 0.25
 FEWEST_LINES = 3
 SHORTEST_PATCH_MM = 10.0
 STEEPEST_TILT_DEG = 30.0
+CLOSEST_LINES_MM, FARTHEST_LINES_MM = 1e-4, 1e3
 FARTHEST_MM = 1e9
 CHIPSEAL_SPIKE_FACTOR = 6
 
@@ -118,6 +119,13 @@ def _working_copy(surface: HeightMap) -> HeightMap:
 
 
 def _refuse_unfit_grid(surface: HeightMap) -> None:
+    for spacing_mm in (surface.spacing_mm, surface.row_spacing_mm):
+        if not CLOSEST_LINES_MM <= spacing_mm <= FARTHEST_LINES_MM:
+            raise CannotAnalyse(
+                "bad_spacing",
+                f"A spacing of {spacing_mm:.3g} mm is not that of a texture scan. Check the unit "
+                "and spacing.",
+            )
     rows, columns = surface.heights_mm.shape
     length_mm, width_mm = surface.x_mm[-1], surface.y_mm[-1]
     if min(rows, columns) < FEWEST_LINES or max(length_mm, width_mm) < SHORTEST_PATCH_MM:

@@ -156,6 +156,13 @@ def test_zeros_amid_the_heights_are_missing_only_where_they_break_the_surface(pa
     assert "no_data" not in run(files.bare_grid(path, x, y, egg_crate), spacing_mm=0.5).inferred
 
 
+def test_a_levelled_core_with_zeros_around_it(path):
+    x, y = mesh(length_mm=150, width_mm=150)
+    z = with_faults(wave(x, 1.5, 10), noise_mm=0.003).round(2) * (np.hypot(x - 75, y - 75) < 75)
+    outcome = run(files.bare_grid(path, x, y, z), spacing_mm=0.5)
+    assert outcome.values["sq_mm"] == pytest.approx(wave_values()["sq_mm"], abs=0.005)
+
+
 def test_a_round_core_with_blank_corners(path):
     x, y = mesh(0.25, length_mm=150, width_mm=150)
     z = np.where(np.hypot(x - 75, y - 75) < 75, 250 + wave(x, 1.5, 10), np.nan)
