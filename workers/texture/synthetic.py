@@ -38,8 +38,10 @@ def simulated_profile(
     heights_mm = np.empty(round(1000 * length_m / spacing_mm) + 1)
     for start in range(0, heights_mm.size, BLOCK_POINTS):
         block = heights_mm[start : start + BLOCK_POINTS]
-        distance_mm = (start + np.arange(block.size)) * float(spacing_mm)
-        block[:] = (draw(distance_mm) - mean) / depth * target_mm(distance_mm / 1000)
+        distance_mm = np.arange(start, start + block.size, dtype=np.float64)
+        distance_mm *= spacing_mm
+        distance_m = np.asarray(distance_mm / 1000, dtype=float)
+        block[:] = (draw(distance_mm) - mean) / depth * target_mm(distance_m)
     return heights_mm
 
 

@@ -15,6 +15,7 @@ FEWEST_REAL_LEVELS = 20
 LEAST_GAP = 0.25
 JUDGED_RUN = 500_000
 INTRUDING_RATIO = 3
+SHARE_IN_RUNS = 0.75
 
 
 def blank_markers(heights: Numbers, given: float | None) -> float | None:
@@ -63,5 +64,5 @@ def _zeros_intrude(heights: Numbers) -> bool:
     rises = np.abs(np.diff(run))
     leaps, usual = rises[zero[1:] != zero[:-1]], rises[~(zero[1:] | zero[:-1])]
     amid = 0.02 < np.mean(run[~zero] > 0) < 0.98
-    in_long_runs = (zero[:-2] & zero[1:-1] & zero[2:]).sum() > zero.sum() / 2
+    in_long_runs = (zero[:-2] & zero[1:-1] & zero[2:]).sum() > SHARE_IN_RUNS * zero.sum()
     return bool(amid and usual.size and (in_long_runs or np.median(leaps) > 2 * np.mean(usual)))
