@@ -11,6 +11,7 @@ FEATURES: list[str] = [
     "accounts",
     "projects.administration",
     "workspace.home",
+    "workspace.map",
 ]
 _modules = [import_module(f"roadqa.{feature}.urls") for feature in FEATURES]
 

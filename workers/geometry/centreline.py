@@ -66,6 +66,11 @@ class Centreline:
         lon, lat = self.lon, self.lat
         return float(lon.min()), float(lat.min()), float(lon.max()), float(lat.max())
 
+    @property
+    def knots_m(self) -> np.ndarray:
+        """The distances between which the line, and any line parallel to it, is straight."""
+        return self._frame.distance_m
+
     def position(self, distance_m: ArrayLike, offset_m: ArrayLike = 0) -> tuple[Any, Any]:
         """Longitude and latitude. Past its ends the line runs straight on."""
         distances, offsets = np.asarray(distance_m, dtype=float), np.asarray(offset_m, dtype=float)

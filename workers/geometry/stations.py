@@ -115,7 +115,7 @@ class Stationing:
         return [asdict(equation) for equation in self.equations]
 
     @cached_property
-    def _ranges(self) -> np.ndarray:
+    def ranges(self) -> np.ndarray:
         """A row for each unbroken range: first distance, last distance, first station, sign."""
         ranges = {0.0: (self.start_station_m, 1)}
         for equation in sorted(self.equations, key=lambda each: each.distance_m):
@@ -131,14 +131,14 @@ class Stationing:
     def station_at(self, distance_m: Any) -> Any:
         """At an equation itself, the station ahead."""
         distances = np.asarray(distance_m, dtype=float)
-        first, _, station, sign = self._ranges.T
+        first, _, station, sign = self.ranges.T
         index = np.maximum(np.searchsorted(first, distances, side="right") - 1, 0)
         stations = station[index] + sign[index] * (distances - first[index])
         return stations if distances.ndim else float(stations)
 
     def _candidates(self, stations_m: np.ndarray) -> Iterable[np.ndarray]:
         """For each range, the distance at which it holds each station, or NaN."""
-        for first, last, station, sign in self._ranges:
+        for first, last, station, sign in self.ranges:
             distances = first + sign * (stations_m - station)
             held = np.clip(distances, first, last)
             yield np.where(np.abs(held - distances) <= END_TOLERANCE_M, held, np.nan)
@@ -167,7 +167,7 @@ class Stationing:
 
     def ticks(self, interval_m: float) -> tuple[np.ndarray, np.ndarray]:
         """Distances and stations of every round station, in order along the line."""
-        rows = np.concatenate([_ticks_in(each, interval_m) for each in self._ranges.tolist()])
+        rows = np.concatenate([_ticks_in(each, interval_m) for each in self.ranges.tolist()])
         # Where both sides of an equation are round, the station ahead wins.
         rows = rows[np.diff(rows[:, 0], append=np.inf) > 1e-6]
         return rows[:, 0], rows[:, 1]

@@ -14,3 +14,13 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
 export function token(name: string): string {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }
+
+/** A symbol from icons.svg, as the `icon` template tag gives it. */
+export function icon(name: string): SVGSVGElement {
+  const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("class", "icon");
+  svg.setAttribute("aria-hidden", "true");
+  use.setAttribute("href", `/static/icons.svg#${name}`);
+  svg.append(use);
+  return svg as SVGSVGElement;
+}

@@ -1,0 +1,106 @@
+/** A MapLibre map of a project's roads, for any page to add its own layers to. */
+
+import { Map, type MapOptions, setWorkerUrl } from "maplibre-gl";
+import workerUrl from "maplibre-gl/dist/maplibre-gl-worker.mjs?worker&url";
+import "maplibre-gl/dist/maplibre-gl.css";
+
+import { coalesced } from "../coalesce";
+import { addControls } from "./controls";
+import { type Box, boxAroundAll, loadNetwork, type Network, type Road } from "./road";
+import { GROUND, RoadLayers, type Widening } from "./road-layers";
+import "./map.css";
+
+export { type Box, boxAround, type LonLat, Road } from "./road";
+export { collection, feature } from "./road-features";
+export { FONT, LOWEST_LABEL_LAYER } from "./road-layers";
+
+setWorkerUrl(workerUrl);
+
+const FIT_PADDING_PX = 56;
+const FIT_LARGEST_ZOOM = 19;
+
+export interface RoadMapOptions {
+  projectId: number | string;
+  /** Where to start. Without it the map fits the roads, including the first that arrives. */
+  camera?: Pick<MapOptions, "center" | "zoom" | "bearing">;
+  /** Which sites to draw. All of them by default. */
+  shows?: (road: Road) => boolean;
+  /** What "Show everything" takes in besides the roads. */
+  extent?: () => Box | null;
+  widening?: Widening;
+  /** From a page that loads the roads itself. It then calls `show` when they change. */
+  network?: Network;
+}
+
+export class RoadMap {
+  roads: Road[] = [];
+  readonly layers: RoadLayers;
+  private readonly listening = new AbortController();
+  private hasView: boolean;
+
+  constructor(
+    readonly map: Map,
+    network: Network,
+    private readonly options: RoadMapOptions,
+  ) {
+    this.hasView = Boolean(options.camera);
+    this.layers = new RoadLayers(map, options.widening ?? (() => 1));
+    addControls(map, network, () => this.fit(this.everything(), true));
+    map.on("movestart", (event) => (this.hasView ||= Boolean(event.originalEvent)));
+    this.show(network.roads);
+    if (!options.network) this.followChanges();
+  }
+
+  show(roads: Road[]): void {
+    this.roads = roads.filter(this.options.shows ?? (() => true));
+    if (!this.hasView) this.fit(this.everything());
+    this.layers.show(this.roads);
+  }
+
+  fit(box: Box | null, animate = false): void {
+    if (!box) return;
+    this.hasView = true;
+    const { clientWidth, clientHeight } = this.map.getContainer();
+    const padding = Math.min(FIT_PADDING_PX, clientWidth / 6, clientHeight / 6);
+    this.map.fitBounds(box, { padding, maxZoom: FIT_LARGEST_ZOOM, bearing: this.map.getBearing(), animate, duration: 400 });
+  }
+
+  remove(): void {
+    this.listening.abort();
+    this.map.remove();
+  }
+
+  private everything(): Box | null {
+    const boxes = [...this.roads.map((road) => road.box), this.options.extent?.()];
+    return boxAroundAll(boxes.filter((box): box is Box => Boolean(box)));
+  }
+
+  private followChanges(): void {
+    const { signal } = this.listening;
+    const refresh = coalesced(async () => {
+      const { roads } = await loadNetwork(this.options.projectId);
+      if (!signal.aborted) this.show(roads);
+    });
+    for (const name of ["live:sites", "live:resync"]) document.body.addEventListener(name, refresh, { signal });
+  }
+}
+
+/** Resolves once layers can be added. The container needs a height; `.road-map` gives one. */
+export async function createRoadMap(container: HTMLElement, options: RoadMapOptions): Promise<RoadMap> {
+  const map = new Map({
+    container,
+    // With no `glyphs` address, MapLibre draws text from the page's own font.
+    style: { version: 8, sources: {}, layers: [{ id: "ground", type: "background", paint: { "background-color": GROUND } }] },
+    center: [0, 20],
+    zoom: 1,
+    maxZoom: 22,
+    maxPitch: 0,
+    fadeDuration: 0,
+    attributionControl: { compact: false },
+    // Tile servers ask who is calling, and the site's own policy would not tell them.
+    transformRequest: (url) => ({ url, referrerPolicy: "strict-origin-when-cross-origin" }),
+    ...options.camera,
+  });
+  const [network] = await Promise.all([options.network ?? loadNetwork(options.projectId), map.once("style.load")]);
+  return new RoadMap(map, network, options);
+}

@@ -1,0 +1,1 @@
+"""The project's map page, and the roads that every map in RoadQA draws."""

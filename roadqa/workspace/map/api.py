@@ -1,0 +1,72 @@
+"""What every map in a project draws beneath its own layers."""
+
+from typing import Any
+
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from roadqa.accounts.models import Installation
+from roadqa.projects.access import ProjectApiView
+from roadqa.workspace.map.shapes import shape_of
+
+
+def _numbers(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=serializers.FloatField(), help_text=help_text)
+
+
+class DrawnLineSerializer(serializers.Serializer):
+    distance_m = _numbers("Along the centreline. Interpolate the other lists between these.")
+    lon = _numbers("Runs on past ±180° rather than jumping.")
+    lat = _numbers("Degrees.")
+    right_lon = _numbers("The change in longitude for each metre of offset to the right.")
+    right_lat = _numbers("The change in latitude for each metre of offset to the right.")
+
+
+class DrawnLaneSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    kind = serializers.CharField()
+    direction = serializers.CharField()
+    distance_m = _numbers("From the lane's start to its end.")
+    left_m = _numbers("The offset of its left edge, looking up-station.")
+    right_m = _numbers("The offset of its right edge.")
+
+
+class DrawnSiteSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    revision = serializers.UUIDField()
+    length_m = serializers.FloatField()
+    station_unit = serializers.CharField()
+    station_unit_m = serializers.FloatField()
+    stations = serializers.ListField(
+        child=_numbers("First distance, last distance, first station, and 1 or -1 as it runs.")
+    )
+    line = DrawnLineSerializer(allow_null=True)
+    lanes = DrawnLaneSerializer(many=True)
+
+
+class DrawnRoadsSerializer(serializers.Serializer):
+    units = serializers.CharField()
+    basemap = serializers.DictField(child=serializers.CharField(), allow_null=True)
+    basemap_settings = serializers.CharField(allow_null=True, help_text="For administrators.")
+    sites = DrawnSiteSerializer(many=True)
+
+
+class DrawnRoads(ProjectApiView):
+    """The project's sites, simplified to 3 cm for drawing, and the basemap if one is on."""
+
+    @extend_schema(responses=DrawnRoadsSerializer)
+    def get(self, request: Request, **kwargs: Any) -> Response:
+        may_set = self.access.user.is_administrator
+        return Response(
+            {
+                "units": self.project.units,
+                "basemap": Installation.current().basemap_config(),
+                "basemap_settings": reverse("installation-settings") if may_set else None,
+                "sites": [shape_of(site) for site in self.project.sites.all()],
+            }
+        )
