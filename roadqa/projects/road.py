@@ -44,8 +44,9 @@ def _shape(lane: Lane, length_m: float) -> LaneShape:
         id=lane.pk,
         side=lane.side,
         direction=lane.direction,
-        from_m=0.0 if lane.from_m is None else lane.from_m,
-        to_m=length_m if lane.to_m is None else lane.to_m,
+        # A lane keeps its stations when the site is shortened, so they may lie past its ends.
+        from_m=0.0 if lane.from_m is None else min(max(lane.from_m, 0.0), length_m),
+        to_m=length_m if lane.to_m is None else min(max(lane.to_m, 0.0), length_m),
         widths=tuple((distance_m, width_m) for distance_m, width_m in lane.widths),
         gap_m=lane.gap_m,
     )

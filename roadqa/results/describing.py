@@ -112,6 +112,7 @@ class Describer:
             if point.pk:
                 self.newly_placed_points.append(point)
             copy_place(test, point)
+            point.stated_site, point.stated_lane = test.stated_site, test.stated_lane
             point.save()
         elif point.pk is None:
             point.save()

@@ -12,6 +12,7 @@ from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, Site, Source, TestPoint
 from roadqa.projects.placing import PLACE_FIELDS, settle
 from roadqa.results.bulk import in_batches, save_fields
+from roadqa.results.claiming import claim_for_sites
 from roadqa.results.describing import follow_point
 from roadqa.results.locating import run_distances
 from roadqa.results.measurements import announce, relocate, set_state
@@ -75,7 +76,7 @@ def reinstate_tests(project: Project, tests: Iterable[Test], user: User) -> None
 def follow_points(points: Sequence[TestPoint]) -> None:
     """Call after saving test points that moved, holding the project's lock."""
     for batch in in_batches(points):
-        _resettle(batch[0].project, Test.objects.filter(test_point__in=batch, source=Source.POINT))
+        resettle(batch[0].project, Test.objects.filter(test_point__in=batch, source=Source.POINT))
 
 
 def follow_sites(project: Project, sites: Sequence[Site]) -> None:
@@ -83,15 +84,10 @@ def follow_sites(project: Project, sites: Sequence[Site]) -> None:
 
     Fixes and clicks keep their coordinates, and typed chainages keep their station.
     """
-    affected = models.Q(site__in=sites) | models.Q(site=None)
-    points, all_sites = list(project.test_points.filter(affected)), list(project.sites.all())
-    for point in points:
-        settle(point, all_sites)
-    save_fields(points, PLACE_FIELDS)
-    _resettle(project, project.tests.filter(affected))
+    resettle(project, claim_for_sites(project, sites))
 
 
-def _resettle(project: Project, chosen: models.QuerySet[Test]) -> None:
+def resettle(project: Project, chosen: models.QuerySet[Test]) -> None:
     tests, sites = list(_loaded(chosen)), list(project.sites.all())
     for test in tests:
         _settle(test, sites)

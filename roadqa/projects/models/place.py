@@ -36,6 +36,9 @@ class Placed(models.Model):
     station_m = models.FloatField(null=True, blank=True)
     # Right of the centreline, looking up-station. Null means "wherever the lane's path is".
     offset_m = models.FloatField(null=True, blank=True)
+    # The road and lane by name, as the file gave them or as they were called when deleted.
+    stated_site = models.CharField(max_length=255, blank=True)
+    stated_lane = models.CharField(max_length=255, blank=True)
     # Why the place is incomplete, and what to do about it.
     place_note = models.TextField(blank=True)
 

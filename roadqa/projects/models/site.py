@@ -30,7 +30,12 @@ class Site(models.Model):
     equations = models.JSONField(default=list, blank=True)
     # Null while the site is only a start and end chainage.
     centreline = models.JSONField(null=True, blank=True)
-    crs = models.CharField(max_length=200, blank=True)
+    # A code or a definition. Blank for a line that was drawn.
+    crs = models.TextField(blank=True)
+    # The files and the alignment that it was imported from, so that they never make it twice.
+    file_name = models.CharField(max_length=255, blank=True)
+    file_fingerprint = models.CharField(max_length=64, blank=True)
+    file_alignment = models.TextField(blank=True)
     foot = models.CharField(max_length=10, choices=Foot, default=Foot.INTERNATIONAL)
     # Renewed by every change to the centreline, stationing or lanes, which outdates caches.
     revision = models.UUIDField(default=uuid.uuid4)

@@ -45,9 +45,6 @@ class Test(Placed):
     direction = models.CharField(max_length=10, choices=Direction, blank=True)
     # A run's {"run_m", "station_m", "distance_m"}; the last settles a station that occurs twice.
     markers = models.JSONField(default=list, blank=True)
-    # The road and lane as the file named them, for asking once about each that was not found.
-    stated_site = models.CharField(max_length=255, blank=True)
-    stated_lane = models.CharField(max_length=255, blank=True)
     # The latest analysis, whatever its state.
     analysis = models.ForeignKey("Analysis", models.SET_NULL, null=True, related_name="+")
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
