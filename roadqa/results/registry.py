@@ -24,6 +24,10 @@ class Method:
     project_settings: Callable[[Submission], dict[str, Any]] = _no_settings
     # Shown in a test's panel, with `test` and `analysis`.
     evidence_template: str = ""
+    # Shown for a finished submission in place of its tests, with `submission`.
+    summary_template: str = ""
+    # True where a submission that succeeded left nothing behind, so that sending it again reruns.
+    left_nothing: Callable[[Submission], bool] = lambda submission: False
 
 
 METHODS: dict[str, Method] = {}

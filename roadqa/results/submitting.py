@@ -49,7 +49,7 @@ def submit(
         _name_files(submission, files)
     submission.accept_proposals = accept_proposals
     is_changed = _amend(submission, method, settings or {}, details or {})
-    if is_changed or submission.job is None or submission.job.can_retry:
+    if is_changed or submission.job is None or submission.job.can_retry or _is_void(submission):
         _start(submission, user)
     return submission, is_new
 
@@ -83,6 +83,11 @@ def queue_job(submission: Submission, kind: str, user: User | None) -> None:
         user=user,
     )
     submission.save()
+
+
+def _is_void(submission: Submission) -> bool:
+    has_ended = submission.job is not None and submission.job.state == Job.State.SUCCEEDED
+    return has_ended and METHODS[submission.method].left_nothing(submission)
 
 
 def _name_files(submission: Submission, files: Sequence[tuple[Upload, str]]) -> None:

@@ -19,7 +19,7 @@ NAMES_IN_A_MESSAGE = 12
 
 
 def analyse(files: Sequence[InputFile], settings: RoadSettings, progress: Progress) -> Outcome:
-    alignment = _chosen(read_candidates(files, progress), settings.name, files[0]).build()
+    alignment = chosen(read_candidates(files, progress), settings.name, files[0]).build()
     if settings.crs or not alignment.has_length:
         alignment = _placed(alignment, settings.crs)
     stationing = alignment.stationing
@@ -83,7 +83,7 @@ def _placed(alignment: Alignment, crs: str | None) -> Alignment:
     raise NeedsAnswer("crs_needed", causes[0] if causes else unnamed, "crs")
 
 
-def _chosen(candidates: list[Candidate], name: str | None, file: InputFile) -> Candidate:
+def chosen(candidates: list[Candidate], name: str | None, file: InputFile) -> Candidate:
     wanted = tidy_name(name)
     matches = (
         [each for each in candidates if each.name == wanted]

@@ -1,0 +1,15 @@
+from django.apps import AppConfig
+
+
+class WorkspaceConfig(AppConfig):
+    name = "roadqa.workspace"
+
+    def ready(self) -> None:
+        from roadqa.jobs.handlers import register_handler, register_warm_up
+        from roadqa.results.registry import register
+        from roadqa.workspace.roads.changes import FOLLOW_JOB
+        from roadqa.workspace.roads.method import ROAD, STORE
+
+        register(ROAD)
+        register_warm_up(STORE)
+        register_handler(FOLLOW_JOB, "roadqa.workspace.roads.changes:follow_in_steps")

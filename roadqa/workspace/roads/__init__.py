@@ -1,0 +1,1 @@
+"""The road: importing and drawing sites, their lanes, and test points."""
