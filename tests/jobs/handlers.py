@@ -43,10 +43,5 @@ def wait(context):
     store(context)
 
 
-def hold_database(context):
-    with context.commit():
-        time.sleep(context.job.payload["seconds"])
-
-
-for handler in (store, chain, refuse, ask, crash, wait, hold_database):
+for handler in (store, chain, refuse, ask, crash, wait):
     register_handler(handler.__name__, f"{__name__}:{handler.__name__}")
