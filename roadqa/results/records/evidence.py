@@ -1,0 +1,155 @@
+"""One test with its evidence: the map's side panel, and the full page."""
+
+import hashlib
+import json
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from roadqa.projects.access import ProjectRequest, project_page
+from roadqa.projects.models import Project, Role
+from roadqa.results.editing import DESCRIPTION_FIELDS, MOVE_FIELDS
+from roadqa.results.models import Analysis, Change, Test
+from roadqa.results.records.facts import date_label, description_facts, place_facts
+from roadqa.results.records.figures import HEADLINE_COUNT, figures_of, method_label
+from roadqa.results.records.history import history_of
+from roadqa.results.records.provenance import settings_label, settings_of
+from roadqa.results.registry import METHODS, quantities_of
+from roadqa.results.submitting import resubmit
+from workers.contract import Quantity
+from workers.refusals import Refusal
+
+MOST_NEIGHBOURS = 8
+Context = dict[str, Any]
+
+
+def detailed(project: Project) -> QuerySet[Test]:
+    related = ("analysis", "lane", "mix", "organisation", "test_point", "submission__job")
+    return project.tests.select_related(*related).prefetch_related("site__project")
+
+
+@project_page()
+def panel(request: ProjectRequest, project: Project, test_id: int) -> HttpResponse:
+    test = get_object_or_404(detailed(project), pk=test_id)
+    if _is_unchanged(request, test):
+        return HttpResponse(status=204)
+    context = _summary(project, test, quantities_of(project))
+    return render(request, "records/panel.html", context | {"next": context["map_url"]})
+
+
+@project_page()
+def page(request: ProjectRequest, project: Project, test_id: int) -> HttpResponse:
+    test = get_object_or_404(detailed(project), pk=test_id)
+    if _is_unchanged(request, test):
+        return HttpResponse(status=204)
+    quantities = quantities_of(project)
+    context = _summary(project, test, quantities) | _provenance(project, test, quantities)
+    return render(request, "records/test.html", context)
+
+
+@project_page(write=Role.TECHNICIAN)
+@require_POST
+def rerun(request: ProjectRequest, project: Project, test_id: int) -> HttpResponse:
+    """For the page's own buttons, each of which holds its settings as JSON."""
+    test = get_object_or_404(detailed(project).exclude(submission=None), pk=test_id)
+    assert test.submission is not None
+    try:
+        settings = dict(json.loads(request.POST.get("settings", "{}")))
+        METHODS[test.method].spec.parse_settings(test.submission.settings | settings)
+    except (ValueError, TypeError, RecursionError, Refusal):
+        return HttpResponseBadRequest("These are not settings of the test's method.")
+    resubmit(test.submission, request.user, settings=settings)
+    if "HX-Request" in request.headers:
+        return HttpResponse(status=204, headers={"HX-Trigger": "record:changed"})
+    return redirect("test", project.pk, test.pk)
+
+
+def _is_unchanged(request: ProjectRequest, test: Test) -> bool:
+    """Any result in the project sets off a refresh, which must not reset a zoomed plot."""
+    return request.GET.get("seen") == _stamp(test)
+
+
+def _stamp(test: Test) -> str:
+    job = test.submission.job if test.submission else None
+    state = (
+        [getattr(test, name) for name in (*DESCRIPTION_FIELDS, *MOVE_FIELDS)],
+        test.analysis and (test.analysis.pk, test.analysis.state),
+        test.site and test.site.revision,
+        job and (job.pk, job.is_active),
+        list(_neighbours(test).values_list("analysis", "analysis__state")),
+    )
+    return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
+
+
+def _neighbours(test: Test) -> QuerySet[Test]:
+    if test.test_point is None:
+        return Test.objects.none()
+    others = test.test_point.tests.exclude(pk=test.pk).select_related("analysis")
+    return others.order_by("-tested_on", "-pk")[:MOST_NEIGHBOURS]
+
+
+def _summary(project: Project, test: Test, quantities: dict[str, Quantity]) -> Context:
+    analysis = test.analysis
+    assert analysis is not None
+    figures = figures_of(project, analysis, quantities)
+    return {
+        "project": project,
+        "test": test,
+        "analysis": analysis,
+        "stamp": _stamp(test),
+        "method_label": method_label(test),
+        "map_url": f"/projects/{project.pk}/?test={test.pk}",
+        "headline": figures[:HEADLINE_COUNT],
+        "further_figures": figures[HEADLINE_COUNT:],
+        "warnings": [_warning(test, warning) for warning in analysis.warnings],
+        "retraction": _retraction(test, analysis),
+        "job": test.submission.job if test.submission else None,
+        "place": place_facts(project, test),
+        "description": description_facts(test),
+        "neighbours": [
+            (other, date_label(other.tested_on), figures_of(project, other.analysis, quantities))
+            for other in _neighbours(test)
+        ],
+        "evidence_template": METHODS[test.method].evidence_template,
+        "artefacts": {
+            name.partition(".")[0]: artefact_url(test, analysis, name)
+            for name in analysis.artefacts
+        },
+    }
+
+
+def artefact_url(test: Test, analysis: Analysis, name: str) -> str:
+    return reverse("api-test-artefact", args=[test.project_id, test.pk, analysis.pk, name])
+
+
+def _warning(test: Test, warning: dict[str, Any]) -> dict[str, Any]:
+    return warning | {"offer": settings_label(test.method, warning.get("suggestion") or {})}
+
+
+def _retraction(test: Test, analysis: Analysis) -> Change | None:
+    if analysis.state != Analysis.State.RETRACTED:
+        return None
+    return test.history.filter(action=Change.Action.RETRACTED).first()
+
+
+def _provenance(project: Project, test: Test, quantities: dict[str, Quantity]) -> Context:
+    analyses = list(test.analyses.select_related("created_by"))
+    return {
+        "is_full_page": True,
+        "files": test.submission.files.select_related("upload") if test.submission else [],
+        "settings": settings_of(analyses[0]),
+        "earlier": [
+            (each, figures_of(project, each, quantities), _other_settings(each, analyses[0]))
+            for each in analyses[1:]
+        ],
+        "history": history_of(project, test),
+    }
+
+
+def _other_settings(earlier: Analysis, latest: Analysis) -> str:
+    differing = {n: it for n, it in earlier.settings.items() if latest.settings.get(n) != it}
+    return settings_label(earlier.method, differing)

@@ -1,0 +1,52 @@
+"""An analysis's values, as a project shows them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from roadqa.projects.display import shown
+from roadqa.projects.models import Project
+from roadqa.results.models import Analysis, Test
+from roadqa.results.registry import METHODS
+from workers.contract import Quantity
+
+HEADLINE_COUNT = 3
+
+
+@dataclass(frozen=True)
+class Figure:
+    quantity: Quantity
+    number: str
+    unit: str
+    basis: str
+    note: str
+
+
+def figures_of(
+    project: Project, analysis: Analysis | None, quantities: Mapping[str, Quantity]
+) -> list[Figure]:
+    """In the registry's order, which puts the most used first. PostgreSQL keeps no key order."""
+    if analysis is None:
+        return []
+    return [
+        _figure(project, analysis, quantity)
+        for key, quantity in quantities.items()
+        if key in analysis.values
+    ]
+
+
+def _figure(project: Project, analysis: Analysis, quantity: Quantity) -> Figure:
+    look = shown(project, quantity)
+    return Figure(
+        quantity=quantity,
+        number=look.number(analysis.values[quantity.key]),
+        # "BPN20 61 BPN" says it twice.
+        unit="" if quantity.short_label.startswith(look.unit) else look.unit,
+        basis=analysis.bases[quantity.key],
+        note=analysis.notes.get(quantity.key, ""),
+    )
+
+
+def method_label(test: Test) -> str:
+    if test.shape == Test.Shape.SECTIONS:
+        return "Survey table"
+    return METHODS[test.method].spec.label if test.submission_id else "Typed reading"
