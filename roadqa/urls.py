@@ -13,6 +13,7 @@ FEATURES: list[str] = [
     "results.records",
     "workspace.home",
     "workspace.map",
+    "workspace.samples",
 ]
 _modules = [import_module(f"roadqa.{feature}.urls") for feature in FEATURES]
 

@@ -13,3 +13,4 @@ class WorkspaceConfig(AppConfig):
         register(ROAD)
         register_warm_up(STORE)
         register_handler(FOLLOW_JOB, "roadqa.workspace.roads.changes:follow_in_steps")
+        register_handler("sample", "roadqa.workspace.samples.job:generate")

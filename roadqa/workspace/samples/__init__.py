@@ -1,0 +1,1 @@
+"""The sample project and the sample files. Everything in them is generated."""

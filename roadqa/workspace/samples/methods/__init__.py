@@ -1,0 +1,1 @@
+"""One module for each method. Only workers and downloads import them."""

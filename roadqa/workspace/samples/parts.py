@@ -1,0 +1,50 @@
+"""What the sample is made of. A new method adds a module under `methods`, and a line here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+
+@dataclass(frozen=True)
+class SampleFile:
+    name: str
+    content: bytes
+    # What a sender would add to the file: see `Details`.
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Part:
+    """Its module has `files()` for the sample project, and `download()` for one small file."""
+
+    module: str
+    label: str
+    download_name: str
+    queue: str = "quick"
+
+    def files(self) -> Iterable[SampleFile]:
+        return self.load().files()
+
+    def load(self) -> ModuleType:
+        return import_module(f"roadqa.workspace.samples.methods.{self.module}")
+
+
+PARTS = {
+    part.module: part
+    for part in (
+        Part("road", "Sample road", "road.xml"),
+        Part("readings", "Sample field sheets", "readings.csv"),
+        Part("profile", "Sample laser profiles", "profile.csv", queue="batch"),
+        Part("survey", "Sample survey table", "survey.csv"),
+        Part("scan", "Sample scans", "scan.xyz", queue="batch"),
+    )
+}
+DOWNLOADS = {part.download_name: part for part in PARTS.values()}
+
+
+@cache
+def download(name: str) -> bytes:
+    return DOWNLOADS[name].load().download()
