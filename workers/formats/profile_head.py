@@ -136,6 +136,19 @@ def read_head(file: InputFile, sheet: str | None = None) -> ProfileHead:
     return ProfileHead(file, layout, [s for s in statements if s.value], is_captif)
 
 
+def spot_facts(file: InputFile, layout: Layout) -> dict[str, Any]:
+    """Where and when the title lines of a scan say that it was made."""
+    statements = [each for each in map(_statement_in, layout.preamble) if each.value]
+    head = ProfileHead(file, layout, statements, is_captif=False)
+    station_mm = head.stated_mm("chainage|station")
+    facts = head.facts() | {
+        "point": head.stated_text("test point"),
+        "lane": head.stated_text("lane"),
+        "start_station_m": None if station_mm is None else station_mm / 1000,
+    }
+    return {name: fact for name, fact in facts.items() if fact not in (None, "")}
+
+
 def mm_per(unit: str) -> float:
     return METRES_PER_UNIT[unit] * 1000
 

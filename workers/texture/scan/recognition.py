@@ -9,6 +9,7 @@ from workers.formats import text
 from workers.formats.cells import has_no_value, parse_number
 from workers.formats.headers import parse_heading
 from workers.formats.layout import Layout, sniff_layout
+from workers.formats.profile_head import spot_facts
 from workers.formats.scans import ply, tiff
 from workers.formats.scans.matrix import label_row
 from workers.formats.scans.shapes import Numbers
@@ -66,7 +67,8 @@ def _table(file: InputFile, layout: Layout) -> Inspection | None:
     if not found:
         return None
     preview = [cells[:PREVIEW_COLUMNS] for cells in layout.sample[:PREVIEW_ROWS]]
-    return Inspection("scan", *found, (layout.header or [])[:PREVIEW_COLUMNS], preview)
+    columns = (layout.header or [])[:PREVIEW_COLUMNS]
+    return Inspection("scan", *found, columns, preview, spot_facts(file, layout))
 
 
 def _leads_with_time(layout: Layout, named: list[int]) -> bool:
