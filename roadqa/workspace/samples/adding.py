@@ -75,7 +75,10 @@ def _add_project(organisation: Organisation, people: dict[Role, User]) -> Projec
         project.roles.create(user=user, role=role)
     for each in scene.SURFACES:
         project.mixes.create(
-            name=each.mix, kind=each.kind, nominal_size_mm=each.nominal_size_mm, laid_on=each.laid_on
+            name=each.mix,
+            kind=each.kind,
+            nominal_size_mm=each.nominal_size_mm,
+            laid_on=each.laid_on,
         )
     OwnQuantity.objects.create(organisation=organisation, key="iri", label="IRI", unit="m/km")
     for part in PARTS.values():

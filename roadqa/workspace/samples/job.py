@@ -16,4 +16,6 @@ def generate(context: JobContext) -> None:
     with context.commit():
         for file in files:
             upload, _ = store_upload(project, file.name, file.content, user)
-            submit(project, user, [(upload, file.name)], details=file.details, accept_proposals=True)
+            submit(
+                project, user, [(upload, file.name)], details=file.details, accept_proposals=True
+            )

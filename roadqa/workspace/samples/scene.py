@@ -32,7 +32,9 @@ class Surface:
 
 WORN = Surface("AC 14", "dense", 14, datetime.date(2013, 8, 20), 0, 600, 0.78)
 NEW = Surface("SMA 11", "sma", 11, datetime.date(2024, 9, 17), 600, 1200, 1.25)
-DRESSED = Surface("Surface dressing 10", "chipseal", 10, datetime.date(2021, 7, 13), 1200, 1800, 1.8)
+DRESSED = Surface(
+    "Surface dressing 10", "chipseal", 10, datetime.date(2021, 7, 13), 1200, 1800, 1.8
+)
 SURFACES = (WORN, NEW, DRESSED)
 
 
