@@ -57,7 +57,7 @@ def _check_database() -> None:
     import psycopg
 
     try:
-        psycopg.connect(**connection.get_connection_params()).close()  # type: ignore[attr-defined]
+        psycopg.connect(**connection.get_connection_params()).close()
     except psycopg.Error as error:
         raise click.ClickException(f"DATABASE_URL does not work: {error}") from error
 

@@ -1,6 +1,6 @@
 """The live socket of a project. It sends what `projects/<id>/events/` answers, as it happens."""
 
-from typing import Any
+from typing import Any, cast
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer, AsyncWebsocketConsumer
@@ -104,5 +104,8 @@ class NoSuchSocket(AsyncWebsocketConsumer):
         await self.close()
 
 
-routes: list[Any] = [path("ws/projects/<int:project_id>/", ProjectSocket.as_asgi())]
-sockets = URLRouter([*routes, re_path("", NoSuchSocket.as_asgi())])
+routes: list[Any] = [
+    path("ws/projects/<int:project_id>/", cast(Any, ProjectSocket.as_asgi()), name="live")
+]
+# Without a last resort, the router raises on any other path.
+sockets = URLRouter([*routes, cast(Any, re_path("", cast(Any, NoSuchSocket.as_asgi())))])

@@ -9,7 +9,8 @@ import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from channels.layers import get_channel_layer
+from channels import DEFAULT_CHANNEL_LAYER
+from channels.layers import BaseChannelLayer, channel_layers
 from django.db import Error as DatabaseError
 from django.db import connection
 
@@ -29,6 +30,10 @@ def group_of(project_id: int) -> str:
     return f"project-{project_id}"
 
 
+def _layer() -> BaseChannelLayer:
+    return channel_layers[DEFAULT_CHANNEL_LAYER]
+
+
 class Tail:
     """Runs only while a socket is open."""
 
@@ -37,14 +42,14 @@ class Tail:
         self._task: asyncio.Task[None] | None = None
 
     async def join(self, channel: str, project_id: int) -> None:
-        await get_channel_layer().group_add(group_of(project_id), channel)
+        await _layer().group_add(group_of(project_id), channel)
         self._projects[channel] = project_id
         if self._task is None:
             self._task = asyncio.create_task(self._follow())
 
     async def leave(self, channel: str) -> None:
         if (project_id := self._projects.pop(channel, None)) is not None:
-            await get_channel_layer().group_discard(group_of(project_id), channel)
+            await _layer().group_discard(group_of(project_id), channel)
         if self._task is not None and not self._projects:
             self._task.cancel()
             self._task = None
@@ -69,7 +74,7 @@ class Tail:
 
 async def _tell(project_ids: set[int], message: dict[str, str]) -> None:
     for project_id in project_ids:
-        await get_channel_layer().group_send(group_of(project_id), message)
+        await _layer().group_send(group_of(project_id), message)
 
 
 def _changed_after(seen: int) -> tuple[int, set[int]]:

@@ -6,6 +6,7 @@ from typing import IO, Any, cast
 from uuid import UUID
 
 from django.conf import settings
+from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
@@ -49,7 +50,7 @@ class TusView(ProjectApiView):
         if self.request.headers.get("Tus-Resumable") != VERSION:
             raise WrongVersion
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def options(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Response:
         limit = str(settings.MAX_UPLOAD_BYTES)
         headers = {"Tus-Extension": "creation,termination", "Tus-Max-Size": limit}
         return Response(status=204, headers=headers)

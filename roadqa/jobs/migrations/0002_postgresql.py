@@ -1,5 +1,8 @@
 """What PostgreSQL needs beyond the tables: PostGIS, and event ids in the order of commits."""
 
+from collections.abc import Callable
+from typing import Any
+
 from django.db import migrations
 
 # Ids are drawn at insert but become visible at commit, so a reader could pass over a slow
@@ -21,8 +24,8 @@ DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION jobs_number_event();
 BACKWARD = "DROP FUNCTION jobs_number_event() CASCADE"
 
 
-def on_postgresql(sql):
-    def run(apps, editor):
+def on_postgresql(sql: str) -> Callable[[Any, Any], None]:
+    def run(apps: Any, editor: Any) -> None:
         if editor.connection.vendor == "postgresql":
             editor.execute(sql, params=None)
 
