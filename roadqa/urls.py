@@ -10,6 +10,7 @@ FEATURES: list[str] = [
     "uploads",
     "accounts",
     "projects.administration",
+    "results.queries",
     "results.records",
     "workspace.home",
     "workspace.map",

@@ -9,6 +9,7 @@ from roadqa.results.bulk import in_batches, insert_rows, save_fields, update_row
 from roadqa.results.findings import Value
 from roadqa.results.locating import LOCATION_FIELDS, locate
 from roadqa.results.models import Analysis, Measurement, Test
+from roadqa.results.rollup.refreshing import refresh
 from workers.contract import Outcome
 
 GIVEN_FIELDS = ("given_from_m", "given_to_m", "given_wheel_path")
@@ -60,4 +61,6 @@ def set_state(tests: Sequence[Test], state: Analysis.State) -> None:
 
 def announce(project_id: int, tests: Iterable[Test]) -> None:
     """Ends every change to these tests' measurements, inside its transaction."""
-    publish(project_id, "results", tests=sorted({test.pk for test in tests})[:100])
+    test_ids = sorted({test.pk for test in tests})
+    refresh(project_id, test_ids)
+    publish(project_id, "results", tests=test_ids[:100])

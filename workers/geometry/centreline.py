@@ -71,6 +71,11 @@ class Centreline:
         """The distances between which the line, and any line parallel to it, is straight."""
         return self._frame.distance_m
 
+    @property
+    def knots_m(self) -> np.ndarray:
+        """Between two of these distances, a line at any one offset is straight in degrees."""
+        return self._frame.distance_m
+
     def position(self, distance_m: ArrayLike, offset_m: ArrayLike = 0) -> tuple[Any, Any]:
         """Longitude and latitude. Past its ends the line runs straight on."""
         distances, offsets = np.asarray(distance_m, dtype=float), np.asarray(offset_m, dtype=float)

@@ -1,13 +1,16 @@
 from roadqa.results.models.measurement import Measurement, OwnQuantity
+from roadqa.results.models.rollup import Block, Summary
 from roadqa.results.models.submission import Submission, SubmissionFile
 from roadqa.results.models.test import Analysis, Change, Test
 
 __all__ = [
     "Analysis",
+    "Block",
     "Change",
     "Measurement",
     "OwnQuantity",
     "Submission",
     "SubmissionFile",
+    "Summary",
     "Test",
 ]

@@ -1,0 +1,136 @@
+"""The read endpoints. They share one filter, and show current measurements only."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework import serializers as s
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from roadqa.projects.access import ProjectApiView
+from roadqa.results import tiles
+from roadqa.results.queries import shapes
+from roadqa.results.queries.exports import csv_parts, geojson_parts
+from roadqa.results.queries.layers import layers_of
+from roadqa.results.queries.selection import Filter, Several
+from roadqa.results.queries.strip import strip_json
+from roadqa.results.queries.table import ORDERINGS, page_of
+from roadqa.results.tiles.features import draw_tile
+from roadqa.results.tiles.grid import Tile
+from roadqa.ui.api import Pages
+
+MVT = "application/vnd.mapbox-vector-tile"
+CSV = "text/csv"
+GEOJSON = "application/geo+json"
+MOST_BINS = 4000
+LAST_PAGE = 10**7
+
+
+class StripFilter(Filter):
+    site = Several(s.IntegerField(min_value=1), "One site's id.", required=True, max_length=1)
+    bins = s.IntegerField(
+        default=800, min_value=1, max_value=MOST_BINS, help_text="At most this many over the range."
+    )
+
+
+class TableFilter(Filter):
+    ordering = s.ChoiceField(
+        [sign + name for name in ORDERINGS for sign in ("", "-")],
+        default="id",
+        help_text="A column's name, after a minus for the largest first.",
+    )
+    page = s.IntegerField(default=1, min_value=1, max_value=LAST_PAGE)
+    page_size = s.IntegerField(default=Pages.page_size, min_value=1, max_value=Pages.max_page_size)
+
+
+class Reading(ProjectApiView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """The address says what is wanted, whatever the Accept header says."""
+        return JSONRenderer(), JSONRenderer.media_type
+
+    def asked(self, kind: type[Filter] = Filter) -> Filter:
+        return kind(self.project, self.request.query_params)
+
+    def download(self, parts: Iterator[bytes], kind: str, suffix: str) -> StreamingHttpResponse:
+        name = f"{slugify(self.project.name, allow_unicode=True)}-measurements.{suffix}".lstrip("-")
+        headers = {"Content-Disposition": content_disposition_header(True, name)}
+        return StreamingHttpResponse(parts, content_type=kind, headers=headers)
+
+
+class LayersView(Reading):
+    @extend_schema(operation_id="layers", parameters=[Filter], responses=shapes.Layers)
+    def get(self, request: Request, project_id: int) -> Response:
+        """What the project has measured, for filter controls and a legend."""
+        return Response(layers_of(self.asked().selection()))
+
+
+class TileView(Reading):
+    @extend_schema(
+        operation_id="tile",
+        description=tiles.__doc__,
+        parameters=[Filter],
+        responses={(200, MVT): OpenApiTypes.BINARY, 204: OpenApiResponse(description="Empty.")},
+    )
+    def get(self, request: Request, project_id: int, z: int, x: int, y: int) -> HttpResponse:
+        tile = Tile(z, x, y)
+        if not tile.exists:
+            raise Http404("There is no such tile.")
+        content = draw_tile(self.asked().selection(), tile)
+        response = HttpResponse(content, content_type=MVT, status=200 if content else 204)
+        # A map that passes the layers' `version` asks anew when anything changes.
+        response["Cache-Control"] = "private, max-age=300" if "v" in request.GET else "no-store"
+        return response
+
+
+class StripView(Reading):
+    @extend_schema(operation_id="strip", parameters=[StripFilter], responses=shapes.Strip)
+    def get(self, request: Request, project_id: int) -> HttpResponse:
+        """Values along one site, to seven digits, merged to no more than `bins` over the range."""
+        asked = self.asked(StripFilter)
+        selection, given = asked.selection(), asked.validated_data
+        site = self.project.sites.get(pk=given["site"][0])
+        content = strip_json(selection, site, given["bins"])
+        return HttpResponse(content, content_type="application/json")
+
+
+class TableView(Reading):
+    @extend_schema(
+        operation_id="measurements", parameters=[TableFilter], responses=shapes.MeasurementPage
+    )
+    def get(self, request: Request, project_id: int) -> Response:
+        """One page of measurements. A page past the last is empty."""
+        asked = self.asked(TableFilter)
+        selection, given = asked.selection(), asked.validated_data
+        page, size = given["page"], given["page_size"]
+        count, rows = page_of(selection, given["ordering"], (page - 1) * size, size)
+        after = self._link(page + 1) if page * size < count else None
+        before = self._link(page - 1) if page > 1 else None
+        return Response({"count": count, "next": after, "previous": before, "results": rows})
+
+    def _link(self, page: int) -> str:
+        return replace_query_param(self.request.build_absolute_uri(), "page", page)
+
+
+class CsvView(Reading):
+    @extend_schema(
+        operation_id="measurements_csv", parameters=[Filter], responses={(200, CSV): str}
+    )
+    def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
+        """Every measurement that passes the filter, with the columns of `measurements/`."""
+        return self.download(csv_parts(self.asked().selection()), f"{CSV}; charset=utf-8", "csv")
+
+
+class GeoJsonView(Reading):
+    @extend_schema(
+        operation_id="measurements_geojson", parameters=[Filter], responses={(200, GEOJSON): dict}
+    )
+    def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
+        """A feature for each measurement: a point, a line along the road, or no geometry."""
+        return self.download(geojson_parts(self.asked().selection()), GEOJSON, "geojson")

@@ -1,0 +1,128 @@
+"""The cells that a selection asks for, from the rollup, with derived quantities worked out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+from django.db import connection
+from django.db.models import Q, QuerySet
+
+from roadqa.results.bulk import BATCH
+from roadqa.results.derived import PROVIDERS, Derived, derived_of
+from roadqa.results.models import Block
+from roadqa.results.queries.selection import Condition, Selection
+from roadqa.results.rollup import cells as c
+from roadqa.results.rollup.refreshing import owners_of
+from roadqa.results.rollup.rows import as_frame
+from workers.contract import Basis
+
+BLOCKS_AT_ONCE = 1000
+SAME_PLACE = ("test", "from_m", "to_m", "wheel_path")
+Box = tuple[float, float, float, float]
+
+
+def cells_at(selection: Selection, level: int, box: Box | None = None) -> pl.DataFrame:
+    """Cells no coarser than `level`: all that reach into `box`, and some near it."""
+    frames = [
+        frame if "count" in frame else c.as_cells(frame)
+        for frame in _selected(selection, max(level, c.EXACT), box)
+    ]
+    kept = [frame.select(*c.COLUMNS, "^(low|high)$") for frame in frames]
+    return pl.concat(kept or [c.as_cells(as_frame([])).select(c.COLUMNS)], how="diagonal")
+
+
+def measurements_of(selection: Selection) -> Iterator[pl.DataFrame]:
+    """In no order, and in frames of bounded size."""
+    return _selected(selection, c.EXACT, None)
+
+
+def split(selection: Selection) -> tuple[Selection | None, list[Derived]]:
+    """Its stored part, if it has one, and those of its derived quantities that apply."""
+    stored = tuple(key for key in selection.quantities if key not in PROVIDERS)
+    derived = [derived_of(selection.project, key) for key in selection.quantities]
+    has_stored = stored or not selection.quantities
+    return replace(selection, quantities=stored) if has_stored else None, [*filter(None, derived)]
+
+
+def base_of(selection: Selection, derived: Derived) -> Selection:
+    """The measurements that a derived quantity is worked out from, whatever their basis."""
+    conditions = [each for each in selection.conditions if each.column != "basis"]
+    conditions.append(Condition("method", "in", derived.methods))
+    if derived.mixes:
+        conditions.append(Condition("mix", "in", derived.mixes))
+    return replace(selection, quantities=(derived.base,), conditions=tuple(conditions))
+
+
+def derive(selection: Selection, derived: Derived, base: pl.DataFrame) -> pl.DataFrame:
+    rows, inputs = base.filter(pl.col("value").is_between(*derived.valid)), ["value"]
+    if derived.second and len(rows):
+        rows, inputs = _with_second(selection, derived, rows), ["value", "second"]
+    estimate = derived.estimate(*(rows[n].to_numpy() for n in inputs)) if len(rows) else [[]] * 3
+    numbers = dict(zip(("value", *c.INTERVAL), estimate, strict=True))
+    return rows.with_columns(
+        *(pl.Series(name, column, pl.Float64) for name, column in numbers.items()),
+        id=-pl.col("id"),
+        quantity=pl.lit(derived.quantity.key),
+        basis=pl.lit(Basis.INDICATIVE.value),
+        conversion=pl.lit(derived.note or None, pl.String),
+        uncertainty=pl.lit(None, pl.Float64),
+    ).filter(selection.as_expression(), pl.col("value").is_finite())
+
+
+def _with_second(selection: Selection, derived: Derived, rows: pl.DataFrame) -> pl.DataFrame:
+    tests = Condition("test", "in", rows["test"].unique().to_list())
+    wanted = Selection(selection.project, (derived.second,), (tests,))
+    found = [frame.select(*SAME_PLACE, second="value") for frame in measurements_of(wanted)]
+    if not found:
+        return rows.clear()
+    seconds = pl.concat(found).group_by(SAME_PLACE).agg(pl.mean("second"))
+    paired = rows.join(seconds, SAME_PLACE, nulls_equal=True, maintain_order="left")
+    return paired.filter(pl.col("second").is_between(*derived.second_valid))
+
+
+def _selected(selection: Selection, level: int, box: Box | None) -> Iterator[pl.DataFrame]:
+    stored, derived = split(selection)
+    if stored:
+        yield from _stored(stored, level, box)
+    for each in derived:
+        for base in _stored(base_of(selection, each), c.EXACT, box):
+            yield derive(selection, each, base)
+
+
+def _stored(selection: Selection, level: int, box: Box | None) -> Iterator[pl.DataFrame]:
+    blocks = _blocks(selection, level, box).values_list(*c.LAYER, "first_level", "cells")
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(*blocks.query.sql_with_params())
+        while rows := cursor.fetchmany(BLOCKS_AT_ONCE):
+            for frame in _unpacked(rows):
+                yield frame.filter(selection.as_expression())
+
+
+def _blocks(selection: Selection, level: int, box: Box | None) -> QuerySet[Block]:
+    search = Q(project=selection.project, first_level__lte=level, last_level__gte=level)
+    if selection.quantities:
+        search &= Q(quantity__in=selection.quantities)
+    for name in ("method", "basis"):
+        if names := selection.values(name):
+            search &= Q(**{f"{name}__in": names})
+    if (tests := selection.values("test")) and len(tests) <= BATCH:
+        search &= Q(owner__in=owners_of(tests))
+    if (sites := selection.values("site")) and selection.range_m:
+        low_m, high_m = np.clip(selection.range_m, -1, c.SITE_STRIDE_M).tolist()
+        search &= Q(end__gte=c.along(min(sites), low_m), start__lte=c.along(max(sites), high_m))
+    if box:
+        search &= Q(east__gte=box[0], north__gte=box[1], west__lte=box[2], south__lte=box[3])
+    return Block.objects.filter(search)
+
+
+def _unpacked(rows: Iterable[Any]) -> Iterator[pl.DataFrame]:
+    alike = defaultdict(list)
+    for quantity, method, basis, first_level, packed in rows:
+        alike[quantity, method, basis, first_level == c.EXACT].append(packed)
+    for (*layer, is_exact), parts in alike.items():
+        packed = np.frombuffer(b"".join(parts), c.EXACT_LAYOUT if is_exact else c.MERGED_LAYOUT)
+        names = (pl.lit(name).alias(column) for column, name in zip(c.LAYER, layer, strict=True))
+        yield c.unpack(packed).with_columns(names)

@@ -1,0 +1,76 @@
+"""Counts and extents of measurements, in a form that adds up across slabs and owners."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+from django.db.models import Count, Max
+
+from roadqa.projects.models import Project
+from roadqa.results.models import Summary
+from roadqa.results.rollup.cells import LAYER
+from roadqa.results.rollup.rows import with_conversions
+
+SAMPLE_SIZE = 50
+_SITE = pl.Struct({"site": pl.Int64, "count": pl.Int64, "from_m": pl.Float64, "to_m": pl.Float64})
+SCHEMA: dict[str, Any] = {
+    **dict.fromkeys(LAYER, pl.String),
+    **dict.fromkeys(("count", "unplaced", "unmapped"), pl.Int64),
+    **dict.fromkeys(("min", "max", "west", "south", "east", "north"), pl.Float64),
+    **dict.fromkeys(("date_from", "date_to"), pl.String),
+    **dict.fromkeys(("lane", "mix"), pl.List(pl.Int64)),
+    **dict.fromkeys(("wheel_path", "conversion"), pl.List(pl.String)),
+    # Values at even ranks, each standing for an equal share of `count`.
+    "sample": pl.List(pl.Float64),
+    "sites": pl.List(_SITE),
+}
+
+
+def summarise(measurements: pl.DataFrame, by: Sequence[str] = ()) -> pl.DataFrame:
+    """One row in SCHEMA for each quantity, method and basis."""
+    keys, lon, lat = [*by, *LAYER], pl.col("lon"), pl.col("lat")
+    named = with_conversions(measurements).with_columns(pl.col("wheel_path").cast(pl.String))
+    facts = named.group_by(keys).agg(
+        pl.col("lane", "mix", "wheel_path", "conversion").drop_nulls().unique(),
+        count=pl.len(),
+        unplaced=(lon.is_null() & pl.col("from_m").is_null()).sum(),
+        unmapped=lon.null_count(),
+        min=pl.col("value").min(),
+        max=pl.col("value").max(),
+        west=lon.min(),
+        south=lat.min(),
+        east=lon.max(),
+        north=lat.max(),
+        date_from=pl.col("tested_on").min(),
+        date_to=pl.col("tested_on").max(),
+    )
+    whole = facts.join(_samples(named, keys), keys).join(_sites(named, keys), keys, "left")
+    return whole.select(*by, *(pl.col(name).cast(kind) for name, kind in SCHEMA.items()))
+
+
+def _samples(measurements: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
+    step = pl.len().over(keys) // SAMPLE_SIZE + 1
+    ranked = measurements.select(*keys, "value").sort("value")
+    chosen = ranked.filter(pl.int_range(pl.len()).over(keys) % step == step // 2)
+    return chosen.group_by(keys).agg(sample="value")
+
+
+def _sites(measurements: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
+    on_sites = measurements.drop_nulls(["site", "from_m"]).group_by(*keys, "site")
+    extents = on_sites.agg(pl.len().alias("count"), pl.min("from_m"), pl.max("to_m"))
+    return extents.group_by(keys).agg(sites=pl.struct("site", "count", "from_m", "to_m"))
+
+
+def as_text(summaries: pl.DataFrame) -> pl.Series:
+    return summaries.select(list(SCHEMA)).to_struct().struct.json_encode()
+
+
+def stored_summaries(project: Project) -> pl.DataFrame:
+    texts = list(Summary.objects.filter(project=project).values_list("facts", flat=True))
+    return pl.Series(texts, dtype=pl.String).str.json_decode(pl.Struct(SCHEMA)).struct.unnest()
+
+
+def revision_of(project: Project) -> str:
+    """Ids are never reused, so any change gives a new highest id or a smaller count."""
+    found = Summary.objects.filter(project=project).aggregate(Max("pk"), Count("pk"))
+    return f"{project.created_at.isoformat()} {found['pk__max']} {found['pk__count']}"

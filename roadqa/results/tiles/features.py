@@ -1,0 +1,107 @@
+"""From cells to a tile's lines, points and dots. The package's docstring lists their properties."""
+
+import numpy as np
+import polars as pl
+
+from roadqa.results.queries.network import Network, network_of
+from roadqa.results.queries.reading import cells_at
+from roadqa.results.queries.selection import Selection
+from roadqa.results.rollup import cells as c
+from roadqa.results.tiles.encoding import EXTENT, LINE, POINT, encode_layer
+from roadqa.results.tiles.grid import Tile
+
+# From this zoom on, lanes are far enough apart to be drawn each by itself.
+LANES_ZOOM = 14
+# A crowded tile takes bins up to 2**3 times as long, until it has no more lines than this.
+MOST_LINES, COARSER_BY = 3000, 3
+# In tile widths. A piece at the edge is then made of the same cells in both of its tiles.
+MARGIN = 0.12
+CLUSTER = EXTENT // 64
+VISIBLE_BINS = 2
+PLACE = ("site", "lane", "wheel_path", "side")
+BOX = ("west", "south", "east", "north")
+
+
+def draw_tile(selection: Selection, tile: Tile) -> bytes:
+    box = tile.box(MARGIN)
+    cells = cells_at(selection, tile.level, box).filter(_reaches(*box))
+    cells = cells.with_columns(side=pl.col("offset_m").sign().cast(pl.Int64))
+    lengths = cells.filter(~c.IS_POINT)
+    lines = _lines(lengths, tile, network_of(selection.project)) if len(lengths) else b""
+    return lines + _points(cells.filter(c.IS_POINT), tile)
+
+
+def _reaches(west: float, south: float, east: float, north: float) -> pl.Expr:
+    its = c.reach()
+    across = (its["east"] >= west) & (its["west"] <= east)
+    return across & (its["north"] >= south) & (its["south"] <= north)
+
+
+def _lines(cells: pl.DataFrame, tile: Tile, network: Network) -> bytes:
+    in_lanes, bin_m = tile.z >= LANES_ZOOM, 2.0**tile.level
+    keys = (*c.LAYER, *(PLACE if in_lanes else ("site", "side")))
+    pieces = _pieces(cells.filter(network.drawable()), tile.level, keys)
+    pieces = pieces.sort("tested_on", "test", "site", "from_m")
+    rows, part, xy = tile.cut(network.lines(pieces, bin_m / 2, in_lanes))
+    lines = encode_layer("lines", LINE, _properties(pieces[rows]), part, xy)
+    return lines + _dots(_too_short(pieces, keys, bin_m), tile)
+
+
+def _pieces(cells: pl.DataFrame, level: int, keys: tuple[str, ...]) -> pl.DataFrame:
+    agreed = [name for name in ("test", "tested_on", *PLACE) if name not in keys]
+    for coarser in range(level, level + COARSER_BY + 1):
+        apart = ["test"] if "lane" in keys and coarser == level else []
+        cells = c.in_bins(cells, coarser, keys, apart, agreed=agreed)
+        if len(cells) <= MOST_LINES:
+            break
+    return cells
+
+
+def _too_short(pieces: pl.DataFrame, keys: tuple[str, ...], bin_m: float) -> pl.DataFrame:
+    """Those that are too short to see, even with the pieces that they join on to."""
+    ordered = pieces.with_row_index().sort(*keys, "from_m")
+    start = c.along(pl.struct(keys).rle_id(), pl.col("from_m"))
+    reached = (start + c.LENGTH_M).cum_max().shift(fill_value=-np.inf)
+    chained = ordered.with_columns(chain=(start - reached > bin_m).cum_sum())
+    length_m = pl.max("to_m").over("chain") - pl.min("from_m").over("chain")
+    return chained.filter(length_m < VISIBLE_BINS * bin_m).sort("index")
+
+
+def _dots(pieces: pl.DataFrame, tile: Tile) -> bytes:
+    return _spots("dots", _within(pieces, tile)) if len(pieces) else b""
+
+
+def _points(cells: pl.DataFrame, tile: Tile) -> bytes:
+    if cells.is_empty():
+        return b""
+    spots = _within(cells, tile).with_columns(
+        column=pl.col("x") // CLUSTER, row=pl.col("y") // CLUSTER, **c.reach()
+    )
+    box = {name: (pl.min if name in BOX[:2] else pl.max)(name) for name in BOX}
+    agreed = ("test", "tested_on", *PLACE)
+    clusters = c.merge(spots, (*c.LAYER, "column", "row"), agreed, **box)
+    boxed = clusters.with_columns(pl.when(pl.col("test").is_null()).then(name) for name in BOX)
+    return _spots("points", _within(boxed.sort("tested_on", "test", "row", "column"), tile))
+
+
+def _within(cells: pl.DataFrame, tile: Tile) -> pl.DataFrame:
+    x, y = np.floor(tile.project(cells["lon"].to_numpy(), cells["lat"].to_numpy())).T
+    placed = cells.with_columns(x=pl.Series(x, dtype=pl.Int64), y=pl.Series(y, dtype=pl.Int64))
+    return placed.filter((np.minimum(x, y) >= 0) & (np.maximum(x, y) < EXTENT))
+
+
+def _spots(name: str, spots: pl.DataFrame) -> bytes:
+    xy = spots.select("x", "y").to_numpy()
+    return encode_layer(name, POINT, _properties(spots), np.arange(len(spots)), xy)
+
+
+def _properties(features: pl.DataFrame) -> pl.DataFrame:
+    path, has_site = pl.col("wheel_path").cast(pl.String), pl.col("site").is_not_null()
+    return features.select(
+        *(*c.LAYER, "value", "min", "max"),
+        *(name for name in (*c.INTERVAL, *BOX) if name in features),
+        pl.col("count", "test", "site", "lane", "side").cast(pl.Int64),
+        *(pl.when(has_site).then(name) for name in ("from_m", "to_m")),
+        pl.when(path != "").then(path),
+        date=pl.col("tested_on").cast(pl.String),
+    )
