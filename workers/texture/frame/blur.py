@@ -1,0 +1,36 @@
+"""Whether a photo is too blurred to show texture, with the frame in view or without it."""
+
+import cv2
+import numpy as np
+
+from workers.formats.photos import Pixels
+from workers.texture.frame.markers import grey_of
+
+# The limit for `Markers.blur_mm` and `Window.blur_mm`.
+MOST_BLUR_MM = 0.3
+JUDGED_PX = 800
+LEAST_SHARPNESS = 1.85
+DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
+
+
+def sharpness(image: Pixels) -> float:
+    """How much steeper the picture is at 1 px than at 2.5, in its most smeared direction.
+
+    It is 1 for a picture with no fine detail, whatever the exposure and contrast.
+    """
+    grey = grey_of(image)
+    shrink = min(1.0, JUDGED_PX / max(grey.shape))
+    size = [max(4, round(side * shrink)) for side in grey.shape[::-1]]
+    small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+    fine, coarse = (cv2.GaussianBlur(small, (0, 0), sigma) for sigma in (0.8, 2.0))
+    return min(_steepness(fine, way) / _steepness(coarse, way) for way in DIRECTIONS)
+
+
+def is_blurred(image: Pixels) -> bool:
+    """For pavement with no frame. With one, its markers' edges are the surer guide."""
+    return sharpness(image) < LEAST_SHARPNESS
+
+
+def _steepness(picture: np.ndarray, direction: tuple[int, int]) -> float:
+    rises = picture - np.roll(picture, direction, axis=(0, 1))
+    return float(np.abs(rises[1:-1, 1:-1]).mean()) + 1e-6
