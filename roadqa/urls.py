@@ -14,6 +14,7 @@ FEATURES: list[str] = [
     "results.records",
     "workspace.home",
     "workspace.map",
+    "workspace.roads",
     "workspace.samples",
 ]
 _modules = [import_module(f"roadqa.{feature}.urls") for feature in FEATURES]

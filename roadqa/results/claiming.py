@@ -101,6 +101,8 @@ def _claim(
 
 def _site_for(placed: Placed, sites: dict[int, Site], has_chainage: bool) -> Site | None:
     """A chainage that names another road waits for it, even where there is only one site."""
+    if placed.source in FIXES:
+        return None
     if placed.stated_site:
         return site_named(placed.stated_site, sites.values())
     return next(iter(sites.values())) if has_chainage and len(sites) == 1 else None

@@ -56,6 +56,10 @@ class Centreline:
             "length_m": self.length_m,
         }
 
+    def coordinates(self) -> list[list[float]]:
+        """Its own points as longitude and latitude pairs, as `from_lonlat` takes them."""
+        return np.column_stack([self.lon, self.lat]).round(9).tolist()
+
     @property
     def length_m(self) -> float:
         return float(self.distance_m[-1])

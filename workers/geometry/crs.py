@@ -69,6 +69,12 @@ def crs_name(text: str) -> str:
     return parse_crs(text).name
 
 
+def crs_area(text: str) -> str:
+    """Where the system is meant to be used, in words."""
+    area = parse_crs(text).area_of_use
+    return area.name if area and area.name != "undefined" else ""
+
+
 def metres_per_unit(text: str) -> float:
     return parse_crs(text).axis_info[0].unit_conversion_factor
 

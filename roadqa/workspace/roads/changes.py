@@ -4,8 +4,9 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Model, Q
 from django.http import Http404
 
 from roadqa.accounts.models import User
@@ -49,12 +50,12 @@ def changing_site(site: Site, user: User | None) -> Iterator[None]:
         changed.append(site)
 
 
-def read_afresh(site: Site) -> None:
+def read_afresh(row: Model) -> None:
     """Under the lock, so that two people's edits cannot undo each other."""
     try:
-        site.refresh_from_db()
-    except Site.DoesNotExist:
-        raise Http404("That site has been deleted.") from None
+        row.refresh_from_db()
+    except ObjectDoesNotExist:
+        raise Http404(f"“{row}” has been deleted.") from None
 
 
 def unfinished_jobs(project: Project) -> list[Job]:

@@ -18,6 +18,7 @@ from roadqa.results.models import Submission
 from roadqa.workspace.roads.changes import changing_road, read_afresh
 from roadqa.workspace.roads.geometry import set_geometry, take_line
 from roadqa.workspace.roads.sites import check_name
+from workers.contract import Notice
 from workers.geometry.alignment import Alignment
 from workers.geometry.centreline import Centreline
 from workers.geometry.stations import END_TOLERANCE_M
@@ -27,6 +28,10 @@ from workers.refusals import NeedsAnswer, Refusal
 NO_CRS = "none"
 MOST_SITES_AT_ONCE = 1000
 LONGEST_NAME = 200
+WAITS = Notice(
+    "waits_for_manager",
+    "Only a manager may change the road. The file is kept, and waits for one on the Road page.",
+)
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,7 @@ def import_alignments(
         importer = _Importer(submission)
         for choice, (alignment, line) in zip(choices, placed, strict=True):
             changed.append(importer.take(choice, alignment, line))
+        _retire_answers(submission, crs)
     return changed
 
 
@@ -87,6 +93,16 @@ def place(alignment: Alignment, crs: str) -> tuple[Alignment, Centreline | None]
             "crs",
         )
     return replace(alignment, crs=None), None
+
+
+def _retire_answers(submission: Submission, crs: str) -> None:
+    """A rerun must not bring back a system that has since been corrected."""
+    if submission.settings.get("crs", crs) != crs:
+        del submission.settings["crs"]
+    if submission.result:
+        notices = submission.result["warnings"]
+        submission.result["warnings"] = [each for each in notices if each["code"] != WAITS.code]
+    submission.save(update_fields=["settings", "result"])
 
 
 def _check_choices(choices: Sequence[Choice], alignments: dict[str, Alignment]) -> None:

@@ -19,7 +19,7 @@ def sites_of(project: Project) -> QuerySet[Site]:
     return project.sites.annotate(is_mapped=IS_MAPPED).prefetch_related("carriageways__lanes")
 
 
-def test_counts(project: Project, by: str) -> dict[int, int]:
+def count_tests(project: Project, by: str) -> dict[int, int]:
     return dict(project.tests.order_by().values_list(by).annotate(Count("pk")))
 
 
@@ -48,7 +48,11 @@ class SiteFacts:
 
     @property
     def exact_length(self) -> str:
-        return replace(shown(self.site.project, LENGTH), decimals=3).text(self.site.length_m)
+        return replace(shown(self.site.project, LENGTH), decimals=2).text(self.site.length_m)
+
+    @property
+    def lane_names(self) -> str:
+        return ", ".join(lane.name for lane in self.lanes)
 
     @property
     def chainage(self) -> str:
@@ -94,6 +98,10 @@ class LaneFacts:
         return " to ".join(
             format_station(stationing.station_at(end_m), unit) for end_m in self._ends_m
         )
+
+    @property
+    def varies(self) -> bool:
+        return len(self.lane.widths) > 1 or (self.lane.from_m, self.lane.to_m) != (None, None)
 
     @property
     def is_off_site(self) -> bool:

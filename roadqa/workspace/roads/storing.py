@@ -10,7 +10,7 @@ from roadqa.projects.placing import name_words
 from roadqa.results.findings import Analysed
 from roadqa.results.models import Submission
 from roadqa.workspace.roads import importing
-from roadqa.workspace.roads.importing import NO_CRS, Choice
+from roadqa.workspace.roads.importing import NO_CRS, WAITS, Choice
 from roadqa.workspace.roads.method import SiteSettings
 from workers.contract import Notice, Row
 from workers.formats.road_lines import Candidate
@@ -19,10 +19,6 @@ from workers.geometry.road.method import chosen
 from workers.refusals import CannotRead, NeedsAnswer, Refusal
 
 MOST_REFUSALS_KEPT = 200
-WAITS = Notice(
-    "waits_for_manager",
-    "Only a manager may change the road. The file is kept, and waits for one on the Road page.",
-)
 
 
 def store(submission: Submission, analysed: Analysed) -> list[Notice]:
