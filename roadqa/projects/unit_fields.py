@@ -54,7 +54,7 @@ class LengthField(forms.FloatField):
 
     def prepare_value(self, value: Any) -> Any:
         is_stored = isinstance(value, int | float)
-        return f"{round(value * self.shown.factor, 4):g}" if is_stored else value
+        return f"{round(value * self.shown.factor, 4):.12g}" if is_stored else value
 
     def clean(self, value: Any) -> float | None:
         typed = super().clean(value)
