@@ -58,7 +58,7 @@ class Describer:
             test.lane = lane_named(test.site, details.lane, details.direction) or test.lane
             test.direction = details.direction or (test.lane.direction if test.lane else "")
             settle(test, self.sites)
-        test.test_point = self._test_point(test, details.point[:100]) if details.point else None
+        test.test_point = self.test_point(test, details.point[:100]) if details.point else None
         if test.test_point and not test.source:
             follow_point(test, test.test_point)
 
@@ -104,7 +104,8 @@ class Describer:
             self.mixes[name_words(name)] = self.project.mixes.create(name=name)
         return self.mixes[name_words(name)]
 
-    def _test_point(self, test: Test, name: str) -> TestPoint | None:
+    def test_point(self, test: Test, name: str) -> TestPoint | None:
+        """Finds or makes the point. None where the test is too far from it to be linked."""
         point = self.points.get(name_words(name))
         if point is None:
             point = self.points[name_words(name)] = TestPoint(project=self.project, name=name)
