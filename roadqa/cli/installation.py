@@ -31,6 +31,8 @@ def setup_django(data: Path | None) -> None:
 
 
 def load_settings(data: Path | None) -> Path:
+    # The folder may be one that others can read, and the database holds sessions.
+    os.umask(0o077)
     if data is not None:
         os.environ["ROADQA_DATA"] = str(data.resolve())
     try:

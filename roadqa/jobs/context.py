@@ -1,5 +1,6 @@
 """What a handler is given: its job, a progress callback and the one way to store results."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,7 +37,16 @@ def finish(job: Job, state: Job.State, **fields: Any) -> bool:
 
 def refuse(job: Job, refusal: Refusal) -> bool:
     state = Job.State.NEEDS_ANSWER if isinstance(refusal, NeedsAnswer) else Job.State.FAILED
-    return finish(job, state, problem=refusal.as_dict())
+    return finish(job, state, problem=_storable(refusal.as_dict()))
+
+
+def _storable(value: Any) -> Any:
+    """A refusal may quote a damaged file, and PostgreSQL's JSON cannot hold every character."""
+    if isinstance(value, dict):
+        return {_storable(key): _storable(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_storable(part) for part in value]
+    return re.sub("[\0\ud800-\udfff]", "\ufffd", value) if isinstance(value, str) else value
 
 
 class JobContext:

@@ -33,8 +33,13 @@ def run_job(job_id: int, worker: str) -> None:
         _attempt(job)
     except Interrupted:
         logger.info("Job %s was stopped", job.pk)
-    finally:
-        Job.objects.filter(pk=job_id, worker=worker).update(worker="")
+    except (OperationalError, InterfaceError):
+        # The database is away, which is no fault of the job's: the sweep will try it again.
+        raise
+    except Exception:
+        logger.exception("Job %s (%s) failed", job.pk, job.kind)
+        refuse(job, Refusal("internal_error", UNEXPECTED.format(id=job.pk)))
+    Job.objects.filter(pk=job_id, worker=worker).update(worker="")
 
 
 def claim(job_id: int, worker: str) -> Job | None:
@@ -59,13 +64,7 @@ def _attempt(job: Job) -> None:
         handler_of(job.kind)(JobContext(job))
     except Refusal as refusal:
         refuse(job, refusal)
-    except (OperationalError, InterfaceError):
-        # The database is away, which is no fault of the job's: the sweep will try it again.
-        raise
     except MemoryError:
         refuse(job, Refusal("out_of_memory", OUT_OF_MEMORY))
-    except Exception:
-        logger.exception("Job %s (%s) failed", job.pk, job.kind)
-        refuse(job, Refusal("internal_error", UNEXPECTED.format(id=job.pk)))
     else:
         finish(job, Job.State.SUCCEEDED, progress=1.0)

@@ -1,4 +1,5 @@
 import pytest
+from django.db import OperationalError
 
 import tests.jobs.handlers
 from roadqa.jobs import context as job_context
@@ -7,6 +8,7 @@ from roadqa.jobs.models import Event, Job
 from roadqa.jobs.queue import cancel, enqueue, retry
 from roadqa.jobs.running import claim, run_job
 from roadqa.projects.models import Mix
+from workers.refusals import NeedsAnswer
 
 
 @pytest.fixture
@@ -110,3 +112,25 @@ def test_a_broker_that_is_down_loses_no_job(add, monkeypatch, django_capture_on_
     with django_capture_on_commit_callbacks(execute=True) as sends:
         add("store")
     assert (len(sends), Job.objects.get().state) == (1, "queued")
+
+
+def run_raising(job, error, monkeypatch):
+    def handler(context):
+        raise error
+
+    monkeypatch.setattr("roadqa.jobs.running.handler_of", lambda kind: handler)
+    run_job(job.pk, "worker")
+    return Job.objects.get()
+
+
+def test_a_refusal_that_quotes_binary_data_still_reaches_the_user(add, monkeypatch):
+    refusal = NeedsAnswer("which_column", "Is 'a\0b' the height?", "column", ["a\0b", "\udc80"])
+    problem = run_raising(add("store"), refusal, monkeypatch).problem
+    assert problem["message"] == "Is 'a\ufffdb' the height?"
+    assert problem["choices"] == ["a\ufffdb", "\ufffd"]
+
+
+def test_a_job_that_loses_the_database_is_left_for_its_supervisor(add, monkeypatch):
+    with pytest.raises(OperationalError):
+        run_raising(add("store"), OperationalError("connection lost"), monkeypatch)
+    assert Job.objects.values_list("state", "worker").get() == ("running", "worker")

@@ -17,7 +17,8 @@ def test_the_web_process_imports_no_science(installation):
 
 def test_a_new_installation_is_private_and_offers_its_setup_link(live):
     server = live.server
-    assert stat.S_IMODE((server.data_dir / "secret.key").stat().st_mode) == 0o600
+    for path in [server.data_dir / "secret.key", *server.data_dir.glob("*.sqlite3*")]:
+        assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert stat.S_IMODE(server.data_dir.stat().st_mode) == 0o700
     assert httpx.get(server.setup_link).status_code == 200
     assert httpx.get(f"{server.url}/healthz", headers={"Host": "a.example.org"}).status_code == 400
