@@ -1,15 +1,18 @@
 """The two jobs of a submission: see what it is, then analyse it. Only workers import this."""
 
 from dataclasses import asdict
+from typing import Any
 
 from roadqa.jobs.context import JobContext
 from roadqa.results.artefacts import keep_artefacts
 from roadqa.results.findings import Analysed
 from roadqa.results.models import Submission
-from roadqa.results.registry import METHODS
+from roadqa.results.registry import METHODS, quantities_of
 from roadqa.results.submitting import queue_job
-from workers.contract import Inspection, refuse_empty
+from roadqa.ui.settings_form import choice_label
+from workers.contract import Inspection, Notice, Outcome, Progress, refuse_empty, stage
 from workers.methods import recognise
+from workers.refusals import NeedsAnswer
 
 # The rest of the bar is for storing the result.
 ANALYSIS_SHARE = 0.95
@@ -28,9 +31,8 @@ def analyse(context: JobContext) -> None:
     submission = _submission_of(context)
     method = METHODS[submission.method]
     given = method.project_settings(submission) | submission.settings
-    outcome = method.spec.run(
-        submission.input_files(), given, lambda share: context.progress(share * ANALYSIS_SHARE)
-    )
+    outcome, given = _run(submission, given, stage(context.progress, 0, ANALYSIS_SHARE))
+    ranges = _ranges(submission, outcome)
     analysed = Analysed(
         spec=method.spec,
         outcome=outcome,
@@ -42,13 +44,49 @@ def analyse(context: JobContext) -> None:
         notices = method.store(submission, analysed)
         submission.result = {
             "values": outcome.values,
-            "bases": {name: outcome.basis_of(name) for name in outcome.values},
+            "ranges": ranges,
+            "bases": {name: outcome.basis_of(name) for name in (*outcome.values, *ranges)},
             "notes": outcome.notes,
             "inferred": outcome.inferred,
             "warnings": [asdict(notice) for notice in (*outcome.warnings, *notices)],
             "artefacts": analysed.artefacts,
         }
         submission.save(update_fields=["result"])
+
+
+def _run(
+    submission: Submission, given: dict[str, Any], progress: Progress
+) -> tuple[Outcome, dict[str, Any]]:
+    """An earlier answer never overrides what a file says of itself, and is always shown."""
+    method = METHODS[submission.method]
+    try:
+        return method.spec.run(submission.input_files(), given, progress), given
+    except NeedsAnswer as question:
+        name = question.setting
+        answer = None if name in given else method.earlier_answers(submission).get(name)
+        if answer is None:
+            raise
+    outcome, given = _run(submission, given | {name: answer}, progress)
+    title = method.spec.settings.model_fields[name].title
+    message = f"{title}: {choice_label(answer)}, as answered for an earlier file like this one."
+    outcome.warnings.append(Notice("earlier_answer", message))
+    return outcome, given
+
+
+def _ranges(submission: Submission, outcome: Outcome) -> dict[str, dict[str, float]]:
+    """Of each quantity that has a value in the rows, and none for the whole."""
+    keys = [key for key in quantities_of(submission.project) if key not in outcome.values]
+    held = set().union(*outcome.rows).intersection(keys)
+    columns = {
+        key: [value for row in outcome.rows if (value := row.get(key)) is not None]
+        for key in keys
+        if key in held
+    }
+    return {
+        key: {"count": len(values), "min": min(values), "max": max(values)}
+        for key, values in columns.items()
+        if values
+    }
 
 
 def _submission_of(context: JobContext) -> Submission:

@@ -22,6 +22,8 @@ class Method:
     store: Callable[[Submission, Analysed], list[Notice]]
     # The project's own settings, which the submission's override. May raise NeedsAnswer.
     project_settings: Callable[[Submission], dict[str, Any]] = _no_settings
+    # Answers given about files like this one. Each is used only if this one asks the same.
+    earlier_answers: Callable[[Submission], dict[str, Any]] = _no_settings
     # Shown in a test's panel, with `test` and `analysis`.
     evidence_template: str = ""
     # Shown for a finished submission in place of its tests, with `submission`.

@@ -1,12 +1,22 @@
 """A table's column mapping is proposed, confirmed once, and remembered."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from roadqa.jobs.queue import retry
 from roadqa.projects.models import Project
 from roadqa.results.models import OwnQuantity, Submission
 from roadqa.specimens.models import ColumnMapping
 from workers.refusals import NeedsAnswer
 from workers.texture.readings.columns import signature
+
+# Answers about how a table is written, which hold for the next with the same headings.
+LAYOUT_SETTINGS = (
+    *("chainage_unit", "offset_unit", "depth_unit", "diameter_unit", "volume_unit"),
+    *("temperature_unit", "date_order"),
+)
+# Answers that may differ from sheet to sheet. The last is only proposed.
+SHEET_SETTINGS = ("volume_ml", "quantity")
 
 
 def own_quantities(project: Project) -> list[dict[str, Any]]:
@@ -19,11 +29,7 @@ def columns_of(submission: Submission) -> list[str]:
 
 
 def remembered_mapping(submission: Submission) -> dict[str, str] | None:
-    stored = ColumnMapping.objects.filter(
-        organisation=submission.project.organisation_id,
-        signature=signature(columns_of(submission)),
-    ).first()
-    return stored.mapping if stored else None
+    return _stored(submission).mapping or None
 
 
 def require_mapping(submission: Submission) -> dict[str, str] | None:
@@ -42,10 +48,46 @@ def require_mapping(submission: Submission) -> dict[str, str] | None:
 
 def remember_mapping(submission: Submission) -> None:
     """Called once a mapping has given results, so that one which cannot is never remembered."""
-    mapping = submission.settings.get("mapping")
+    mapping, stored = submission.settings.get("mapping"), _stored(submission)
     if isinstance(mapping, dict) and columns_of(submission):
-        ColumnMapping.objects.update_or_create(
-            organisation=submission.project.organisation,
-            signature=signature(columns_of(submission)),
-            defaults={"mapping": mapping},
-        )
+        stored.mapping = mapping
+    if stored.mapping:
+        stored.answers |= _among(submission.settings, (*LAYOUT_SETTINGS, *SHEET_SETTINGS))
+        stored.save()
+        _release_waiting(submission)
+
+
+def layout_answers(submission: Submission) -> dict[str, Any]:
+    return _among(_stored(submission).answers, LAYOUT_SETTINGS)
+
+
+def proposed_answers(submissions: Sequence[Submission]) -> dict[int, dict[str, Any]]:
+    """For each of one project's submissions, what was answered last time, to be confirmed."""
+    signatures = {each.pk: signature(columns_of(each)) for each in submissions}
+    stored = ColumnMapping.objects.filter(
+        organisation__projects__in={each.project_id for each in submissions},
+        signature__in=set(signatures.values()),
+    )
+    answers = dict(stored.values_list("signature", "answers"))
+    return {pk: answers.get(headings, {}) for pk, headings in signatures.items()}
+
+
+def _stored(submission: Submission) -> ColumnMapping:
+    """Unsaved and empty for headings that were never confirmed."""
+    key = {
+        "organisation_id": submission.project.organisation_id,
+        "signature": signature(columns_of(submission)),
+    }
+    return ColumnMapping.objects.filter(**key).first() or ColumnMapping(**key, mapping={})
+
+
+def _among(settings: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    return {name: settings[name] for name in names if name in settings}
+
+
+def _release_waiting(confirmed: Submission) -> None:
+    headings = signature(columns_of(confirmed))
+    waiting = confirmed.project.submissions.filter(job__problem__code="confirm_mapping")
+    for other in waiting.select_related("job").order_by("pk"):
+        if other.job and signature(columns_of(other)) == headings:
+            retry(other.job)

@@ -29,6 +29,8 @@ class ColumnMapping(models.Model):
     organisation = models.ForeignKey(Organisation, models.CASCADE, related_name="+")
     signature = models.CharField(max_length=64)
     mapping = models.JSONField()
+    # The latest answer to each question that such a table has asked, by setting.
+    answers = models.JSONField(default=dict)
     confirmed_at = models.DateTimeField(auto_now=True)
 
     class Meta:

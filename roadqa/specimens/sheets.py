@@ -11,7 +11,12 @@ from roadqa.results.models import Submission, Test
 from roadqa.results.recording import record_submission
 from roadqa.results.registry import Method
 from roadqa.specimens.defaults import project_defaults
-from roadqa.specimens.mappings import own_quantities, remember_mapping, require_mapping
+from roadqa.specimens.mappings import (
+    layout_answers,
+    own_quantities,
+    remember_mapping,
+    require_mapping,
+)
 from workers.contract import Notice, Row
 from workers.refusals import CannotAnalyse
 from workers.texture.readings.columns import RESULT_ROLES
@@ -138,5 +143,6 @@ READINGS = Method(
     spec=SPEC,
     store=store_sheet,
     project_settings=sheet_settings,
+    earlier_answers=layout_answers,
     evidence_template="specimens/evidence/readings.html",
 )

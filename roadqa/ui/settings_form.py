@@ -21,6 +21,8 @@ CHOICE_LABELS = {
     "in3": "in³",
     "c": "°C",
     "f": "°F",
+    "astm": "ASTM E1845",
+    "iso": "ISO 13473-1",
 }
 PLAIN_TYPES = ("number", "integer", "boolean", "string")
 
@@ -107,6 +109,9 @@ def _field(schema: Schema) -> forms.Field:
         unset = [("", "Not set")] if schema.get("default") is None else []
         choices = [(choice, choice_label(choice)) for choice in schema["enum"]]
         return forms.ChoiceField(choices=unset + choices, **shared)
+    if schema["type"] == "boolean" and schema.get("default") is None:
+        answers = [(None, "Not set"), (True, "Yes"), (False, "No")]
+        return forms.NullBooleanField(widget=forms.Select(choices=answers), **shared)
     if schema["type"] == "boolean":
         return forms.BooleanField(**shared)
     if schema["type"] == "string":

@@ -1,5 +1,7 @@
 """Files on their way to becoming results."""
 
+from typing import TYPE_CHECKING
+
 from django.db import models
 
 from roadqa.accounts.models import User
@@ -7,6 +9,9 @@ from roadqa.jobs.models import Job
 from roadqa.projects.models import Project, ProjectScoped
 from roadqa.uploads.models import Upload
 from workers.contract import InputFile
+
+if TYPE_CHECKING:
+    from roadqa.results.models.test import Test
 
 
 class Submission(models.Model):
@@ -44,6 +49,14 @@ class Submission(models.Model):
     @property
     def facts(self) -> dict:
         return self.inspection["facts"] if self.inspection else {}
+
+    @property
+    def problem(self) -> dict:
+        """Why its latest job was refused, or what it asks."""
+        return (self.job and self.job.problem) or {}
+
+    def current_tests(self) -> "models.QuerySet[Test]":
+        return self.tests.filter(analysis__state="current")
 
     def input_files(self) -> list[InputFile]:
         files = self.files.select_related("upload")
