@@ -8,6 +8,7 @@ from drf_spectacular.views import SpectacularAPIView
 FEATURES: list[str] = [
     "jobs",
     "uploads",
+    "results.submissions_api",
     "accounts",
     "projects.administration",
     "results.queries",

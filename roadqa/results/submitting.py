@@ -8,15 +8,16 @@ from django.db import transaction
 from pydantic import ValidationError
 
 from roadqa.accounts.models import User
+from roadqa.jobs.events import publish
 from roadqa.jobs.models import Job
-from roadqa.jobs.queue import cancel, enqueue
+from roadqa.jobs.queue import cancel, enqueue, retry
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.findings import Details
 from roadqa.results.models import Submission, SubmissionFile
 from roadqa.results.registry import METHODS
 from roadqa.uploads.models import Upload
-from workers.refusals import Refusal
+from workers.refusals import NeedsAnswer, Refusal
 
 # Files up to this size take about a second. Larger ones must not hold the quick queue up.
 QUICK_BYTES = 4_000_000
@@ -70,6 +71,34 @@ def resubmit(
     _start(submission, user)
 
 
+@transaction.atomic
+def cancel_submission(submission: Submission) -> None:
+    job = _latest_job(submission)
+    if not cancel(job) and job.state != Job.State.CANCELLED:
+        raise Refusal("job_ended", f"The analysis of {submission} has already ended.")
+
+
+@transaction.atomic
+def retry_submission(submission: Submission) -> None:
+    job = _latest_job(submission)
+    if not retry(job) and not job.is_active:
+        raise Refusal("job_succeeded", f"{submission} has its result, so it needs no retry.")
+
+
+def standing_settings(submission: Submission) -> dict[str, Any]:
+    """What the project gives this submission's method, as far as is known before any answer."""
+    try:
+        return METHODS[submission.method].project_settings(submission)
+    except NeedsAnswer:
+        return {}
+
+
+def _latest_job(submission: Submission) -> Job:
+    """Under the lock, since an inspection hands over to a new job as it ends."""
+    lock_project(submission.project_id)
+    return Job.objects.get(submissions=submission)
+
+
 def queue_job(submission: Submission, kind: str, user: User | None) -> None:
     size = sum(submission.files.values_list("upload__size", flat=True))
     # Inspecting reads only the head of a file.
@@ -83,6 +112,7 @@ def queue_job(submission: Submission, kind: str, user: User | None) -> None:
         user=user,
     )
     submission.save()
+    publish(submission.project_id, "submission", id=submission.pk, job=submission.job.pk)
 
 
 def _is_void(submission: Submission) -> bool:
@@ -106,10 +136,23 @@ def _amend(
         raise Refusal("unknown_method", f"{method} is no method. Use one of {', '.join(METHODS)}.")
     if method and method != submission.method:
         submission.method, submission.settings, submission.inspection = method, {}, None
+    _forget_refused(submission)
     merged = {**submission.settings, **settings}
     submission.settings = {name: value for name, value in merged.items() if value is not None}
-    submission.details = _checked({**submission.details, **details})
+    said = {**submission.details, **details}
+    submission.details = _checked({name: it for name, it in said.items() if it is not None})
+    if submission.method and submission.settings:
+        given = standing_settings(submission) | submission.settings
+        METHODS[submission.method].spec.parse_settings(given)
     return before != (submission.method, submission.settings, submission.details)
+
+
+def _forget_refused(submission: Submission) -> None:
+    """What could only be checked during the analysis must not spoil every later attempt."""
+    if submission.problem.get("code") == "bad_setting":
+        submission.settings = {}
+    if submission.problem.get("code") == "bad_detail":
+        submission.details = {n: it for n, it in submission.details.items() if n != "station"}
 
 
 def _checked(details: dict[str, Any]) -> dict[str, Any]:

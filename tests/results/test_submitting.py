@@ -33,8 +33,8 @@ def test_new_settings_supersede_and_erase_nothing(project, send):
 
 def test_a_refused_rerun_leaves_the_earlier_result(project, send):
     send("run.csv", sine_profile(10))
-    submission = send("run.csv", sine_profile(10), settings={"spike_factor": "many"})
-    assert submission.job.problem["code"] == "bad_setting"
+    submission = send("run.csv", sine_profile(10), settings={"start_mm": 50_000})
+    assert submission.job.problem["code"] == "too_short"
     assert len(current(project, "mpd_mm")) == 1
 
 

@@ -1,0 +1,1 @@
+"""Submissions and methods over the API."""

@@ -1,0 +1,141 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from roadqa.jobs.models import Job
+from roadqa.results.models import Submission, SubmissionFile
+from roadqa.results.submissions_api.fields import details_field, settings_field
+from roadqa.uploads.models import MAX_NAME_LENGTH, Upload
+from roadqa.uploads.store import plain_name
+
+MAX_FILES = 50
+PLACE_NOTES_GIVEN = 10
+
+
+class NamedUploadSerializer(serializers.Serializer[Any]):
+    upload = serializers.IntegerField(min_value=1, max_value=2**62, help_text="An upload's id.")
+    name = serializers.CharField(
+        max_length=MAX_NAME_LENGTH, required=False, help_text="Left out, the upload's own name."
+    )
+
+
+class AnswerSerializer(serializers.Serializer[Any]):
+    method = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        max_length=30,
+        help_text="Left out, it is recognised from the files.",
+    )
+    settings = settings_field(
+        required=False, help_text="Added to those given before. Null restores a default."
+    )
+    details = details_field(required=False, help_text="What is known of the tests and their place.")
+
+    def to_internal_value(self, data: Any) -> Any:
+        """A misplaced setting must not be dropped, leaving a result made without it."""
+        if isinstance(data, dict) and (unknown := data.keys() - self.fields.keys()):
+            fault = f"There is no such field. The fields are: {', '.join(self.fields)}."
+            raise serializers.ValidationError({min(unknown): [fault]})
+        return super().to_internal_value(data)
+
+
+class NewSubmissionSerializer(AnswerSerializer):
+    files = serializers.ListField(
+        child=NamedUploadSerializer(),
+        min_length=1,
+        max_length=MAX_FILES,
+        help_text="Files that are analysed together: one, or the parts of a Shapefile.",
+    )
+    accept_proposals = serializers.BooleanField(
+        default=False, help_text="Use the proposed column mapping of a table without asking."
+    )
+
+    def validate_files(self, files: list[dict[str, Any]]) -> list[tuple[Upload, str]]:
+        own = Upload.objects.filter(project=self.context["project"])
+        uploads = own.in_bulk([file["upload"] for file in files])
+        if missing := {file["upload"] for file in files} - uploads.keys():
+            raise serializers.ValidationError(f"This project has no upload {min(missing)}.")
+        pairs = [(uploads[file["upload"]], file.get("name")) for file in files]
+        return [(upload, plain_name(name or upload.name)) for upload, name in pairs]
+
+
+class SubmissionFileSerializer(serializers.ModelSerializer[SubmissionFile]):
+    size = serializers.IntegerField(source="upload.size")
+    sha256 = serializers.CharField(source="upload.sha256")
+
+    class Meta:
+        model = SubmissionFile
+        fields = ["upload", "name", "size", "sha256"]
+
+
+class ProblemSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField()
+    message = serializers.CharField(help_text="The cause and the remedy.")
+    setting = serializers.CharField(required=False, help_text="The setting that answers it.")
+    choices = serializers.ListField(child=serializers.CharField(), required=False)
+    suggestion = serializers.DictField(required=False, help_text="Settings likely to succeed.")
+
+
+class SubmissionSerializer(serializers.ModelSerializer[Submission]):
+    state = serializers.ChoiceField(Job.State.choices, source="job.state")
+    progress = serializers.FloatField(source="job.progress", help_text="From 0 to 1.")
+    problem = ProblemSerializer(source="job.problem", allow_null=True)
+    files = SubmissionFileSerializer(many=True)
+    settings = settings_field()
+    details = details_field()
+    result = serializers.DictField(
+        allow_null=True,
+        help_text="Of the last analysis that succeeded: `values` and, for a table, `ranges`, with "
+        "their `bases`, `notes`, `warnings` and the settings that were `inferred`.",
+    )
+
+    class Meta:
+        model = Submission
+        fields = [
+            *("id", "name", "method", "state", "progress", "problem", "job", "files"),
+            *("settings", "details", "result", "created_at"),
+        ]
+
+
+class FullSubmissionSerializer(SubmissionSerializer):
+    inspection = serializers.DictField(
+        allow_null=True, help_text="The files' `kind`, `columns`, `preview` and `facts`."
+    )
+    tests = serializers.SerializerMethodField(help_text="The ids of its current tests.")
+    place_notes = serializers.SerializerMethodField(help_text="Why any of them has no full place.")
+
+    class Meta(SubmissionSerializer.Meta):
+        fields = [*SubmissionSerializer.Meta.fields, "inspection", "tests", "place_notes"]
+
+    def get_tests(self, submission: Submission) -> list[int]:
+        return list(submission.current_tests().order_by("pk").values_list("pk", flat=True))
+
+    def get_place_notes(self, submission: Submission) -> list[str]:
+        noted = submission.current_tests().exclude(place_note="").order_by("place_note")
+        return list(noted.values_list("place_note", flat=True).distinct()[:PLACE_NOTES_GIVEN])
+
+
+class SubmittedSerializer(FullSubmissionSerializer):
+    duplicate = serializers.SerializerMethodField(help_text="The same files were sent before.")
+
+    class Meta(FullSubmissionSerializer.Meta):
+        fields = [*FullSubmissionSerializer.Meta.fields, "duplicate"]
+
+    def get_duplicate(self, submission: Submission) -> bool:
+        return self.context["duplicate"]
+
+
+class MethodQuantitySerializer(serializers.Serializer[Any]):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        # As an attribute, `label` would hide the field's own.
+        texts = {name: serializers.CharField() for name in ("key", "label", "short_label", "unit")}
+        return {**texts, "decimals": serializers.IntegerField()}
+
+
+class MethodSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    title = serializers.CharField()
+    version = serializers.CharField()
+    settings = serializers.DictField(help_text="The JSON Schema of its settings.")
+    details = serializers.DictField(help_text="The JSON Schema of a submission's details.")
+    quantities = MethodQuantitySerializer(many=True)
