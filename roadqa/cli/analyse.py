@@ -6,18 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from time import perf_counter
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
 from roadqa.cli.options import set_option
-from roadqa.cli.summary import refusal_text, summary_text
+from roadqa.cli.summary import refuse, summary_text
 from workers.contract import InputFile, MethodSpec, Outcome, Row
 from workers.formats.csv_output import inert
 from workers.methods import SPEC_NAMES, spec_named
 from workers.refusals import CannotRead, Refusal
-
-REFUSED = 2
 
 
 @click.command(epilog=f"Methods: {', '.join(SPEC_NAMES)}.")
@@ -48,7 +46,7 @@ def analyse(
         if out:
             _write_folder(out, outcome, result)
     except Refusal as refusal:
-        _refuse(refusal, as_json)
+        refuse(refusal, as_json)
     click.echo(json.dumps(result, allow_nan=False) if as_json else summary_text(spec, outcome))
 
 
@@ -113,11 +111,3 @@ def _write_rows(path: Path, rows: Sequence[Row]) -> None:
         writer = csv.writer(stream)
         writer.writerow(map(inert, names))
         writer.writerows([inert(row.get(name)) for name in names] for row in rows)
-
-
-def _refuse(refusal: Refusal, as_json: bool) -> NoReturn:
-    if as_json:
-        click.echo(json.dumps({"error": refusal.as_dict()}))
-    else:
-        click.echo(refusal_text(refusal), err=True)
-    raise click.exceptions.Exit(REFUSED)

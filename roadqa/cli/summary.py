@@ -1,23 +1,32 @@
 """An outcome or a refusal, as text for a terminal."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from __future__ import annotations
 
-from workers.contract import MethodSpec, Outcome, Row
+import json
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
 from workers.refusals import NeedsAnswer, Refusal
 
+if TYPE_CHECKING:
+    # `send` needs no pydantic, and starts faster without it.
+    from workers.contract import MethodSpec, Outcome, Row
+
 ROWS_SHOWN = 20
+REFUSED = 2
 
 
 def summary_text(spec: MethodSpec, outcome: Outcome) -> str:
     inferred = ", ".join(f"{name}={_cell(value)}" for name, value in outcome.inferred.items())
     paragraphs = [
-        [spec.label, *_aligned([_value_cells(spec, outcome, name) for name in outcome.values])],
+        [spec.label, *aligned([_value_cells(spec, outcome, name) for name in outcome.values])],
         [f"Read from the file or inferred: {inferred}"] if inferred else [],
         _row_lines(outcome.rows),
         [f"Warning: {warning.message}" for warning in outcome.warnings],
     ]
-    return "\n\n".join(_printable(lines) for lines in paragraphs if lines)
+    return "\n\n".join(printable(lines) for lines in paragraphs if lines)
 
 
 def refusal_text(refusal: Refusal) -> str:
@@ -27,7 +36,15 @@ def refusal_text(refusal: Refusal) -> str:
     if refusal.suggestion:
         options = " ".join(f"--set {name}={value}" for name, value in refusal.suggestion.items())
         lines.append(f"Try: {options}")
-    return _printable(lines)
+    return printable(lines)
+
+
+def refuse(refusal: Refusal, as_json: bool) -> NoReturn:
+    if as_json:
+        click.echo(json.dumps({"error": refusal.as_dict()}))
+    else:
+        click.echo(refusal_text(refusal), err=True)
+    raise click.exceptions.Exit(REFUSED)
 
 
 def _value_cells(spec: MethodSpec, outcome: Outcome, name: str) -> list[str]:
@@ -44,7 +61,7 @@ def _row_lines(rows: Sequence[Row]) -> list[str]:
         return []
     shown = rows[:ROWS_SHOWN]
     names = list(dict.fromkeys(name for row in shown for name in row if row[name] is not None))
-    lines = _aligned([names, *([_cell(row.get(name)) for name in names] for row in shown)])
+    lines = aligned([names, *([_cell(row.get(name)) for name in names] for row in shown)])
     if len(rows) > ROWS_SHOWN:
         lines.append(f"  and {len(rows) - ROWS_SHOWN} more rows: --out or --json gives them all")
     return lines
@@ -56,11 +73,11 @@ def _cell(value: Any) -> str:
     return "-" if value is None else str(value)
 
 
-def _aligned(table: Sequence[Sequence[str]]) -> list[str]:
+def aligned(table: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return ["  " + "  ".join(map(str.ljust, cells, widths)).rstrip() for cells in table]
 
 
-def _printable(lines: Iterable[str]) -> str:
+def printable(lines: Iterable[str]) -> str:
     """Text quoted from a file must not reach the terminal as control codes."""
     return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)

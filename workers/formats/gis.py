@@ -20,9 +20,9 @@ from pyogrio import errors
 from workers.contract import InputFile, Notice
 from workers.formats import road_limits as limits
 from workers.formats import road_lines as lines
+from workers.formats.shapefile_parts import COMPANIONS
 from workers.geometry.crs import WGS84_CODE
 
-COMPANIONS = (".shx", ".dbf", ".prj", ".cpg")
 # A line this small is no road in metres or feet, so its numbers can only be degrees.
 WIDEST_IN_DEGREES = 5
 TAKEN_AS_DEGREES = Notice(

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 
 from pydantic import Field
 
+from roadqa.projects.placing import site_named
 from roadqa.results.findings import Analysed
 from roadqa.results.models import Submission
 from roadqa.results.registry import Method
@@ -35,6 +36,13 @@ def _store(submission: Submission, analysed: Analysed) -> list[Notice]:
     return resolve_name(STORE)(submission, analysed)
 
 
+def _new_site_named(submission: Submission) -> dict[str, str]:
+    """A site that the sender named for a whole batch names a new site, and never replaces one."""
+    name = submission.details.get("site", "")
+    is_new = name and not site_named(name, submission.project.sites.all())
+    return {"site": name} if is_new else {}
+
+
 def _made_no_site(submission: Submission) -> bool:
     return not submission.project.sites.filter(file_fingerprint=submission.fingerprint).exists()
 
@@ -48,6 +56,7 @@ ROAD = Method(
         entry="workers.geometry.road.method:list_alignments",
     ),
     _store,
+    project_settings=_new_site_named,
     summary_template="roads/submission_summary.html",
     left_nothing=_made_no_site,
 )
