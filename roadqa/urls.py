@@ -14,6 +14,7 @@ FEATURES: list[str] = [
     "results.queries",
     "results.records",
     "workspace.home",
+    "workspace.intake",
     "workspace.map",
     "workspace.roads",
     "workspace.samples",

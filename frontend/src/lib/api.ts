@@ -30,3 +30,8 @@ export async function sendJson<T>(url: string, body: unknown, method = "POST"): 
   const headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken() };
   return parsed(await fetch(url, { method, headers, body: JSON.stringify(body) }));
 }
+
+export async function sendForm<T>(url: string, body: FormData, signal?: AbortSignal): Promise<T> {
+  const headers = { "X-CSRFToken": csrfToken() };
+  return parsed(await fetch(url, { method: "POST", headers, body, signal }));
+}

@@ -1,0 +1,71 @@
+/** From what was dropped to parcels: the files of one submission each, the main one first. */
+
+export interface Rules {
+  maxBytes: number;
+  batchSize: number;
+  companions: string[];
+  leftovers: string[];
+}
+
+export interface Found {
+  file: File;
+  path: string;
+}
+
+export type Parcel = File[];
+
+export const MOST_FILES = 5000;
+const LITTER = /^(\.|~\$|thumbs\.db$|desktop\.ini$)/i;
+
+/** Call it in the drop event itself, after which the browser withholds the items. */
+export async function droppedFiles(dropped: DataTransfer): Promise<Found[]> {
+  const items = [...dropped.items].map((item) => [item.webkitGetAsEntry(), item.getAsFile()] as const);
+  const found: Found[] = [];
+  for (const [entry, file] of items) {
+    if (entry?.isDirectory) await walk(entry, found);
+    else if (file) found.push({ file, path: file.name });
+  }
+  return found;
+}
+
+async function walk(entry: FileSystemEntry, found: Found[]): Promise<void> {
+  if (entry.isFile) {
+    const file = await new Promise<File>((ok, fail) => (entry as FileSystemFileEntry).file(ok, fail));
+    found.push({ file, path: entry.fullPath });
+    return;
+  }
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  while (found.length <= MOST_FILES) {
+    const children = await new Promise<FileSystemEntry[]>((ok, fail) => reader.readEntries(ok, fail));
+    if (!children.length) return;
+    for (const child of children) if (!LITTER.test(child.name)) await walk(child, found);
+  }
+}
+
+export function parcelsOf(found: Found[], rules: Rules): Parcel[] {
+  const byPath = new Map(found.map(({ file, path }) => [path.toLowerCase(), file]));
+  const beside = (path: string, suffixes: string[]) =>
+    suffixes.flatMap((suffix) => byPath.get(path.toLowerCase().replace(/\.shp$/, suffix)) ?? []);
+  const isShape = (path: string) => /\.shp$/i.test(path);
+  const shapes = found.filter(({ path }) => isShape(path));
+  const taken = new Set(
+    shapes.flatMap(({ path }) => beside(path, [...rules.companions, ...rules.leftovers])),
+  );
+  return found
+    .filter(({ file }) => !taken.has(file))
+    .map(({ file, path }) => (isShape(path) ? [file, ...beside(path, rules.companions)] : [file]));
+}
+
+export function bytesOf(parcel: Parcel): number {
+  return parcel.reduce((sum, file) => sum + file.size, 0);
+}
+
+export function sizeRefusal(parcel: Parcel, rules: Rules): string | undefined {
+  const file = parcel.find((each) => each.size > rules.maxBytes);
+  if (!file) return undefined;
+  const [size, limit] = [file.size / 1024 ** 3, rules.maxBytes / 1024 ** 3];
+  return (
+    `${file.name} is ${size.toFixed(2)} GB, and a file may be at most ${limit} GB. ` +
+    "Export it in shorter parts."
+  );
+}

@@ -1,0 +1,124 @@
+/** A parcel's way to the server, which outlasts a restart or a lost connection. */
+
+import { type DetailedError, Upload } from "tus-js-client";
+
+import { ApiError, csrfToken, sendForm, sendJson } from "../api";
+import type { Parcel } from "./parcels";
+
+export interface Addresses {
+  uploads: string;
+  submissions: string;
+}
+
+export interface Submitted {
+  id: number;
+  duplicate: boolean;
+  result: unknown;
+}
+
+export interface Watcher {
+  signal: AbortSignal;
+  onProgress(bytes: number): void;
+  onWaiting(): void;
+}
+
+const CHUNK_BYTES = 8 * 1024 ** 2;
+// Up to here there is nothing worth resuming, and one request is quicker than two.
+export const SMALL_BYTES = 2 * 1024 ** 2;
+const SAMPLE_BYTES = 64 * 1024;
+// About ten minutes in all, counted afresh whenever bytes get through.
+const PAUSES_MS = [300, 1000, ...Array<number>(300).fill(2000)];
+// 0 stands for no answer at all, and 409 for an offset that must be asked for again.
+const PASSING_STATUSES = [0, 409, 423, 429, 502, 503, 504];
+
+export async function send(parcel: Parcel, to: Addresses, watcher: Watcher): Promise<Submitted> {
+  const files: { upload: number; name: string }[] = [];
+  let before = 0;
+  for (const file of parcel) {
+    const ofFile = { ...watcher, onProgress: (bytes: number) => watcher.onProgress(before + bytes) };
+    const upload = file.size <= SMALL_BYTES ? uploadWhole : uploadInChunks;
+    files.push({ upload: await upload(file, to.uploads, ofFile), name: file.name });
+    before += file.size;
+  }
+  return patiently(() => sendJson<Submitted>(to.submissions, { files }), watcher);
+}
+
+async function uploadWhole(file: File, address: string, watcher: Watcher): Promise<number> {
+  const form = new FormData();
+  form.append("file", new Blob([await read(file, 0, file.size)]), file.name);
+  const post = () => sendForm<{ id: number }>(address, form, watcher.signal);
+  return (await patiently(post, watcher)).id;
+}
+
+async function uploadInChunks(file: File, address: string, watcher: Watcher): Promise<number> {
+  const fingerprint = `${address} ${file.name} ${file.size} ${file.lastModified} ${await sum(file)}`;
+  return new Promise((resolve, reject) => {
+    const upload = new Upload(file, {
+      endpoint: `${address}tus/`,
+      chunkSize: CHUNK_BYTES,
+      metadata: { filename: file.name },
+      headers: { "X-CSRFToken": csrfToken() },
+      fingerprint: async () => fingerprint,
+      removeFingerprintOnSuccess: true,
+      retryDelays: PAUSES_MS,
+      onShouldRetry: (error) => {
+        watcher.onWaiting();
+        return PASSING_STATUSES.includes(error.originalResponse?.getStatus() ?? 0);
+      },
+      onProgress: watcher.onProgress,
+      onError: (error) => reject(apiError(error as DetailedError)),
+      onSuccess: ({ lastResponse }) => resolve(Number(lastResponse.getHeader("RoadQA-Upload"))),
+    });
+    watcher.signal.addEventListener("abort", () => {
+      upload.abort(true).catch(() => undefined);
+      reject(watcher.signal.reason);
+    });
+    upload.findPreviousUploads().then(([earlier]) => {
+      watcher.signal.throwIfAborted();
+      if (earlier) upload.resumeFromPreviousUpload(earlier);
+      upload.start();
+    }).catch(reject);
+  });
+}
+
+/** An instrument's files may share their name, size and date, yet must not resume each other. */
+async function sum(file: File): Promise<number> {
+  let hash = 0;
+  for (const start of [0, file.size / 2, file.size - SAMPLE_BYTES].map(Math.floor)) {
+    for (const byte of new Uint8Array(await read(file, start, start + SAMPLE_BYTES))) {
+      hash = (Math.imul(hash, 31) + byte) | 0;
+    }
+  }
+  return hash;
+}
+
+async function read(file: File, start: number, end: number): Promise<ArrayBuffer> {
+  try {
+    return await file.slice(start, end).arrayBuffer();
+  } catch {
+    const remedy = "Close it in any other program, then add it again.";
+    throw new ApiError(0, "unreadable", `${file.name} cannot be read from this device. ${remedy}`);
+  }
+}
+
+async function patiently<T>(attempt: () => Promise<T>, watcher: Watcher): Promise<T> {
+  for (const pauseMs of PAUSES_MS) {
+    watcher.signal.throwIfAborted();
+    try {
+      return await attempt();
+    } catch (error) {
+      const status = error instanceof ApiError ? error.status : 0;
+      if (watcher.signal.aborted || !PASSING_STATUSES.includes(status)) throw error;
+    }
+    watcher.onWaiting();
+    await new Promise((resolve) => setTimeout(resolve, pauseMs));
+  }
+  return attempt();
+}
+
+function apiError(error: DetailedError): Error {
+  const response = error.originalResponse;
+  if (!response?.getHeader("Content-Type")?.includes("json") || !response.getBody()) return error;
+  const { code, message } = JSON.parse(response.getBody()).error;
+  return new ApiError(response.getStatus(), code, message);
+}

@@ -1,0 +1,175 @@
+"""A submission as the tray, the Files list and its own page show it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from roadqa.jobs.models import Job
+from roadqa.projects.display import shown
+from roadqa.projects.models import Project
+from roadqa.results.models import Submission, Test
+from roadqa.results.registry import METHODS, quantities_of
+from roadqa.specimens.mappings import proposed_answers
+from roadqa.workspace.intake.questions import Question, question_of
+from roadqa.workspace.intake.tallies import CURRENT, Tally, tallies_of
+from workers.contract import Quantity
+
+STANDINGS = {
+    Job.State.QUEUED: ("Waiting", "info"),
+    Job.State.RUNNING: ("Analysing", "info"),
+    Job.State.SUCCEEDED: ("Done", "good"),
+    Job.State.FAILED: ("Refused", "bad"),
+    Job.State.CANCELLED: ("Cancelled", ""),
+    Job.State.NEEDS_ANSWER: ("Needs an answer", "warn"),
+}
+# The file is not at fault, so the same again may succeed.
+PASSING_FAULTS = ("internal_error", "out_of_memory", "worker_lost", "too_slow")
+
+
+@dataclass(frozen=True)
+class Figure:
+    quantity: Quantity
+    number: str
+    unit: str
+    basis: str
+    note: str
+
+
+@dataclass
+class Card:
+    submission: Submission
+    job: Job
+    tally: Tally
+    quantities: Mapping[str, Quantity]
+    proposals: dict[str, Any]
+    waits_for_import: bool
+    # Keeps the ids of its fields apart from those of another card of the same submission.
+    scope: str
+
+    @property
+    def kind(self) -> str:
+        return (self.submission.inspection or {}).get("kind", "")
+
+    @property
+    def is_done(self) -> bool:
+        return self.job.state == Job.State.SUCCEEDED
+
+    @property
+    def standing(self) -> tuple[str, str]:
+        """Its badge's words and tone."""
+        if self.is_done and self.waits_for_import:
+            return "Not imported", "warn"
+        if self.is_done and self.tally.retracted and not self.tally.count:
+            return "Retracted", ""
+        if self.is_done and self.tally.noted:
+            return "Needs a place", "warn"
+        return (
+            ("Failed", "bad") if self._has_passing_fault else STANDINGS[Job.State(self.job.state)]
+        )
+
+    @property
+    def can_retry(self) -> bool:
+        return self.job.state == Job.State.CANCELLED or self._has_passing_fault
+
+    @property
+    def _has_passing_fault(self) -> bool:
+        return self.submission.problem.get("code") in PASSING_FAULTS
+
+    @property
+    def is_open(self) -> bool:
+        """It is unfinished or unanswered, and so stays in the tray from page to page."""
+        is_asking = self.job.state == Job.State.NEEDS_ANSWER or self.waits_for_import
+        return self.job.is_active or is_asking or bool(self.question and not self.is_done)
+
+    @property
+    def asks_for_mapping(self) -> bool:
+        return self.submission.problem.get("setting") == "mapping"
+
+    @property
+    def has_columns(self) -> bool:
+        method = METHODS.get(self.submission.method)
+        is_mapped = method is not None and "mapping" in method.spec.settings.model_fields
+        return is_mapped and bool((self.submission.inspection or {}).get("columns"))
+
+    @property
+    def summary_template(self) -> str:
+        method = METHODS.get(self.submission.method)
+        return method.summary_template if method else ""
+
+    @cached_property
+    def question(self) -> Question | None:
+        return question_of(self.submission)
+
+    @property
+    def is_proposed(self) -> bool:
+        return self.question is not None and self.question.setting in self.proposals
+
+    @cached_property
+    def question_form(self) -> forms.Form | None:
+        if self.question is None:
+            return None
+        auto_id = f"{self.scope}-{self.submission.pk}-%s"
+        initial = _only(self.proposals, self.question.setting)
+        return self.question.form(self.quantities, auto_id=auto_id, initial=initial)
+
+    @property
+    def warnings(self) -> list[dict[str, Any]]:
+        return self.submission.result["warnings"] if self.submission.result else []
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        if not (result := self.submission.result) or not self.tally.count:
+            return []
+        ends = {key: [value] for key, value in result["values"].items()}
+        ends |= {key: [each["min"], each["max"]] for key, each in result["ranges"].items()}
+        return [self._figure(key, ends[key], result) for key in self.quantities if key in ends]
+
+    def _figure(self, key: str, ends: list[float], result: dict[str, Any]) -> Figure:
+        display = shown(self.submission.project, self.quantities[key])
+        number = " to ".join(dict.fromkeys(map(display.number, ends)))
+        note = result["notes"].get(key, "")
+        return Figure(self.quantities[key], number, display.unit, result["bases"][key], note)
+
+
+def submissions_of(project: Project) -> QuerySet[Submission]:
+    annotated = project.submissions.annotate(waits_for_import=_waits_for_import(project))
+    return annotated.select_related("job", "created_by")
+
+
+def needing_attention(project: Project) -> QuerySet[Submission]:
+    adrift = Test.objects.filter(CURRENT, submission=OuterRef("pk")).exclude(place_note="")
+    is_stopped = Q(job__state__in=(Job.State.FAILED, Job.State.NEEDS_ANSWER))
+    return submissions_of(project).filter(is_stopped | _waits_for_import(project) | Exists(adrift))
+
+
+def cards_of(project: Project, chosen: Iterable[Submission], scope: str = "page") -> list[Card]:
+    """`chosen` come from `submissions_of`."""
+    submissions = list(chosen)
+    tallies, quantities = tallies_of(project, submissions), quantities_of(project)
+    proposals = proposed_answers(submissions)
+    return [
+        Card(
+            submission=each,
+            job=each.job,
+            tally=tallies.get(each.pk, Tally()),
+            quantities=quantities,
+            proposals=proposals[each.pk],
+            waits_for_import=vars(each)["waits_for_import"],
+            scope=scope,
+        )
+        for each in submissions
+        if each.job
+    ]
+
+
+def _waits_for_import(project: Project) -> Q:
+    made = project.sites.filter(file_fingerprint=OuterRef("fingerprint"))
+    return Q(~Exists(made), method="road", job__state=Job.State.SUCCEEDED)
+
+
+def _only(settings: dict[str, Any], name: str) -> dict[str, Any]:
+    return {name: settings[name]} if name in settings else {}

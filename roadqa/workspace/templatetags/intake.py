@@ -1,0 +1,37 @@
+import json
+
+from django import forms, template
+from django.conf import settings
+from django.utils.safestring import SafeString
+
+from roadqa.workspace.intake.gap_form import STEERING
+from roadqa.workspace.intake.pages import MOST_IDS
+from roadqa.workspace.intake.questions import MethodForm
+from workers.formats.shapefile_parts import COMPANIONS, LEFTOVERS
+
+register = template.Library()
+
+
+@register.simple_tag
+def intake_rules() -> str:
+    """What the browser must know before it sends anything."""
+    limits = {"maxBytes": settings.MAX_UPLOAD_BYTES, "batchSize": MOST_IDS}
+    return json.dumps({**limits, "companions": COMPANIONS, "leftovers": LEFTOVERS})
+
+
+@register.simple_tag
+def method_form() -> forms.Form:
+    return MethodForm(auto_id="read-as-%s")
+
+
+@register.simple_tag
+def steering(field: forms.BoundField, address: str) -> SafeString:
+    """A field whose change has the form proposed anew."""
+    if field.name in STEERING:
+        changed = json.dumps({"changed": field.name})
+        field.field.widget.attrs |= {
+            "hx-post": address,
+            "hx-vals": changed,
+            "hx-sync": "closest form:replace",
+        }
+    return field.as_field_group()
