@@ -19,6 +19,9 @@ function takeChosenFiles(tray: Tray): void {
     input.value = "";
   };
   input.addEventListener("change", take);
+  document.addEventListener("click", (event) => {
+    if ((event.target as Element).closest("[data-add-files]")) input.click();
+  });
   take();
 }
 
