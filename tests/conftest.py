@@ -5,4 +5,5 @@ pytest_plugins = [
     "tests.fixtures.people",
     "tests.fixtures.results",
     "tests.fixtures.roads",
+    "tests.results.reading",
 ]

@@ -19,7 +19,7 @@ from roadqa.results import tiles
 from roadqa.results.queries import shapes
 from roadqa.results.queries.exports import csv_parts, geojson_parts
 from roadqa.results.queries.layers import layers_of
-from roadqa.results.queries.selection import Filter, Several
+from roadqa.results.queries.selection import Filter, ids
 from roadqa.results.queries.strip import strip_json
 from roadqa.results.queries.table import ORDERINGS, page_of
 from roadqa.results.tiles.features import draw_tile
@@ -34,7 +34,7 @@ LAST_PAGE = 10**7
 
 
 class StripFilter(Filter):
-    site = Several(s.IntegerField(min_value=1), "One site's id.", required=True, max_length=1)
+    site = ids("One site's id.", required=True, max_length=1)
     bins = s.IntegerField(
         default=800, min_value=1, max_value=MOST_BINS, help_text="At most this many over the range."
     )

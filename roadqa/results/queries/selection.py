@@ -100,19 +100,19 @@ class Number(s.FloatField):
         return number if math.isfinite(number) else self.fail("invalid")
 
 
-def _ids(help_text: str) -> Several:
-    return Several(s.IntegerField(min_value=1, max_value=LARGEST_ID), help_text)
+def ids(help_text: str, **options: Any) -> Several:
+    return Several(s.IntegerField(min_value=1, max_value=LARGEST_ID), help_text, **options)
 
 
 class Filter(s.Serializer):
     quantity = Several(s.CharField(max_length=50), "Keys, as `layers/` lists them.")
     method = Several(s.CharField(max_length=30))
     basis = Several(s.ChoiceField([basis.value for basis in Basis]))
-    site = _ids("Site ids.")
-    lane = _ids("Lane ids.")
+    site = ids("Site ids.")
+    lane = ids("Lane ids.")
     wheel_path = Several(s.ChoiceField(WheelPath.values))
-    mix = _ids("Mix ids.")
-    test = _ids("Test ids.")
+    mix = ids("Mix ids.")
+    test = ids("Test ids.")
     date_from = s.DateField(required=False, help_text="Tests with no date are left out.")
     date_to = s.DateField(required=False, help_text="That day included.")
     from_m = Number(required=False, help_text="Distance along the site's centreline.")

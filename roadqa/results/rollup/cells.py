@@ -51,6 +51,8 @@ def reach() -> dict[str, pl.Expr]:
     north = (LENGTH_M + 1) / DEGREE_M
     east = north / pl.col("lat").radians().cos()
     lon, lat = pl.col("lon"), pl.col("lat")
+    # One that may cross the 180th meridian is looked for on both sides of it.
+    east = pl.when(lon.abs() + east > 180).then(360).otherwise(east)
     return {"west": lon - east, "south": lat - north, "east": lon + east, "north": lat + north}
 
 
