@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 import numpy as np
-from pyproj import CRS, Transformer
+from pyproj import CRS, Proj, Transformer
 from pyproj.database import CRSInfo, query_crs_info
 from pyproj.enums import PJType
 from pyproj.exceptions import ProjError
@@ -14,6 +14,7 @@ from workers.refusals import NeedsAnswer
 WGS84_CODE = "EPSG:4326"
 # Agencies stretch a zone over their whole network, well past its published area.
 AREA_MARGIN_DEG = 3.0
+OWN_AREA_MARGIN_DEG = 0.1
 LONGEST_DEFINITION = 20_000
 
 _CODE = re.compile(r"(?:(?:.*[:/#])?(EPSG|ESRI)(?:[:/][\d.]*[:/]|[:/_ -]*))?(\d{4,6})", re.I)
@@ -73,6 +74,17 @@ def crs_area(text: str) -> str:
     """Where the system is meant to be used, in words."""
     area = parse_crs(text).area_of_use
     return area.name if area and area.name != "undefined" else ""
+
+
+def is_in_own_area(text: str, x: float, y: float) -> bool:
+    """Stricter than `to_lonlat`, for warning a person who is choosing among systems."""
+    crs = parse_crs(text)
+    try:
+        lon, lat = Proj(crs)(x, y, inverse=True) if crs.is_projected else (x, y)
+    except ProjError:
+        return False
+    is_on_earth = abs(lon) <= 360 and abs(lat) <= 90
+    return is_on_earth and bool(_within(_area(text), lon, lat, OWN_AREA_MARGIN_DEG))
 
 
 def metres_per_unit(text: str) -> float:
@@ -178,6 +190,6 @@ def grids_at(lon: float, lat: float) -> list[tuple[str, str]]:
         for info in _catalogue()
         if info.type == PJType.PROJECTED_CRS
         and (area := info.area_of_use)
-        and _within(area.bounds, lon, lat, 0.1)
+        and _within(area.bounds, lon, lat, OWN_AREA_MARGIN_DEG)
     ]
     return [(code, name) for _, code, name in sorted(found)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from workers.geometry.centreline import Centreline
 from workers.refusals import Refusal
 
 MOST_PROPOSALS = 5
+LONGEST_AREA = 200
+OUTSIDE = "Puts the road outside the area that this system is meant for"
 # A preview may stray by this share of its own length: under a pixel when the line fills the map.
 PREVIEW_ERROR = 1 / 5000
 METRES_PER_DEGREE = 111_320
@@ -63,7 +66,8 @@ def systems_for(submission: Submission, text: str) -> list[dict[str, str]]:
     alignment = next((each for each in alignments if not each.crs), alignments[0])
     if not text.strip():
         return _proposals(submission.project, alignment)
-    found = [_system(code, _fit_note(alignment, code)) for code, _ in systems.search_crs(text)]
+    found = [_judged(alignment, code) for code, _ in systems.search_crs(text)]
+    found.sort(key=lambda each: each["note"] == OUTSIDE)
     if (near := _LAT_LON.fullmatch(text)) and (not found or re.search("[.,]", text)):
         return _fitting_near(alignment, (float(near[2]), float(near[1])), "that place") + found
     return found or _as_defined(text)
@@ -95,10 +99,10 @@ def _as_defined(text: str) -> list[dict[str, str]]:
         return []
 
 
-def _fit_note(alignment: Alignment, code: str) -> str:
-    is_grid = systems.parse_crs(code).is_projected
-    could_be_degrees = max(np.abs(alignment.x).max(), np.abs(alignment.y).max()) <= 360
-    return "" if is_grid or could_be_degrees else "In degrees, which these coordinates are not"
+def _judged(alignment: Alignment, code: str) -> dict[str, str]:
+    factor = alignment.to_grid_factor(code)
+    is_inside = systems.is_in_own_area(code, alignment.x[0] * factor, alignment.y[0] * factor)
+    return _system(code, "" if is_inside else OUTSIDE)
 
 
 def _fits(alignment: Alignment, crs: str) -> bool:
@@ -109,7 +113,8 @@ def _fits(alignment: Alignment, crs: str) -> bool:
 
 
 def _system(code: str, note: str) -> dict[str, str]:
-    return {"code": code, "name": crs_label(code), "area": systems.crs_area(code), "note": note}
+    area = shorten(systems.crs_area(code), LONGEST_AREA, placeholder="…")
+    return {"code": code, "name": crs_label(code), "area": area, "note": note}
 
 
 def _previewed(project: Project, alignment: Alignment, crs: str) -> dict[str, Any]:
@@ -120,7 +125,7 @@ def _previewed(project: Project, alignment: Alignment, crs: str) -> dict[str, An
     has_system = placed.crs and crs.casefold() != NO_CRS
     return {
         **_lengths(project, placed),
-        "system": _system(str(placed.crs), "") if has_system else None,
+        "system": _judged(placed, str(placed.crs)) if has_system else None,
         "coordinates": _simplified(line) if line else None,
     }
 

@@ -4,6 +4,7 @@ from functools import partial
 
 from django.core.exceptions import ValidationError
 
+from roadqa.jobs.events import publish
 from roadqa.projects.access import Access
 from roadqa.projects.models import Site
 from roadqa.projects.placing import name_words
@@ -26,6 +27,8 @@ def store(submission: Submission, analysed: Analysed) -> list[Notice]:
     refusals = _refusals(analysed.outcome.rows)
     if not alignments:
         _build(analysed.outcome.rows[0], alignments)
+    # The Road page lists the files that wait, too.
+    publish(submission.project_id, "sites", sites=[])
     if not _is_from_manager(submission):
         return [WAITS, *refusals] if submission.accept_proposals else refusals
     try:
@@ -89,6 +92,8 @@ def _namesake(submission: Submission, alignment: Alignment, settings: SiteSettin
             "centreline, or another name to add a site.",
             "site",
         )
+    if not (settings.site or submission.accept_proposals) and sites.filter(centreline=None).exists():
+        raise NeedsAnswer("site_waits", "It may be the line of a site that has none yet.", "site")
     return site
 
 

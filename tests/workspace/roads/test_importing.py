@@ -34,9 +34,18 @@ def test_a_preview_shows_where_a_line_would_lie_and_saves_nothing(api, drop, pro
     (line,) = api("post", f"{url}preview/", {"crs": UTM_32, "alignments": ["A"]}).json()
     assert line["coordinates"][0] == pytest.approx(DESIGN_START, abs=1e-7)
     assert "Germany" in line["system"]["area"]
+    assert line["system"]["note"] == ""
     (line,) = api("post", f"{url}preview/", {"crs": "27700", "alignments": ["A"]}).json()
     assert "far outside" in line["problem"]
     assert not project.sites.exists()
+
+
+def test_a_system_that_puts_the_road_outside_its_own_area_is_doubted(api, drop):
+    """Zone 32's southern half is tolerated this near the equator, but is not meant for it."""
+    url = address(drop("road.xml", design("A").replace("5540", "10150")))
+    (line,) = api("post", f"{url}preview/", {"crs": "EPSG:32732", "alignments": ["A"]}).json()
+    assert line["coordinates"][0][1] > 1
+    assert "outside the area" in line["system"]["note"]
 
 
 def test_systems_are_found_by_words_by_a_place_and_from_the_project(api, drop):

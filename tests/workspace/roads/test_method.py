@@ -77,6 +77,12 @@ def test_a_site_of_the_same_name_is_replaced_only_when_told(post, project, manag
     assert (site.start_station_m, site.length_m) == pytest.approx((5000, 2000))
 
 
+def test_a_person_is_asked_whether_a_line_is_for_a_site_that_has_none(drop, project, manager):
+    add_site(project, manager, "Main road", 0, 2000)
+    assert drop("a1.geojson", track()).job.state == "succeeded"
+    assert project.sites.get().centreline is None
+
+
 def test_a_technicians_file_waits_for_a_manager(send, drop, project):
     submission = send("a1.geojson", track())
     assert [each["code"] for each in submission.result["warnings"]] == ["waits_for_manager"]

@@ -8,6 +8,7 @@ import type { AlignmentRow } from "./alignment-row";
 import { inWords } from "./coordinates";
 
 const CLICK_REACH_PX = 6;
+const MOST_NAMED = 20;
 
 const lineOf = (row: AlignmentRow) => row.preview?.coordinates ?? [];
 const ifChosen = (chosen: string | number, other: string | number): ExpressionSpecification => ["case", ["get", "chosen"], chosen, other];
@@ -41,10 +42,11 @@ export async function importMap(container: HTMLElement, toggle: (name: string) =
   let fitted = "";
   return (rows: AlignmentRow[]) => {
     shown = rows.filter((row) => lineOf(row).length);
+    const isFew = shown.filter((row) => row.isChosen).length <= MOST_NAMED;
     const features = shown.flatMap((row) => {
       const properties = { name: row.alignment.name, chosen: row.isChosen };
       const start = feature({ type: "Point", coordinates: lineOf(row)[0] }, { ...properties, start: true });
-      return [feature({ type: "LineString", coordinates: lineOf(row) }, properties), ...(row.isChosen ? [start] : [])];
+      return [feature({ type: "LineString", coordinates: lineOf(row) }, properties), ...(row.isChosen && isFew ? [start] : [])];
     });
     void map.getSource<GeoJSONSource>(source)!.setData(collection(features));
     // Ticking a line must not move the view from under the pointer.
@@ -58,5 +60,6 @@ export function whereabouts(row: AlignmentRow): HTMLElement[] {
   if (!system || !coordinates) return [];
   const facts = { Starts: inWords(coordinates[0]), Ends: inWords(coordinates.at(-1)!), System: system.name, "Meant for": system.area };
   const terms = Object.entries(facts).flatMap(([term, text]) => (text ? [element("dt", {}, term), element("dd", {}, text)] : []));
-  return [element("h3", {}, `Is this where ${row.alignment.name} is?`), element("dl", { class: "facts" }, ...terms)];
+  const doubt = system.note ? [element("p", { class: "notice warning" }, `${system.note}. It may be the wrong one.`)] : [];
+  return [element("h3", {}, `Check where “${row.alignment.name}” lies`), ...doubt, element("dl", { class: "facts" }, ...terms)];
 }
