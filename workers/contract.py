@@ -42,6 +42,8 @@ class Quantity:
     decimals: int
     us_unit: str = ""
     us_factor: float = 1.0
+    # Quantities of one family share a track of the strip chart.
+    family: str = ""
 
 
 @dataclass(frozen=True)

@@ -112,6 +112,7 @@ def _named_layers(
     return [
         {
             **{name: getattr(quantity, name) for name in ("key", "label", "short_label", "unit")},
+            "family": quantity.family,
             "display": asdict(shown(project, quantity)),
             "derived": quantity.key in PROVIDERS,
             **layers[quantity.key],

@@ -32,6 +32,7 @@ class Layer(s.Serializer):
     label = s.CharField()  # type: ignore[assignment]
     short_label = s.CharField()
     unit = s.CharField()
+    family = s.CharField(allow_blank=True, help_text="Empty for an organisation's own quantity.")
     display = Display()
     derived = s.BooleanField(help_text="Worked out on request; its values have `low` and `high`.")
     methods = _words()

@@ -102,6 +102,7 @@ def _properties(features: pl.DataFrame) -> pl.DataFrame:
         *(name for name in (*c.INTERVAL, *BOX) if name in features),
         pl.col("count", "test", "site", "lane", "side").cast(pl.Int64),
         *(pl.when(has_site).then(name) for name in ("from_m", "to_m")),
+        pl.when(has_site).then(pl.col("offset_m").round(1)),
         pl.when(path != "").then(path),
         date=pl.col("tested_on").cast(pl.String),
     )
