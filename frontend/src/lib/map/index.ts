@@ -35,8 +35,10 @@ export interface RoadMapOptions {
 export class RoadMap {
   roads: Road[] = [];
   readonly layers: RoadLayers;
+  /** Until someone chooses a view, the map keeps everything in sight as roads arrive. */
+  hasView: boolean;
   private readonly listening = new AbortController();
-  private hasView: boolean;
+  private framed = "";
 
   constructor(
     readonly map: Map,
@@ -47,27 +49,40 @@ export class RoadMap {
     this.layers = new RoadLayers(map, options.widening ?? (() => 1));
     addControls(map, network, () => this.fit(this.everything(), true));
     map.on("movestart", (event) => (this.hasView ||= Boolean(event.originalEvent)));
+    map.on("resize", () => this.frame());
     this.show(network.roads);
     if (!options.network) this.followChanges();
   }
 
   show(roads: Road[]): void {
     this.roads = roads.filter(this.options.shows ?? (() => true));
-    if (!this.hasView) this.fit(this.everything());
+    this.frame();
     this.layers.show(this.roads);
+  }
+
+  /** Takes in everything, unless someone has chosen a view. */
+  frame(): void {
+    const { clientWidth, clientHeight } = this.map.getCanvas();
+    const box = this.everything();
+    if (this.hasView || !box || this.framed === (this.framed = [box, clientWidth, clientHeight].join())) return;
+    this.moveTo(box, false);
   }
 
   fit(box: Box | null, animate = false): void {
     if (!box) return;
     this.hasView = true;
-    const { clientWidth, clientHeight } = this.map.getContainer();
-    const padding = Math.min(FIT_PADDING_PX, clientWidth / 6, clientHeight / 6);
-    this.map.fitBounds(box, { padding, maxZoom: FIT_LARGEST_ZOOM, bearing: this.map.getBearing(), animate, duration: 400 });
+    this.moveTo(box, animate);
   }
 
   remove(): void {
     this.listening.abort();
     this.map.remove();
+  }
+
+  private moveTo(box: Box, animate: boolean): void {
+    const { clientWidth, clientHeight } = this.map.getCanvas();
+    const padding = Math.min(FIT_PADDING_PX, clientWidth / 8, clientHeight / 8);
+    this.map.fitBounds(box, { padding, maxZoom: FIT_LARGEST_ZOOM, bearing: this.map.getBearing(), animate, duration: 400 });
   }
 
   private everything(): Box | null {

@@ -31,6 +31,13 @@ export function byZoom(size: (zoom: number) => number | ExpressionSpecification)
   return ["interpolate", ["exponential", 2], ["zoom"], ...stops] as ExpressionSpecification;
 }
 
+/** Brings a layer that is on the map in line with this, without the blink of adding it again. */
+export function restyle(map: Map, layer: LayerSpecification): void {
+  for (const [name, value] of Object.entries(layer.paint ?? {})) map.setPaintProperty(layer.id, name as never, value as never);
+  if ("filter" in layer) map.setFilter(layer.id, layer.filter);
+  map.setLayerZoomRange(layer.id, layer.minzoom ?? 0, layer.maxzoom ?? LARGEST_ZOOM);
+}
+
 export class RoadLayers {
   private roads: Road[] = [];
   private lat = 0;
@@ -52,7 +59,8 @@ export class RoadLayers {
     const boxes = roads.flatMap((road) => (road.box ? [road.box] : []));
     this.lat = boxes.reduce((sum, box) => sum + (box[1] + box[3]) / 2, 0) / (boxes.length || 1);
     void this.map.getSource<GeoJSONSource>("centrelines")!.setData(centrelines(roads));
-    for (const layer of this.layers()) this.restyle(layer);
+    // Sizes on the ground depend on the latitude, which is known only once the roads are.
+    for (const layer of this.layers()) restyle(this.map, layer);
     this.drawDetails();
   }
 
@@ -60,12 +68,6 @@ export class RoadLayers {
   across(zoom: number): { drawn: number; true: number } {
     const real = pxPerMetre(zoom, this.lat);
     return { drawn: Math.max(real, this.widening(zoom)), true: real };
-  }
-
-  /** Sizes on the ground depend on the latitude, which is known only once the roads are. */
-  private restyle(layer: LayerSpecification): void {
-    for (const [name, value] of Object.entries(layer.paint ?? {})) this.map.setPaintProperty(layer.id, name as never, value as never);
-    this.map.setLayerZoomRange(layer.id, layer.minzoom ?? 0, layer.maxzoom ?? LARGEST_ZOOM);
   }
 
   private drawDetails(): void {

@@ -1,0 +1,166 @@
+/** The page's map: roads, the chosen layer's tiles, and pointing at them. */
+
+import { type MapGeoJSONFeature, Marker, type Point, type VectorTileSource } from "maplibre-gl";
+
+import { element } from "../lib/dom";
+import { type Box, boxAround, createRoadMap, LOWEST_LABEL_LAYER, type Road, type RoadMap } from "../lib/map";
+import type { Span } from "../lib/map/road";
+import { restyle } from "../lib/map/road-layers";
+import { scaleOf, viewBox } from "../lib/map/scale";
+import { apiUrl, type Reading } from "./data";
+import { addMarkImages } from "./mark-images";
+import { LINE_LAYERS, MARK_LAYERS, resultLayers, SOURCE, widening } from "./result-layers";
+import { type Scene, whenChanged } from "./scene";
+import type { View } from "./view";
+
+const LARGEST_TILE_ZOOM = 21;
+// The nearest marks win, so that the next wheel path is not picked as well.
+const REACHES_PX = [1, 5, 12];
+const CURSOR_REACH_PX = 40;
+const FROM_STRIP = { fromStrip: true };
+
+export interface MapListener {
+  /** Unless the strip chart moved it. */
+  moved(box: Box): void;
+  /** The distance is along the strip chart's site, if the pointer is near that. */
+  pointed(readings: Reading[], distanceM: number | null, x: number, y: number): void;
+  picked(readings: Reading[]): void;
+}
+
+export async function createResultMap(container: HTMLElement, latest: () => Scene, view: View, listener: MapListener): Promise<ResultMap> {
+  const [lat, lon, zoom, bearing] = view.numbers("at", 4) ?? [NaN];
+  const roadMap = await createRoadMap(container, {
+    projectId: document.body.dataset.projectId!,
+    network: latest().network,
+    camera: Math.abs(lat) <= 90 ? { center: [lon, lat], zoom, bearing } : undefined,
+    extent: () => latest().catalogue.bounds,
+    widening,
+  });
+  return new ResultMap(roadMap, view, listener);
+}
+
+export class ResultMap {
+  private readonly whenTilesChange = whenChanged();
+  private readonly whenStyleChanges = whenChanged();
+  private readonly cursor = new Marker({ element: element("div", { class: "map-cursor" }), rotationAlignment: "map" });
+  private scene: Scene | undefined;
+  private hasLayers = false;
+
+  constructor(
+    private readonly roadMap: RoadMap,
+    private readonly view: View,
+    private readonly listener: MapListener,
+  ) {
+    const { map } = this;
+    addMarkImages(map);
+    map.on("move", (event) => "fromStrip" in event || listener.moved(this.box));
+    map.on("moveend", () => roadMap.hasView && this.noteCamera());
+    map.on("mousemove", (event) => map.isMoving() || this.point(event.point));
+    for (const name of ["mouseout", "movestart"] as const) map.on(name, (event) => "fromStrip" in event || listener.pointed([], null, 0, 0));
+    map.on("click", (event) => listener.picked(this.readingsAt(event.point)));
+    map.on("idle", () => (map.getContainer().dataset.rendered = String(this.features([...LINE_LAYERS, ...MARK_LAYERS]).length)));
+    map.getCanvas().ariaLabel = "Map. Arrow keys move it, plus and minus zoom, and Enter opens the test in its middle.";
+    map.getCanvas().addEventListener("keydown", (event) => event.key === "Enter" && listener.picked(this.readingsAt(map.project(map.getCenter()))));
+  }
+
+  get box(): Box {
+    return viewBox(this.map);
+  }
+
+  show(scene: Scene): void {
+    const isNewNetwork = scene.network.roads !== this.scene?.network.roads;
+    this.scene = scene;
+    if (isNewNetwork) this.roadMap.show(scene.network.roads);
+    else this.roadMap.frame();
+    this.whenTilesChange([scene.layer?.key, scene.filters, scene.catalogue.version], () => this.loadTiles(scene));
+    const { layer, test } = scene;
+    const layers = layer ? resultLayers(layer, test, this.roadMap.layers) : [];
+    this.whenStyleChanges(layers, () => {
+      for (const each of layers) this.map.getLayer(each.id) ? restyle(this.map, each) : this.map.addLayer(each, LOWEST_LABEL_LAYER);
+      this.hasLayers ||= layers.length > 0;
+    });
+  }
+
+  showCursor(road: Road | undefined, distanceM: number | null): void {
+    if (!road?.box || distanceM === null) return void this.cursor.remove();
+    const [left, right] = road.edgesM;
+    const across = this.roadMap.layers.across(this.map.getZoom());
+    this.cursor.getElement().style.width = `${(right - left) * across.drawn + 22}px`;
+    const middleM = ((left + right) / 2) * (across.drawn / across.true);
+    this.cursor.setLngLat(road.position(distanceM, middleM)).setRotation(road.bearing(distanceM));
+    if (!this.cursor.getElement().isConnected) this.cursor.addTo(this.map);
+  }
+
+  /** Sliding along keeps the zoom, which would otherwise breathe with every bend. */
+  follow(road: Road, span: Span, isSliding: boolean): void {
+    if (!road.box) return;
+    this.roadMap.hasView = true;
+    const box = boxAround(road.stretch(span));
+    const camera = this.map.cameraForBounds(box, { padding: 24, bearing: this.map.getBearing() });
+    if (camera) this.map.jumpTo(isSliding ? { center: camera.center } : camera, FROM_STRIP);
+  }
+
+  bringIntoView(box: Box): void {
+    this.map.resize();
+    this.roadMap.fit(box);
+  }
+
+  /** For a caller that has just shown the map, and cannot wait for it to notice. */
+  resize(): void {
+    this.map.resize();
+  }
+
+  private get map() {
+    return this.roadMap.map;
+  }
+
+  private noteCamera(): void {
+    const { lng, lat } = this.map.getCenter();
+    this.view.note({ at: [lat.toFixed(6), lng.toFixed(6), this.map.getZoom().toFixed(2), Math.round(this.map.getBearing())].join("_") });
+  }
+
+  private loadTiles({ layer, filters, catalogue }: Scene): void {
+    const source = this.map.getSource<VectorTileSource>(SOURCE);
+    const tiles = [location.origin + apiUrl("tiles/{z}/{x}/{y}.mvt", { ...filters, quantity: layer?.key, v: catalogue.version })];
+    if (source) source.setTiles(tiles);
+    else if (layer) this.map.addSource(SOURCE, { type: "vector", tiles, maxzoom: LARGEST_TILE_ZOOM });
+  }
+
+  private features(layers: string[], at?: Point, reachPx = 0): MapGeoJSONFeature[] {
+    if (!this.hasLayers) return [];
+    if (!at) return this.map.queryRenderedFeatures({ layers });
+    return this.map.queryRenderedFeatures([[at.x - reachPx, at.y - reachPx], [at.x + reachPx, at.y + reachPx]], { layers });
+  }
+
+  private readingsAt(at: Point): Reading[] {
+    for (const reachPx of REACHES_PX) {
+      const marks = this.features(MARK_LAYERS, at, reachPx).filter((mark) => this.awayPx(mark, at) <= reachPx + 8);
+      const found = marks.length ? marks : this.features(LINE_LAYERS, at, reachPx);
+      // A feature comes once for each tile that it touches.
+      const readings = new Map(found.map((each) => [JSON.stringify(each.properties), this.reading(each, at)]));
+      if (readings.size) return [...readings.values()];
+    }
+    return [];
+  }
+
+  private awayPx({ geometry }: MapGeoJSONFeature, at: Point): number {
+    return geometry.type === "Point" ? this.map.project(geometry.coordinates as [number, number]).dist(at) : Infinity;
+  }
+
+  private reading({ properties }: MapGeoJSONFeature, at: Point): Reading {
+    const { west, south, east, north } = properties;
+    const reachPx = REACHES_PX.at(-1)!;
+    const corners = [-reachPx, reachPx].flatMap((dx) => [-reachPx, reachPx].map((dy) => this.map.unproject([at.x + dx, at.y + dy]).toArray()));
+    return { ...(properties as Reading), box: west === undefined ? boxAround(corners) : [west, south, east, north] };
+  }
+
+  private point(at: Point): void {
+    const readings = this.readingsAt(at);
+    this.map.getCanvas().style.cursor = readings.length ? "pointer" : "";
+    const road = this.scene?.road;
+    const nearest = road?.box ? road.nearest(this.map.unproject(at).toArray()) : null;
+    const reachM = road ? CURSOR_REACH_PX / scaleOf(this.map) + Math.max(-road.edgesM[0], road.edgesM[1]) : 0;
+    const { left, top } = this.map.getCanvas().getBoundingClientRect();
+    this.listener.pointed(readings, nearest && nearest.awayM <= reachM ? nearest.distanceM : null, left + at.x, top + at.y);
+  }
+}

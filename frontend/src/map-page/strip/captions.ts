@@ -1,0 +1,78 @@
+/** The words around the strip chart: its site, its key, and a heading for each track. */
+
+import { element } from "../../lib/dom";
+import type { Road } from "../../lib/map/road";
+import type { Series } from "../data";
+import { offer } from "../filters";
+import { type Scene, whenChanged } from "../scene";
+import type { View } from "../view";
+import { basisBadge, joined, laneText, methodLabel, withUnit } from "../wording";
+import type { Feed } from "./feed";
+import { colourOf, type Track } from "./tracks";
+
+export class Captions {
+  private readonly whenTracksChange = whenChanged();
+  private readonly sites: HTMLSelectElement;
+
+  constructor(
+    private readonly box: HTMLElement,
+    private readonly view: View,
+    chooseSite: (id: number) => void,
+  ) {
+    this.sites = box.querySelector("select")!;
+    this.sites.addEventListener("change", () => chooseSite(Number(this.sites.value)));
+  }
+
+  showSites({ network, road }: Scene): void {
+    offer(this.sites, network.roads.map((each) => element("option", { value: String(each.id) }, each.name)));
+    if (this.sites.value !== String(road?.id)) this.sites.value = String(road?.id);
+    this.part("no-line").hidden = Boolean(road?.box);
+  }
+
+  showTracks(scene: Scene, tracks: Track[], feed: Feed): void {
+    const keys = pathKeys(scene.road!, feed.series);
+    const headings = tracks.map((track) => headingOf(scene, track, feed));
+    this.whenTracksChange([keys, headings], () => {
+      this.part("key").replaceChildren(...keys.map(keyItem));
+      const focused = [...this.part("tracks").children].findIndex((each) => each.contains(document.activeElement));
+      this.part("tracks").replaceChildren(...headings.map((heading) => this.heading(heading)));
+      this.part("tracks").children[focused]?.querySelector("button")?.focus();
+    });
+  }
+
+  private heading({ key, title, isMapped, bases, note }: ReturnType<typeof headingOf>): HTMLElement {
+    const button = element("button", { type: "button", title: "Show this on the map", "aria-pressed": String(isMapped) }, title);
+    button.addEventListener("click", () => this.view.set({ quantity: key, page: null }));
+    return element("div", {}, element("p", {}, button, ...bases.map(basisBadge), element("span", { class: "muted", title: note }, note)));
+  }
+
+  private part(name: string): HTMLElement {
+    return this.box.querySelector(`[data-part="${name}"]`)!;
+  }
+}
+
+function headingOf(scene: Scene, { layers }: Track, feed: Feed) {
+  const [layer] = layers;
+  const series = feed.series.filter((each) => layers.some(({ key }) => key === each.quantity));
+  const notes = layer.notes.filter(({ method }) => series.some((each) => each.method === method));
+  const absence = { loading: "", loaded: "No values on this stretch", failed: "Could not be loaded. Check the connection." };
+  const noteOf = ({ method, note }: (typeof notes)[number]) => (layer.derived ? note : `${methodLabel(scene.catalogue, method)}: ${note}`);
+  return {
+    key: layer.key,
+    title: withUnit(layer.label, layer),
+    isMapped: layer === scene.layer,
+    bases: [...new Set(series.map((each) => each.basis))].sort(),
+    note: series.length ? joined(...new Set(notes.map(noteOf))) : absence[feed.status],
+  };
+}
+
+function pathKeys(road: Road, series: Series[]): [string, string][] {
+  const name = (each: Series) => laneText(road, { ...each, lane: each.lane ?? undefined }).replace(/, (\w+) wheel path$/, " $1") || "No lane";
+  return [...new Map(series.map((each) => [name(each), colourOf(road, each)]))].sort();
+}
+
+function keyItem([name, colour]: [string, string]): HTMLElement {
+  const swatch = element("span", { class: "swatch-line narrow" });
+  swatch.style.background = colour;
+  return element("li", {}, swatch, name);
+}

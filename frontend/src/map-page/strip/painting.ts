@@ -1,0 +1,192 @@
+/** Draws the strip chart on its canvas. */
+
+import { token } from "../../lib/dom";
+import type { Road } from "../../lib/map/road";
+import { roundStep } from "../../lib/map/stations";
+import { markOf, OUTLINES, type Shape } from "../appearance";
+import type { Series } from "../data";
+import { colourOf, eachWithin, type Frame, isMark, type Plot, type Spot } from "./tracks";
+
+type Pen = CanvasRenderingContext2D;
+
+const STATION_SPACING_PX = 84;
+const VALUE_SPACING_PX = 20;
+const MARK_RADIUS_PX = 3.8;
+// Steps narrower than this would look like a comb, so they are joined middle to middle.
+const STEP_FROM_PX = 14;
+
+export class Painter {
+  private readonly colours = Object.fromEntries(["ink", "ink-soft", "line", "line-soft", "marking", "warn"].map((name) => [name, token(name)]));
+  private readonly font = `11px ${token("font")}`;
+  private readonly pen: Pen;
+
+  constructor(private readonly canvas: HTMLCanvasElement) {
+    this.pen = canvas.getContext("2d")!;
+  }
+
+  clear(): void {
+    const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight].map((px) => Math.round(px * devicePixelRatio));
+    if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
+    this.pen.reset();
+    this.pen.scale(devicePixelRatio, devicePixelRatio);
+    Object.assign(this.pen, { font: this.font, textBaseline: "middle", lineJoin: "round" });
+  }
+
+  stations(road: Road, frame: Frame, plots: Plot[]): void {
+    const step = road.stations.step((STATION_SPACING_PX * (frame.span[1] - frame.span[0])) / (frame.right - frame.left));
+    const equations = road.stations.equations().filter(({ distanceM }) => distanceM >= frame.span[0] && distanceM <= frame.span[1]);
+    const labelY = plots.at(-1)!.bottom + 12;
+    for (const { distanceM, label } of road.stations.ticks(...frame.span, step)) {
+      const x = frame.x(distanceM);
+      this.uprights(plots, x, this.colours["line-soft"]);
+      const isClear = equations.every((each) => Math.abs(frame.x(each.distanceM) - x) > STATION_SPACING_PX + 8);
+      if (isClear) this.centred(label, x, labelY, this.colours["ink-soft"]);
+    }
+    for (const { distanceM, label } of equations) {
+      this.uprights(plots, frame.x(distanceM), this.colours.warn, [3, 3]);
+      this.centred(label, frame.x(distanceM), labelY, this.colours.warn);
+    }
+  }
+
+  values({ left, right }: Frame, { track, range, top, bottom, y }: Plot): void {
+    const { factor } = track.layers[0].display;
+    const step = roundStep((VALUE_SPACING_PX * (range[1] - range[0]) * factor) / Math.max(bottom - top, 1));
+    const decimals = Math.max(0, -Math.floor(Math.log10(step) + 1e-9));
+    Object.assign(this.pen, { textAlign: "right", fillStyle: this.colours["ink-soft"] });
+    for (let count = Math.ceil((range[0] * factor) / step); count * step <= range[1] * factor; count++) {
+      const level = Math.round(y((count * step) / factor)) + 0.5;
+      this.rule([left, level], [right, level], this.colours["line-soft"]);
+      this.pen.fillText((count * step).toFixed(decimals), left - 7, level);
+    }
+    this.rule([left, Math.round(bottom) + 0.5], [right, Math.round(bottom) + 0.5], this.colours.line);
+  }
+
+  series(road: Road, frame: Frame, plot: Plot, openTest: number | null): void {
+    const { pen } = this;
+    pen.save();
+    pen.beginPath();
+    pen.rect(frame.left - 5, plot.top - 5, frame.right - frame.left + 10, plot.bottom - plot.top + 10);
+    pen.clip();
+    const lengths = plot.series.filter((series) => !series.points);
+    for (const series of lengths) this.band(frame, plot, series, colourOf(road, series));
+    for (const series of lengths) this.highlight(frame, plot, series, openTest);
+    const isMixed = new Set(lengths.map((series) => series.method)).size > 1;
+    for (const series of lengths) this.line(frame, plot, series, colourOf(road, series), isMixed && markOf(series.method).isNarrow);
+    for (const series of plot.series) this.marks(frame, plot, series, colourOf(road, series), openTest);
+    pen.restore();
+  }
+
+  cursor(road: Road, frame: Frame, plots: Plot[], distanceM: number): void {
+    if (distanceM < frame.span[0] || distanceM > frame.span[1]) return;
+    const [x, y] = [frame.x(distanceM), plots.at(-1)!.bottom + 12];
+    this.uprights(plots, x, this.colours.ink);
+    const label = road.stations.label(distanceM, frame.span[1] - frame.span[0] < 500 ? 1 : 0);
+    const half = this.pen.measureText(label).width / 2 + 7;
+    const middle = Math.min(Math.max(x, half), this.canvas.clientWidth - half);
+    this.pen.fillStyle = this.colours.ink;
+    this.pen.beginPath();
+    this.pen.roundRect(middle - half, y - 9, 2 * half, 18, 4);
+    this.pen.fill();
+    this.centred(label, middle, y, "#fff");
+  }
+
+  ring(frame: Frame, plot: Plot, spot: Spot, cursorX: number): void {
+    const x = isMark(frame, spot) ? middleX(frame, spot.series, spot.index) : cursorX;
+    this.shape("circle", x, plot.y(spot.series.mean[spot.index]), 7, "transparent", this.colours.ink);
+  }
+
+  private band(frame: Frame, plot: Plot, series: Series, colour: string): void {
+    Object.assign(this.pen, { fillStyle: colour, globalAlpha: series.low ? 0.09 : 0.18 });
+    this.pen.beginPath();
+    for (const run of runsOf(frame, series)) {
+      const [upper, lower] = [series.high ?? series.max, series.low ?? series.min].map((values) => outline(frame, plot, series, run, values));
+      this.trace([...upper, ...lower.reverse()]);
+    }
+    this.pen.fill();
+    this.pen.globalAlpha = 1;
+  }
+
+  private highlight(frame: Frame, plot: Plot, series: Series, test: number | null): void {
+    const runs = runsOf(frame, series, (index) => test !== null && series.test[index] === test);
+    this.stroke(runs.map((run) => outline(frame, plot, series, run, series.mean)), this.colours.marking, 6);
+  }
+
+  private line(frame: Frame, plot: Plot, series: Series, colour: string, isCased: boolean): void {
+    const paths = runsOf(frame, series).map((run) => outline(frame, plot, series, run, series.mean));
+    if (isCased) this.stroke(paths, this.colours.ink, 3.4);
+    this.stroke(paths, colour, 1.4, series.basis === "indicative" ? [4, 3] : []);
+  }
+
+  private marks(frame: Frame, plot: Plot, series: Series, colour: string, openTest: number | null): void {
+    const [fill, edge] = series.basis === "indicative" ? ["#fff", colour] : [colour, "#fff"];
+    eachWithin(series, frame.span, (index) => {
+      if (!isMark(frame, { series, index })) return;
+      const [x, y] = [middleX(frame, series, index), plot.y(series.mean[index])];
+      const [low, high] = [series.low ?? series.min, series.high ?? series.max].map((values) => plot.y(values[index]));
+      if (low > high) this.rule([x, low], [x, high], `${colour}88`);
+      if (openTest !== null && series.test[index] === openTest) this.shape("circle", x, y, 8, this.colours.marking, this.colours.ink);
+      this.shape(markOf(series.method).shape, x, y, MARK_RADIUS_PX + 0.6, fill, edge);
+    });
+  }
+
+  private shape(shape: Shape, x: number, y: number, radius: number, fillStyle: string, strokeStyle: string): void {
+    Object.assign(this.pen, { fillStyle, strokeStyle, lineWidth: 1.3 });
+    this.pen.beginPath();
+    this.trace(OUTLINES[shape].map(([dx, dy]) => [x + dx * radius, y + dy * radius]));
+    this.pen.closePath();
+    this.pen.fill();
+    this.pen.stroke();
+  }
+
+  private centred(text: string, x: number, y: number, fillStyle: string): void {
+    const half = this.pen.measureText(text).width / 2;
+    Object.assign(this.pen, { fillStyle, textAlign: "center" });
+    this.pen.fillText(text, Math.min(Math.max(x, half), this.canvas.clientWidth - half - 2), y);
+  }
+
+  private uprights(plots: Plot[], x: number, colour: string, dashes: number[] = []): void {
+    const sharpX = Math.round(x) + 0.5;
+    this.stroke(plots.map(({ top, bottom }) => [[sharpX, top], [sharpX, bottom]]), colour, 1, dashes);
+  }
+
+  private rule(from: number[], to: number[], colour: string): void {
+    this.stroke([[from, to]], colour, 1);
+  }
+
+  private stroke(paths: number[][][], strokeStyle: string, lineWidth: number, dashes: number[] = []): void {
+    Object.assign(this.pen, { strokeStyle, lineWidth });
+    this.pen.setLineDash(dashes);
+    this.pen.beginPath();
+    for (const path of paths) this.trace(path);
+    this.pen.stroke();
+    this.pen.setLineDash([]);
+  }
+
+  private trace(path: number[][]): void {
+    path.forEach(([x, y], index) => (index ? this.pen.lineTo(x, y) : this.pen.moveTo(x, y)));
+  }
+}
+
+function middleX(frame: Frame, series: Series, index: number): number {
+  return frame.x((series.from_m[index] + series.to_m[index]) / 2);
+}
+
+/** The indexes of each unbroken stretch in view. A gap in the data stays a gap in the line. */
+function runsOf(frame: Frame, series: Series, keeps = (_index: number) => true): number[][] {
+  const runs: number[][] = [];
+  eachWithin(series, frame.span, (index) => {
+    if (!keeps(index) || isMark(frame, { series, index })) return;
+    const continues = runs.at(-1)?.at(-1) === index - 1 && frame.x(series.from_m[index]) - frame.x(series.to_m[index - 1]) < 2;
+    if (continues) runs.at(-1)!.push(index);
+    else runs.push([index]);
+  });
+  return runs;
+}
+
+function outline(frame: Frame, plot: Plot, series: Series, run: number[], values: number[]): number[][] {
+  return run.flatMap((index) => {
+    const [from, to, y] = [frame.x(series.from_m[index]), frame.x(series.to_m[index]), plot.y(values[index])];
+    if (to - from >= STEP_FROM_PX) return [[from, y], [to, y]];
+    return [...(index === run[0] ? [[from, y]] : []), [(from + to) / 2, y], ...(index === run.at(-1) ? [[to, y]] : [])];
+  });
+}
