@@ -13,6 +13,7 @@ FEATURES: list[str] = [
     "projects.administration",
     "results.queries",
     "results.records",
+    "specimens.typed",
     "workspace.home",
     "workspace.intake",
     "workspace.map",

@@ -151,5 +151,7 @@ def _provenance(project: Project, test: Test, quantities: dict[str, Quantity]) -
 
 
 def _other_settings(earlier: Analysis, latest: Analysis) -> str:
-    differing = {n: it for n, it in earlier.settings.items() if latest.settings.get(n) != it}
+    """And readings, which are what a correction changes."""
+    then, now = earlier.settings | earlier.raw, latest.settings | latest.raw
+    differing = {name: value for name, value in then.items() if now.get(name) != value}
     return settings_label(earlier.method, differing)

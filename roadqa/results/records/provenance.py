@@ -46,8 +46,8 @@ def _text(value: Any) -> str:
             return str(label)
         case dict():
             return "; ".join(f"{name}: {each}" for name, each in value.items())
-        case [float() | int() as first, float() | int() as second]:
-            return f"{first:g}: {second:+g}"
+        case [[_, _], *_]:
+            return "; ".join(f"{_text(first)}: {_text(second)}" for first, second in value)
         case list():
-            return "; ".join(map(_text, value))
+            return ", ".join(map(_text, value))
     return choice_label(value) if isinstance(value, str) and value.islower() else str(value)
