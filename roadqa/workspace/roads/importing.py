@@ -96,7 +96,9 @@ def place(alignment: Alignment, crs: str) -> tuple[Alignment, Centreline | None]
 
 
 def _retire_answers(submission: Submission, crs: str) -> None:
-    """A rerun must not bring back a system that has since been corrected."""
+    """A rerun must not bring back a corrected system, nor give the site another alignment."""
+    for name in ("site", "keep_length"):
+        submission.settings.pop(name, None)
     if submission.settings.get("crs", crs) != crs:
         del submission.settings["crs"]
     if submission.result:

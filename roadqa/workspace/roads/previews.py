@@ -33,6 +33,9 @@ def describe_file(submission: Submission) -> dict[str, Any]:
     project, alignments = submission.project, alignments_of(submission)
     made = {site.file_alignment: site.pk for site in sites_from(submission)}
     named = {name_words(name): pk for pk, name in project.sites.values_list("pk", "name")}
+    asked_for = named.get(name_words(submission.settings.get("site", "")))
+    unmapped = project.sites.filter(centreline__isnull=True).values_list("pk", flat=True)[:2]
+    waiting = unmapped[0] if len(unmapped) == len(alignments) == 1 else None
     notices = (submission.result or {}).get("warnings", [])
     return {
         "alignments": [
@@ -43,7 +46,9 @@ def describe_file(submission: Submission) -> dict[str, Any]:
                 "equation_count": len(alignment.stationing.equations),
                 "warnings": [warning.message for warning in alignment.warnings],
                 "site": made.get(name),
-                "namesake": named.get(name_words(name)),
+                "proposed_site": asked_for
+                or made.get(name)
+                or named.get(name_words(name), waiting),
             }
             for name, alignment in alignments.items()
         ],
@@ -74,7 +79,7 @@ def systems_for(submission: Submission, text: str) -> list[dict[str, str]]:
 
 
 def _proposals(project: Project, alignment: Alignment) -> list[dict[str, str]]:
-    mapped = project.sites.exclude(centreline=None).order_by("-pk")
+    mapped = project.sites.filter(centreline__isnull=False).order_by("-pk")
     used = mapped.exclude(crs="").values_list("crs", flat=True)
     last = next((crs for crs in dict.fromkeys(used) if _fits(alignment, crs)), None)
     proposals = [_system(last, "Last used in this project")] if last else []

@@ -92,8 +92,9 @@ def _namesake(submission: Submission, alignment: Alignment, settings: SiteSettin
             "centreline, or another name to add a site.",
             "site",
         )
-    if not (settings.site or submission.accept_proposals) and sites.filter(centreline=None).exists():
-        raise NeedsAnswer("site_waits", "It may be the line of a site that has none yet.", "site")
+    waits_for_line = not settings.site and sites.filter(centreline__isnull=True).exists()
+    if (site or waits_for_line) and not submission.accept_proposals:
+        raise NeedsAnswer("see_first", "A person sees a line before a site takes it.", "site")
     return site
 
 

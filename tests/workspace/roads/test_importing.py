@@ -72,6 +72,18 @@ def test_alignments_become_new_sites_or_give_geometry(api, drop, project, manage
     assert "already imported" in again.json()["error"]["message"]
 
 
+def test_a_file_sent_for_a_site_is_proposed_for_it(api, drop, site):
+    url = address(drop("new.geojson", track("Other", 1900), settings={"site": "A1"}))
+    assert api("get", url).json()["alignments"][0]["proposed_site"] == site.pk
+    assert api("get", f"sites/{site.pk}/").json()["length_m"] == pytest.approx(2000)
+
+
+def test_a_second_alignment_does_not_take_the_first_ones_site(post, project):
+    post("road.xml", design("A", "B"), settings={"name": "A", "crs": UTM_32, "site": "Main"})
+    post("road.xml", design("A", "B"), settings={"name": "B"})
+    assert [site.name for site in project.sites.all()] == ["Main", "B"]
+
+
 def test_an_import_is_all_or_nothing(api, drop, project):
     url = address(drop("road.xml", design("A", "B")))
     sites = [{"alignment": "A", "name": "Same"}, {"alignment": "B", "name": "same"}]

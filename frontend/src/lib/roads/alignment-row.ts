@@ -14,7 +14,7 @@ export interface Alignment {
   equation_count: number;
   warnings: string[];
   site: number | null;
-  namesake: number | null;
+  proposed_site: number | null;
 }
 
 export interface Preview extends Pick<Alignment, "name" | "length_m" | "length" | "chainage"> {
@@ -56,7 +56,7 @@ export class AlignmentRow {
     private readonly onChange: () => void,
   ) {
     this.name = alignment.name.slice(0, 200);
-    this.site = alignment.site ?? alignment.namesake;
+    this.site = alignment.proposed_site;
   }
 
   get replaces(): boolean {

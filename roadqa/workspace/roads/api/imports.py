@@ -36,7 +36,9 @@ class AlignmentSerializer(LengthsSerializer):
     equation_count = serializers.IntegerField()
     warnings = serializers.ListField(child=serializers.CharField())
     site = serializers.IntegerField(allow_null=True, help_text="The site already made from it.")
-    namesake = serializers.IntegerField(allow_null=True, help_text="A site that has its name.")
+    proposed_site = serializers.IntegerField(
+        allow_null=True, help_text="A site that it may be for."
+    )
 
 
 class RoadFileSerializer(serializers.Serializer):

@@ -38,7 +38,7 @@ def road(request: ProjectRequest, project: Project) -> HttpResponse:
         "project": project,
         "page": page,
         "sites": [SiteFacts(site, counts.get(site.pk, 0)) for site in page],
-        "has_map": project.sites.exclude(centreline=None).exists(),
+        "has_map": project.sites.filter(centreline__isnull=False).exists(),
         "waiting": waiting.select_related("created_by")[:WAITING_FILES_SHOWN],
         "is_placing": any(job.is_active for job in jobs),
         "placing_stopped": any(job.can_retry for job in jobs),
@@ -137,7 +137,16 @@ def _site_context(request: ProjectRequest, site: Site) -> dict[str, Any]:
         for way in site.carriageways.all()
     ]
     varies = any(each.varies for each in lanes)
-    return {"site": site, "facts": facts, "ways": ways, "varies": varies} | _section(request, site)
+    file = site.project.submissions.filter(fingerprint=site.file_fingerprint, method="road").first()
+    return {
+        "site": site,
+        "facts": facts,
+        "ways": ways,
+        "varies": varies,
+        "file": file,
+        "replacing": {"method": "road", "settings": {"site": site.name}},
+        **_section(request, site),
+    }
 
 
 def _section(request: ProjectRequest, site: Site) -> dict[str, Any]:
