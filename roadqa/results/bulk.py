@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar, cast
 
-from django.db import connection, connections, models
+from django.db import connection, connections, models, transaction
 
 Item = TypeVar("Item")
 
@@ -21,9 +21,7 @@ def insert_rows(
     target = f"{_quoted(model._meta.db_table)} ({', '.join(_columns(model, names))})"
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
-            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
+            _copy(cursor, target, rows)
         else:
             places = ", ".join(["%s"] * len(names))
             cursor.executemany(f"INSERT INTO {target} VALUES ({places})", cast(Any, rows))
@@ -33,10 +31,32 @@ def update_rows(
     model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]
 ) -> None:
     """Each row holds the values of `names`, and then the id."""
-    assignments = ", ".join(f"{column} = %s" for column in _columns(model, names))
+    table, columns = _quoted(model._meta.db_table), _columns(model, names)
     with connection.cursor() as cursor:
-        statement = f"UPDATE {_quoted(model._meta.db_table)} SET {assignments} WHERE id = %s"
-        cursor.executemany(statement, cast(Any, rows))
+        if connection.vendor == "postgresql":
+            _update_from_copy(cursor, table, columns, rows)
+        else:
+            assignments = ", ".join(f"{column} = %s" for column in columns)
+            cursor.executemany(f"UPDATE {table} SET {assignments} WHERE id = %s", cast(Any, rows))
+
+
+@transaction.atomic
+def _update_from_copy(
+    cursor: Any, table: str, columns: list[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    listed = ", ".join(columns)
+    cursor.execute(f"CREATE TEMP TABLE changes AS SELECT {listed}, id FROM {table} WITH NO DATA")
+    _copy(cursor, "changes", rows)
+    assignments = ", ".join(f"{column} = changes.{column}" for column in columns)
+    cursor.execute("ANALYZE changes")
+    cursor.execute(f"UPDATE {table} SET {assignments} FROM changes WHERE {table}.id = changes.id")
+    cursor.execute("DROP TABLE changes")
+
+
+def _copy(cursor: Any, target: str, rows: Iterable[Sequence[Any]]) -> None:
+    with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
 
 
 def save_fields(instances: Sequence[models.Model], names: Sequence[str]) -> None:

@@ -15,7 +15,7 @@ from roadqa.results.bulk import in_batches, save_fields
 from roadqa.results.claiming import claim_for_sites
 from roadqa.results.describing import follow_point
 from roadqa.results.locating import run_distances
-from roadqa.results.measurements import announce, relocate, set_state
+from roadqa.results.measurements import announce, redescribe, relocate, set_state
 from roadqa.results.models import Analysis, Change, Test
 
 DESCRIPTION_FIELDS = (
@@ -29,6 +29,8 @@ DESCRIPTION_FIELDS = (
     "laid_on",
     "remarks",
 )
+# Each measurement has its own copy of these.
+COPIED_FIELDS = {"tested_on", "mix"}
 MOVE_FIELDS = (*PLACE_FIELDS, "test_point", "direction", "markers")
 
 
@@ -130,8 +132,14 @@ def _change(
             history.append(Change(test=test, action=action, fields=differences, made_by=user))
     tests = [change.test for change in Change.objects.bulk_create(history)]
     save_fields(tests, names)
-    relocate(tests)
-    announce(project.pk, tests)
+    if action == Change.Action.MOVED:
+        relocate(tests)
+        announce(project.pk, tests)
+    else:
+        # Renaming a long survey need not rewrite its measurements.
+        redescribe([each.test for each in history if each.fields.keys() & COPIED_FIELDS])
+        untouched = [each.test for each in history if not each.fields.keys() & COPIED_FIELDS]
+        announce(project.pk, tests, untouched)
 
 
 @transaction.atomic

@@ -1,6 +1,7 @@
 """Where each of a test's measurements lies."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from roadqa.projects.models import Site
 from roadqa.projects.placing import distance_of
 from roadqa.projects.road import Road, road_of
+from roadqa.results.bulk import BATCH
 from roadqa.results.models import Test
 from workers.geometry.runs import run_to_road
 
@@ -23,12 +25,12 @@ LOCATION_FIELDS = (
     "lon",
     "lat",
 )
-# A measurement's from, to and wheel path, as its file gave them.
-Given = tuple[float | None, float | None, str]
+# Ends with a measurement's from, to and wheel path, as its file gave them.
+Given = Sequence[Any]
 
 
-def locate(test: Test, given: Sequence[Given]) -> list[tuple[Any, ...]]:
-    """The LOCATION_FIELDS of each. Notes on `test` why any has no place."""
+def locate(test: Test, given: Sequence[Given]) -> Iterator[tuple[Any, ...]]:
+    """The LOCATION_FIELDS of each. Notes on `test`, at once, why any has no place."""
     date = test.tested_on.isoformat() if test.tested_on else None
     shared = (date, test.mix_id, test.site_id, test.lane_id)
     if test.shape == Test.Shape.POINT:
@@ -40,11 +42,18 @@ def locate(test: Test, given: Sequence[Given]) -> list[tuple[Any, ...]]:
             test.lon,
             test.lat,
         )
-        return [shared + spot] * len(given)
-    paths = [path or test.wheel_path for _, _, path in given]
-    columns = _along(test, np.array([each[:2] for each in given], float).reshape(-1, 2), paths)
-    plain = np.where(np.isnan(columns), np.array(None), columns).tolist()
-    return [shared + rest for rest in zip(paths, *plain, strict=True)]
+        return repeat(shared + spot, len(given))
+    paths = [each[-1] or test.wheel_path for each in given]
+    ends_m = np.array([[each[end] for each in given] for end in (-3, -2)], float).T
+    return _rows(shared, paths, _along(test, ends_m, paths))
+
+
+def _rows(shared: tuple[Any, ...], paths: list[str], columns: np.ndarray) -> Iterator[Any]:
+    """A batch at a time, because numbers take many times the room in Python that they do here."""
+    for start in range(0, len(paths), BATCH):
+        batch = columns[:, start : start + BATCH]
+        plain = np.where(np.isnan(batch), np.array(None), batch).tolist()
+        yield from zip(*map(repeat, shared), paths[start : start + BATCH], *plain, strict=False)
 
 
 def run_distances(test: Test, run_m: np.ndarray) -> np.ndarray:

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from roadqa.jobs.events import publish
-from roadqa.results.bulk import in_batches, insert_rows, save_fields, update_rows
+from roadqa.results.bulk import BATCH, in_batches, insert_rows, save_fields, update_rows
 from roadqa.results.findings import Value
 from roadqa.results.locating import LOCATION_FIELDS, locate
 from roadqa.results.models import Analysis, Measurement, Test
@@ -19,13 +20,14 @@ VALUE_FIELDS = ("basis", "quantity", "value", "uncertainty", *GIVEN_FIELDS)
 
 def add_measurements(pairs: Sequence[tuple[Test, list[Value]]], outcome: Outcome) -> None:
     # Locating may read a site, which cannot happen in the middle of a COPY.
-    located = [locate(test, [value[3:] for value in values]) for test, values in pairs]
+    located = [locate(test, values) for test, values in pairs]
+    basis = cache(lambda quantity: (outcome.basis_of(quantity).value,))
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for (test, values), locations in zip(pairs, located, strict=True):
             owner = (test.project_id, test.pk, test.analysis_id, True, test.method)
             for value, location in zip(values, locations, strict=True):
-                yield (*owner, outcome.basis_of(value.quantity).value, *value, *location)
+                yield owner + basis(value.quantity) + value + location
 
     insert_rows(Measurement, (*OWNER_FIELDS, *VALUE_FIELDS, *LOCATION_FIELDS), rows())
 
@@ -35,17 +37,26 @@ def relocate(tests: Sequence[Test]) -> None:
     for batch in in_batches(tests):
         stored = Measurement.objects.filter(analysis__in=[test.analysis_id for test in batch])
         by_test = defaultdict(list)
-        for row in stored.values_list("test", "pk", *GIVEN_FIELDS):
+        for row in stored.values_list("test", "pk", *GIVEN_FIELDS).iterator(BATCH):
             by_test[row[0]].append(row)
-        updates = [
+        located = [(by_test[test.pk], locate(test, by_test[test.pk])) for test in batch]
+        updates = (
             (*location, row[1])
-            for test in batch
-            for row, location in zip(
-                by_test[test.pk], locate(test, [row[2:] for row in by_test[test.pk]]), strict=True
-            )
-        ]
+            for rows, locations in located
+            for row, location in zip(rows, locations, strict=True)
+        )
         update_rows(Measurement, LOCATION_FIELDS, updates)
     save_fields(tests, ["place_note"])
+
+
+def redescribe(tests: Sequence[Test]) -> None:
+    """Gives the latest measurements of each saved test its date and mix."""
+    alike = defaultdict(list)
+    for test in tests:
+        alike[test.tested_on, test.mix_id].append(test.analysis_id)
+    for (tested_on, mix_id), analyses in alike.items():
+        for batch in in_batches(analyses):
+            Measurement.objects.filter(analysis__in=batch).update(tested_on=tested_on, mix=mix_id)
 
 
 def set_state(tests: Sequence[Test], state: Analysis.State) -> None:
@@ -59,8 +70,11 @@ def set_state(tests: Sequence[Test], state: Analysis.State) -> None:
         analysis.state = state
 
 
-def announce(project_id: int, tests: Iterable[Test]) -> None:
-    """Ends every change to these tests' measurements, inside its transaction."""
+def announce(project_id: int, tests: Iterable[Test], untouched: Iterable[Test] = ()) -> None:
+    """Ends every change to these tests, inside its transaction.
+
+    `untouched` are those among them whose measurements are as they were.
+    """
     test_ids = sorted({test.pk for test in tests})
-    refresh(project_id, test_ids)
+    refresh(project_id, set(test_ids) - {test.pk for test in untouched})
     publish(project_id, "results", tests=test_ids[:100])

@@ -47,7 +47,7 @@ def test_the_version_changes_with_results_and_sites_and_nothing_else(
     changes = [
         lambda: None,
         lambda: record(project, spot(2.0)),
-        lambda: edit_tests(project, project.tests.all(), technician, name="Renamed"),
+        lambda: edit_tests(project, project.tests.all(), technician, mix=project.mixes.create()),
         lambda: retract_tests(project, project.tests.filter(shape="sections"), technician, "Wet"),
         lambda: project.sites.update(revision=uuid.uuid4()),
     ]

@@ -1,5 +1,6 @@
 import random
 from collections import defaultdict
+from datetime import date
 
 import pytest
 from django.core.management import call_command
@@ -56,12 +57,13 @@ def act(dice, project, user):
     tests = [test for test in project.tests.order_by("pk") if dice.random() < 0.3]
     site, earlier = dice.choice(project.sites.all()), project.submissions.order_by("pk")
     place = {"source": "chainage", "site": site, "station_m": dice.uniform(0, 2000)}
+    edits = [{"tested_on": None}, {"name": "Renamed"}, {"mix": None}]
     dice.choice(
         [
             lambda: record(project, *findings, method=dice.choice(["readings", "profile"])),
             lambda: record(project, *findings, again=dice.choice(earlier or [None])),
             lambda: move_tests(project, tests, user, **place),
-            lambda: edit_tests(project, tests, user, tested_on=None, name=str(dice.random())),
+            lambda: edit_tests(project, tests, user, **dice.choice(edits)),
             lambda: retract_tests(project, tests, user, "Wet surface"),
             lambda: reinstate_tests(project, tests, user),
         ]
@@ -123,6 +125,18 @@ def test_a_change_leaves_a_large_neighbour_and_other_projects_alone(project, sit
     record(project, spot(1.0))
     assert before < set(Block.objects.values_list("pk"))
     assert revision_of(project) != revision
+
+
+def test_an_edit_reaches_the_measurements_only_if_they_carry_it(project, site, technician):
+    record(project, sections([1.0] * 40))
+    revision, mix = revision_of(project), project.mixes.create(name="SMA")
+    edit_tests(project, project.tests.all(), technician, name="Renamed")
+    assert revision_of(project) == revision
+    edit_tests(project, project.tests.all(), technician, mix=mix, tested_on=date(2026, 5, 14))
+    assert set(project.measurements.values_list("mix", "tested_on")) == {
+        (mix.pk, date(2026, 5, 14))
+    }
+    assert_rollup_is_the_table(project)
 
 
 def test_the_rollup_can_be_rebuilt_from_the_table(project, site):
