@@ -48,6 +48,15 @@ class Network:
         points = self._at(places, middles, offsets_m)
         return Lines(row, (points.real + 180) % 360 - 180, points.imag)
 
+    def bearings(self, spots: pl.DataFrame) -> pl.Series:
+        """Up-station at each spot, in whole degrees from north. Null off the drawn roads."""
+        places = along(spots["site"].fill_null(0).to_numpy(), spots["middle_m"].to_numpy())
+        knot = np.searchsorted(self.knots, places).clip(max=len(self.knots) - 1)
+        right, lat = self.normals[knot], np.radians(self.points[knot].imag)
+        degrees = np.degrees(np.arctan2(-right.imag, right.real * np.cos(lat))).round() % 360
+        is_drawn = spots["site"].is_in(list(self.roads)).fill_null(False)
+        return pl.Series(degrees).cast(pl.Int64).set(~is_drawn, None)
+
     def _at(self, places: np.ndarray, middles: np.ndarray, offsets_m: np.ndarray) -> np.ndarray:
         step = np.searchsorted(self.knots, places + np.sign(middles - places) * 1e-3) - 1
         step = np.clip(step, 0, len(self.knots) - 2)

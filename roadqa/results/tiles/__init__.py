@@ -11,6 +11,7 @@ a derived quantity's has `low` and `high`. Where all that was merged agrees on t
 `test`, `date`, `site`, `lane`, `wheel_path` and `side` (-1 left of the centreline, looking
 up-station, 0 on it, 1 right), and with a site `from_m`, `to_m` and `offset_m`. Lines run
 up-station. Zoomed out, where lanes are narrower than a pixel, the lanes of one side are merged.
+Points and dots on a site have its `bearing` there, in degrees from north.
 
 To find the tests behind a feature with no `test`, ask `measurements/` with its `site`, `lane`,
 `from_m` and `to_m`. Such a feature in `points` also has `west`, `south`, `east` and `north`, for

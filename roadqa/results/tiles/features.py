@@ -27,8 +27,11 @@ def draw_tile(selection: Selection, tile: Tile) -> bytes:
     cells = cells_at(selection, tile.level, box).filter(_reaches(*box))
     cells = cells.with_columns(side=pl.col("offset_m").sign().cast(pl.Int64))
     lengths = cells.filter(~c.IS_POINT)
-    lines = _lines(lengths, tile, network_of(selection.project)) if len(lengths) else b""
-    return lines + _points(cells.filter(c.IS_POINT), tile)
+    if cells.is_empty():
+        return b""
+    network = network_of(selection.project)
+    lines = _lines(lengths, tile, network) if len(lengths) else b""
+    return lines + _points(cells.filter(c.IS_POINT), tile, network)
 
 
 def _reaches(west: float, south: float, east: float, north: float) -> pl.Expr:
@@ -44,7 +47,7 @@ def _lines(cells: pl.DataFrame, tile: Tile, network: Network) -> bytes:
     pieces = pieces.sort("tested_on", "test", "site", "from_m")
     rows, part, xy = tile.cut(network.lines(pieces, bin_m / 2, in_lanes))
     lines = encode_layer("lines", LINE, _properties(pieces[rows]), part, xy)
-    return lines + _dots(_too_short(pieces, keys, bin_m), tile)
+    return lines + _dots(_too_short(pieces, keys, bin_m), tile, network)
 
 
 def _pieces(cells: pl.DataFrame, level: int, keys: tuple[str, ...]) -> pl.DataFrame:
@@ -67,11 +70,11 @@ def _too_short(pieces: pl.DataFrame, keys: tuple[str, ...], bin_m: float) -> pl.
     return chained.filter(length_m < VISIBLE_BINS * bin_m).sort("index")
 
 
-def _dots(pieces: pl.DataFrame, tile: Tile) -> bytes:
-    return _spots("dots", _within(pieces, tile)) if len(pieces) else b""
+def _dots(pieces: pl.DataFrame, tile: Tile, network: Network) -> bytes:
+    return _spots("dots", _within(pieces, tile), network) if len(pieces) else b""
 
 
-def _points(cells: pl.DataFrame, tile: Tile) -> bytes:
+def _points(cells: pl.DataFrame, tile: Tile, network: Network) -> bytes:
     if cells.is_empty():
         return b""
     spots = _within(cells, tile).with_columns(
@@ -81,7 +84,8 @@ def _points(cells: pl.DataFrame, tile: Tile) -> bytes:
     agreed = ("test", "tested_on", *PLACE)
     clusters = c.merge(spots, (*c.LAYER, "column", "row"), agreed, **box)
     boxed = clusters.with_columns(pl.when(pl.col("test").is_null()).then(name) for name in BOX)
-    return _spots("points", _within(boxed.sort("tested_on", "test", "row", "column"), tile))
+    ordered = boxed.sort("tested_on", "test", "row", "column")
+    return _spots("points", _within(ordered, tile), network)
 
 
 def _within(cells: pl.DataFrame, tile: Tile) -> pl.DataFrame:
@@ -90,9 +94,10 @@ def _within(cells: pl.DataFrame, tile: Tile) -> pl.DataFrame:
     return placed.filter((np.minimum(x, y) >= 0) & (np.maximum(x, y) < EXTENT))
 
 
-def _spots(name: str, spots: pl.DataFrame) -> bytes:
+def _spots(name: str, spots: pl.DataFrame, network: Network) -> bytes:
     xy = spots.select("x", "y").to_numpy()
-    return encode_layer(name, POINT, _properties(spots), np.arange(len(spots)), xy)
+    properties = _properties(spots).with_columns(bearing=network.bearings(spots))
+    return encode_layer(name, POINT, properties, np.arange(len(spots)), xy)
 
 
 def _properties(features: pl.DataFrame) -> pl.DataFrame:

@@ -37,7 +37,7 @@ def test_zoomed_in_each_section_is_itself(project, site, read):
         **{"quantity": "mpd_mm", "method": "readings", "basis": "measured", "count": 1},
         **{"value": 1.1, "min": 1.1, "max": 1.1, "test": project.tests.get().pk},
         **{"site": site.pk, "lane": lane_named(site, "R1").pk, "wheel_path": "right", "side": 1},
-        **{"from_m": 100, "to_m": 110, "date": "2026-05-14"},
+        **{"from_m": 100, "to_m": 110, "offset_m": 2.6, "date": "2026-05-14"},
     }
     assert second["value"] == 1.2
 
@@ -169,3 +169,11 @@ def test_what_has_no_coordinates_or_was_retracted_leaves_a_tile_empty(project, t
 @pytest.mark.parametrize("tile", ["1/2/0", "3/0/8", "25/0/0", f"{10**30}/0/0"])
 def test_a_tile_off_the_grid_is_not_found(read, tile):
     assert read.get(f"tiles/{tile}.mvt").status_code == 404
+
+
+def test_a_point_on_a_road_has_the_road_s_bearing(project, read):
+    """Clockwise round a circle, the road heads 90° on from the radius."""
+    site_along(project, [on_circle(azimuth) for azimuth in np.arange(0, 180.1, 0.5)])
+    record(project, spot(1.0, station_m=RADIUS_M * np.pi / 3, offset_m=2))
+    (point,) = read.tile(tile_at(16, *on_circle(60, RADIUS_M - 2)))["points"]
+    assert (point["bearing"], point["offset_m"]) == (pytest.approx(150, abs=1), 2)
