@@ -70,6 +70,8 @@ export interface Reading {
   wheel_path?: string;
   from_m?: number;
   to_m?: number;
+  /** Made at spots, as against over a length. */
+  isSpot: boolean;
   /** Where to look for its tests if it has no chainage. */
   box?: Box;
 }

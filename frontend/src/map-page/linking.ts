@@ -13,7 +13,6 @@ export class Link {
   readonly strip: StripChart;
   /** Absent until MapLibre has loaded, and for good in a browser with no WebGL. */
   map: ResultMap | undefined;
-  /** A link's own stretch of chainage holds until the map is moved. */
   private lastBox: string | null = null;
   private readonly tooltip: Tooltip;
 
@@ -35,7 +34,8 @@ export class Link {
 
   get mapListener(): MapListener {
     return {
-      moved: (box) => this.followMap(box),
+      // A stretch chosen on the strip chart holds while a panel opens beside it.
+      moved: (box, isResize) => (isResize && this.view.get("span") ? (this.lastBox = box.join()) : this.followMap(box)),
       pointed: (readings, distanceM, x, y) => {
         this.tooltip.show(this.scene(), readings, x, y);
         this.strip.showCursor(distanceM);

@@ -23,9 +23,11 @@ export function onlyTest(readings: Reading[]): number | undefined {
   return readings.every((each) => each.test === readings[0].test) ? readings[0].test : undefined;
 }
 
-function whereIs({ site, lane, wheel_path, from_m, to_m, box }: Reading): Query {
+function whereIs({ site, lane, wheel_path, from_m, to_m, isSpot, box }: Reading): Query {
   if (site === undefined || from_m === undefined || to_m === undefined) return { bbox: box?.join() };
-  return { site, lane, wheel_path, from_m: from_m - ROUNDING_M, to_m: to_m + ROUNDING_M };
+  // A length's neighbours touch its ends, and are no part of it.
+  const marginM = isSpot || to_m - from_m < 3 * ROUNDING_M ? ROUNDING_M : -ROUNDING_M;
+  return { site, lane, wheel_path, from_m: from_m - marginM, to_m: to_m + marginM };
 }
 
 export async function testsBehind(scene: Scene, readings: Reading[]): Promise<Hits> {

@@ -16,7 +16,13 @@ const TRUE_PATH_WIDTH_M = 0.75;
 // Below this zoom a tile has one line for each side of the road, and it can be wider.
 const LANES_ZOOM = 14;
 const SIDE_WIDTH_M = 2.8;
-const NARROW_SHARE = 0.45;
+const NARROW_SHARE = 0.5;
+const OPEN_SIZE = 1.75;
+const HOLLOW_SIZE = 0.42;
+const LAST_STEP_ZOOM = 19;
+// A fix beside the road moves out no further than the edge of a wide one.
+export const FURTHEST_SHIFTED_M = 20;
+const OFFSET_M: Expression = ["max", -FURTHEST_SHIFTED_M, ["min", FURTHEST_SHIFTED_M, ["number", ["get", "offset_m"], 0]]];
 
 /** Zoomed out, the road is drawn wider than it is, so that its wheel paths stay apart. */
 export const widening: Widening = (zoom) => (zoom < LANES_ZOOM ? Math.max(1, 0.3 * zoom - 1.4) : 4);
@@ -39,50 +45,67 @@ export function resultLayers(layer: Layer, test: number | null, road: RoadLayers
   const narrowMethods = Object.keys(METHOD_MARKS).filter((method) => METHOD_MARKS[method].isNarrow);
   // With one method there is nothing to tell apart, and it has the whole width.
   const narrow: Expression = ["in", ["get", "method"], ["literal", layer.methods.length > 1 ? narrowMethods : []]];
-  const line = lineMaker(road);
+  const [line, mark] = [lineMaker(road), markMaker(road)];
   return [
     line("results-open-line", open, token("marking"), 1, 7),
     line("results-casing", shown, token("ink"), 1, 0.8),
     line("results-wide", all(shown, ["!", narrow]), colour(layer), 1),
-    line("results-narrow-casing", all(shown, narrow), "#fff", NARROW_SHARE, 2.4),
+    line("results-narrow-casing", all(shown, narrow), "#fff", NARROW_SHARE, 1.8),
     line("results-narrow", all(shown, narrow), colour(layer), NARROW_SHARE),
     line("results-hollow", hollow, "#fff", 0.22),
     ...["dots", "points"].flatMap((part) => [
-      ring(`results-open-${part}`, part, open),
-      marks(`results-${part}`, part, shown, colour(layer), 1),
-      marks(`results-hollow-${part}`, part, hollow, "#fff", 0.42),
+      mark(`results-open-${part}`, part, open, OPEN_SIZE, token("marking"), token("ink")),
+      mark(`results-${part}`, part, shown, 1, colour(layer), "#fff"),
+      mark(`results-hollow-${part}`, part, hollow, HOLLOW_SIZE, "#fff"),
     ]),
   ];
+}
+
+/** How far a mark moves out for each metre of its offset, to stay in its lane on the widened road. */
+export function markShiftPx(road: RoadLayers, zoom: number): number {
+  // Marks are laid out once for each whole zoom.
+  const across = road.across(Math.floor(zoom) + 0.5);
+  return Math.max(0, widening(Math.floor(zoom)) - across.true);
+}
+
+export function markSize(zoom: number): number {
+  return zoom < 11 ? 0.7 : zoom < 17 ? 0.85 : 1.1;
 }
 
 function lineMaker(road: RoadLayers) {
   const widthPx = (zoom: number) =>
     Math.max((zoom < LANES_ZOOM ? SIDE_WIDTH_M : PATH_WIDTH_M) * widening(zoom), TRUE_PATH_WIDTH_M * road.across(zoom).true);
-  const offsetM: Expression = ["coalesce", ["get", "offset_m"], 0];
-  const offset = byZoom((zoom) => ["*", offsetM, road.across(zoom).drawn - road.across(zoom).true]);
+  const offset = byZoom((zoom) => ["*", OFFSET_M, road.across(zoom).drawn - road.across(zoom).true]);
   return (id: string, filter: Expression, paint: Expression | string, share: number, extraPx = 0): LayerSpecification => ({
     id, filter, type: "line", source: SOURCE, "source-layer": "lines",
-    layout: { "line-join": "round" },
+    // Widening pulls short pieces apart round a bend, and square ends close the gaps.
+    layout: { "line-join": "round", "line-cap": ["step", ["zoom"], "square", 16, "butt"] },
     paint: { "line-color": paint, "line-width": byZoom((zoom) => share * widthPx(zoom) + extraPx), "line-offset": offset },
   });
 }
 
-function marks(id: string, part: string, filter: Expression, paint: Expression | string, size: number): LayerSpecification {
+function markMaker(road: RoadLayers) {
   const shapes = Object.entries(METHOD_MARKS).flatMap(([method, { shape }]) => [method, `mark-${shape}`]);
-  return {
+  const image = ["match", ["get", "method"], ...shapes, `mark-${OTHER_MARK.shape}`] as unknown as Expression;
+  return (id: string, part: string, filter: Expression, size: number, fill: Expression | string, edge = ""): LayerSpecification => ({
     id, filter, type: "symbol", source: SOURCE, "source-layer": part,
     layout: {
-      "icon-image": ["match", ["get", "method"], ...shapes, `mark-${OTHER_MARK.shape}`] as unknown as Expression,
-      "icon-size": ["interpolate", ["linear"], ["zoom"], 10, 0.72 * size, 15, 0.9 * size, 19, 1.15 * size],
-      "icon-allow-overlap": true, "icon-ignore-placement": true, "icon-padding": 0,
+      "icon-image": image,
+      "icon-size": atEachZoom((zoom) => size * markSize(zoom)),
+      "icon-offset": atEachZoom((zoom) => rightOfRoad(markShiftPx(road, zoom) / (size * markSize(zoom)))),
+      "icon-rotation-alignment": "map", "icon-allow-overlap": true, "icon-ignore-placement": true, "icon-padding": 0,
     },
-    paint: { "icon-color": paint, "icon-halo-color": "#fff", "icon-halo-width": size < 1 ? 0 : 1.8 },
-  };
+    paint: { "icon-color": fill, "icon-halo-color": edge || "#fff", "icon-halo-width": edge ? 1.6 : 0 },
+  });
 }
 
-function ring(id: string, part: string, filter: Expression): LayerSpecification {
-  return {
-    id, filter, type: "circle", source: SOURCE, "source-layer": part,
-    paint: { "circle-radius": 13, "circle-color": token("marking"), "circle-stroke-color": token("ink"), "circle-stroke-width": 1.5 },
-  };
+function atEachZoom(value: (zoom: number) => unknown): Expression {
+  const steps = Array.from({ length: LAST_STEP_ZOOM }, (_, zoom) => [zoom + 1, value(zoom + 1)]).flat(1);
+  return ["step", ["zoom"], value(0), ...steps] as Expression;
+}
+
+function rightOfRoad(pxPerM: number): unknown {
+  const radians = ["*", ["number", ["get", "bearing"], 0], Math.PI / 180];
+  const offsetM = ["case", ["has", "bearing"], OFFSET_M, 0];
+  return ["semiliteral", ["cos", "sin"].map((part) => ["*", pxPerM, offsetM, [part, radians]])];
 }

@@ -1,6 +1,6 @@
 /** The page's map: roads, the chosen layer's tiles, and pointing at them. */
 
-import { type MapGeoJSONFeature, Marker, type Point, type VectorTileSource } from "maplibre-gl";
+import { type LngLat, Marker, type Point, type VectorTileSource } from "maplibre-gl";
 
 import { element } from "../lib/dom";
 import { type Box, boxAround, createRoadMap, LOWEST_LABEL_LAYER, type Road, type RoadMap } from "../lib/map";
@@ -9,19 +9,18 @@ import { restyle } from "../lib/map/road-layers";
 import { scaleOf, viewBox } from "../lib/map/scale";
 import { apiUrl, type Reading } from "./data";
 import { addMarkImages } from "./mark-images";
-import { LINE_LAYERS, MARK_LAYERS, resultLayers, SOURCE, widening } from "./result-layers";
+import { drawnCount, readingsAt } from "./map-readings";
+import { resultLayers, SOURCE, widening } from "./result-layers";
 import { type Scene, whenChanged } from "./scene";
 import type { View } from "./view";
 
 const LARGEST_TILE_ZOOM = 21;
-// The nearest marks win, so that the next wheel path is not picked as well.
-const REACHES_PX = [1, 5, 12];
 const CURSOR_REACH_PX = 40;
 const FROM_STRIP = { fromStrip: true };
 
 export interface MapListener {
   /** Unless the strip chart moved it. */
-  moved(box: Box): void;
+  moved(box: Box, isResize: boolean): void;
   /** The distance is along the strip chart's site, if the pointer is near that. */
   pointed(readings: Reading[], distanceM: number | null, x: number, y: number): void;
   picked(readings: Reading[]): void;
@@ -44,7 +43,8 @@ export class ResultMap {
   private readonly whenStyleChanges = whenChanged();
   private readonly cursor = new Marker({ element: element("div", { class: "map-cursor" }), rotationAlignment: "map" });
   private scene: Scene | undefined;
-  private hasLayers = false;
+  private picked: LngLat | null = null;
+  private size = "";
 
   constructor(
     private readonly roadMap: RoadMap,
@@ -53,14 +53,15 @@ export class ResultMap {
   ) {
     const { map } = this;
     addMarkImages(map);
-    map.on("move", (event) => "fromStrip" in event || listener.moved(this.box));
+    map.on("move", (event) => this.moved(event));
+    map.on("resize", () => requestAnimationFrame(() => this.keepPickInSight()));
     map.on("moveend", () => roadMap.hasView && this.noteCamera());
     map.on("mousemove", (event) => map.isMoving() || this.point(event.point));
     for (const name of ["mouseout", "movestart"] as const) map.on(name, (event) => "fromStrip" in event || listener.pointed([], null, 0, 0));
-    map.on("click", (event) => listener.picked(this.readingsAt(event.point)));
-    map.on("idle", () => (map.getContainer().dataset.rendered = String(this.features([...LINE_LAYERS, ...MARK_LAYERS]).length)));
+    map.on("click", (event) => this.pick(event.point));
+    map.on("idle", () => (map.getContainer().dataset.rendered = String(drawnCount(map))));
     map.getCanvas().ariaLabel = "Map. Arrow keys move it, plus and minus zoom, and Enter opens the test in its middle.";
-    map.getCanvas().addEventListener("keydown", (event) => event.key === "Enter" && listener.picked(this.readingsAt(map.project(map.getCenter()))));
+    map.getCanvas().addEventListener("keydown", (event) => event.key === "Enter" && this.pick(map.project(map.getCenter())));
   }
 
   get box(): Box {
@@ -77,7 +78,6 @@ export class ResultMap {
     const layers = layer ? resultLayers(layer, test, this.roadMap.layers) : [];
     this.whenStyleChanges(layers, () => {
       for (const each of layers) this.map.getLayer(each.id) ? restyle(this.map, each) : this.map.addLayer(each, LOWEST_LABEL_LAYER);
-      this.hasLayers ||= layers.length > 0;
     });
   }
 
@@ -126,36 +126,26 @@ export class ResultMap {
     else if (layer) this.map.addSource(SOURCE, { type: "vector", tiles, maxzoom: LARGEST_TILE_ZOOM });
   }
 
-  private features(layers: string[], at?: Point, reachPx = 0): MapGeoJSONFeature[] {
-    if (!this.hasLayers) return [];
-    if (!at) return this.map.queryRenderedFeatures({ layers });
-    return this.map.queryRenderedFeatures([[at.x - reachPx, at.y - reachPx], [at.x + reachPx, at.y + reachPx]], { layers });
+  private pick(at: Point): void {
+    const readings = readingsAt(this.roadMap, at);
+    this.picked = readings.length ? this.map.unproject(at) : null;
+    this.listener.picked(readings);
   }
 
-  private readingsAt(at: Point): Reading[] {
-    for (const reachPx of REACHES_PX) {
-      const marks = this.features(MARK_LAYERS, at, reachPx).filter((mark) => this.awayPx(mark, at) <= reachPx + 8);
-      const found = marks.length ? marks : this.features(LINE_LAYERS, at, reachPx);
-      // A feature comes once for each tile that it touches.
-      const readings = new Map(found.map((each) => [JSON.stringify(each.properties), this.reading(each, at)]));
-      if (readings.size) return [...readings.values()];
-    }
-    return [];
+  /** The panel that a click opens takes room from the map, and must not hide what was clicked. */
+  private keepPickInSight(): void {
+    if (this.picked && this.roadMap.hasView && !this.map.getBounds().contains(this.picked)) this.map.panTo(this.picked, { duration: 250 });
+    this.picked = null;
   }
 
-  private awayPx({ geometry }: MapGeoJSONFeature, at: Point): number {
-    return geometry.type === "Point" ? this.map.project(geometry.coordinates as [number, number]).dist(at) : Infinity;
-  }
-
-  private reading({ properties }: MapGeoJSONFeature, at: Point): Reading {
-    const { west, south, east, north } = properties;
-    const reachPx = REACHES_PX.at(-1)!;
-    const corners = [-reachPx, reachPx].flatMap((dx) => [-reachPx, reachPx].map((dy) => this.map.unproject([at.x + dx, at.y + dy]).toArray()));
-    return { ...(properties as Reading), box: west === undefined ? boxAround(corners) : [west, south, east, north] };
+  private moved(event: object): void {
+    const { clientWidth, clientHeight } = this.map.getCanvas();
+    const isResize = this.size !== (this.size = `${clientWidth} ${clientHeight}`);
+    if (!("fromStrip" in event)) this.listener.moved(this.box, isResize);
   }
 
   private point(at: Point): void {
-    const readings = this.readingsAt(at);
+    const readings = readingsAt(this.roadMap, at);
     this.map.getCanvas().style.cursor = readings.length ? "pointer" : "";
     const road = this.scene?.road;
     const nearest = road?.box ? road.nearest(this.map.unproject(at).toArray()) : null;

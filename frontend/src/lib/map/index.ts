@@ -6,8 +6,9 @@ import "maplibre-gl/dist/maplibre-gl.css";
 
 import { coalesced } from "../coalesce";
 import { addControls } from "./controls";
+import { addGround } from "./ground";
 import { type Box, boxAroundAll, loadNetwork, type Network, type Road } from "./road";
-import { GROUND, RoadLayers, type Widening } from "./road-layers";
+import { RoadLayers, type Widening } from "./road-layers";
 import "./map.css";
 
 export { type Box, boxAround, type LonLat, Road } from "./road";
@@ -46,6 +47,7 @@ export class RoadMap {
     private readonly options: RoadMapOptions,
   ) {
     this.hasView = Boolean(options.camera);
+    addGround(map);
     this.layers = new RoadLayers(map, options.widening ?? (() => 1));
     addControls(map, network, () => this.fit(this.everything(), true));
     map.on("movestart", (event) => (this.hasView ||= Boolean(event.originalEvent)));
@@ -105,7 +107,7 @@ export async function createRoadMap(container: HTMLElement, options: RoadMapOpti
   const map = new Map({
     container,
     // With no `glyphs` address, MapLibre draws text from the page's own font.
-    style: { version: 8, sources: {}, layers: [{ id: "ground", type: "background", paint: { "background-color": GROUND } }] },
+    style: { version: 8, sources: {}, layers: [] },
     center: [0, 20],
     zoom: 1,
     maxZoom: 22,

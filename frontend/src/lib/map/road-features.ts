@@ -2,12 +2,13 @@
 
 import type { Feature, FeatureCollection, Geometry } from "geojson";
 
-import { type Box, interpolate, type Lane, type Road, type Span } from "./road";
+import { type Box, boxWithin, interpolate, type Lane, type Road, type Span } from "./road";
 
-const LABEL_SPACING_PX = 120;
+const LABEL_SPACING_PX = 85;
 const ARROW_SPACING_PX = 280;
 const LEAST_LABELLED_PX = 150;
 const SURFACE_FROM_PX_PER_M = 0.5;
+const LABEL_CLEARANCE_PX = 12;
 const TOUCHING_M = 0.05;
 
 export interface View {
@@ -38,15 +39,25 @@ export function centrelines(roads: Road[]): FeatureCollection {
 }
 
 export function details(roads: Road[], view: View): FeatureCollection {
+  const inView = roads.filter((road) => road.spansIn(view.box).length);
   return collection(
-    roads.flatMap((road) =>
-      road.spansIn(view.box).flatMap((span) => [
+    inView.flatMap((road) => {
+      const isClear = (label: Feature) => !inView.some((other) => other !== road && covers(other, label, view));
+      return road.spansIn(view.box).flatMap((span) => [
         ...(view.pxPerM >= SURFACE_FROM_PX_PER_M ? road.lanes.flatMap((lane) => laneShapes(road, lane, span, view)) : []),
-        ...chainage(road, span, view),
-        siteName(road, span, view),
-      ]),
-    ),
+        ...chainage(road, span, view).filter(isClear),
+        ...siteNames(road, span, view).filter(isClear).slice(0, 1),
+      ]);
+    }),
   );
+}
+
+/** Whether a label would stand on this road, hiding its results. */
+function covers(road: Road, { geometry }: Feature, view: View): boolean {
+  if (geometry.type !== "Point") return false;
+  const [lon, lat] = geometry.coordinates;
+  const reachM = (Math.max(-road.edgesM[0], road.edgesM[1]) * view.acrossPxPerM + LABEL_CLEARANCE_PX) / view.pxPerM;
+  return road.spansIn(boxWithin([lon, lat], reachM)).length > 0;
 }
 
 function edgeAt(lane: Lane, edge: Edge, distanceM: number): number {
@@ -115,8 +126,11 @@ function chainage(road: Road, span: Span, view: View): Feature[] {
   ];
 }
 
-function siteName(road: Road, [fromM, toM]: Span, view: View): Feature {
-  const middleM = (fromM + toM) / 2;
-  const properties = { part: "name", label: road.name, anchor: anchor(road.bearing(middleM) - 90), rank: -road.lengthM };
-  return feature({ type: "Point", coordinates: beside(road, middleM, -1, 12, view) }, properties);
+/** Places for a site's name, the best first. */
+function siteNames(road: Road, [fromM, toM]: Span, view: View): Feature[] {
+  return [0.5, 0.4, 0.65, 0.9, 0.1].map((share) => {
+    const atM = fromM + share * (toM - fromM);
+    const properties = { part: "name", label: road.name, anchor: anchor(road.bearing(atM) - 90), rank: -road.lengthM };
+    return feature({ type: "Point", coordinates: beside(road, atM, -1, 10, view) }, properties);
+  });
 }

@@ -3,6 +3,7 @@
 import type { ExpressionSpecification, GeoJSONSource, LayerSpecification, Map } from "maplibre-gl";
 
 import { token } from "../dom";
+import { GROUND } from "./ground";
 import type { Road } from "./road";
 import { centrelines, collection, details } from "./road-features";
 import { pxPerMetre, scaleOf, viewBox, zoomFor } from "./scale";
@@ -12,7 +13,6 @@ export const FONT = ["Inter Variable"];
 export const LOWEST_ROAD_LAYER = "road-casing";
 /** Add layers before this one to keep chainage and names on top of them. */
 export const LOWEST_LABEL_LAYER = "road-ticks";
-export const GROUND = "#f3f4f1";
 
 const SURFACE = "#c5cad1";
 const SHOULDER = "#d6dade";
@@ -34,6 +34,7 @@ export function byZoom(size: (zoom: number) => number | ExpressionSpecification)
 /** Brings a layer that is on the map in line with this, without the blink of adding it again. */
 export function restyle(map: Map, layer: LayerSpecification): void {
   for (const [name, value] of Object.entries(layer.paint ?? {})) map.setPaintProperty(layer.id, name as never, value as never);
+  for (const [name, value] of Object.entries(layer.layout ?? {})) map.setLayoutProperty(layer.id, name as never, value as never);
   if ("filter" in layer) map.setFilter(layer.id, layer.filter);
   map.setLayerZoomRange(layer.id, layer.minzoom ?? 0, layer.maxzoom ?? LARGEST_ZOOM);
 }

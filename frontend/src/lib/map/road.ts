@@ -81,6 +81,12 @@ export function boxAround(points: LonLat[]): Box {
   return box;
 }
 
+export function boxWithin([lon, lat]: LonLat, reachM: number): Box {
+  const up = reachM / METRES_PER_DEGREE;
+  const across = up / Math.cos((lat * Math.PI) / 180);
+  return [lon - across, lat - up, lon + across, lat + up];
+}
+
 export function boxAroundAll(boxes: Box[]): Box | null {
   const corners = boxes.flatMap(([west, south, east, north]): LonLat[] => [[west, south], [east, north]]);
   return corners.length ? boxAround(corners) : null;

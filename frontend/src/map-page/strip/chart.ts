@@ -177,7 +177,7 @@ export class StripChart implements Gestures {
     const { plots } = this;
     painter.clear();
     for (const plot of plots) painter.values(frame, plot);
-    painter.stations(road, frame, plots);
+    painter.stations(road, frame, plots, this.cursorM);
     for (const plot of plots) painter.series(road, frame, plot, scene.test);
     this.box.dataset.rendered = String(this.feed.series.reduce((sum, series) => sum + series.mean.length, 0));
     if (this.cursorM === null) return;

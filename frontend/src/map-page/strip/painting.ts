@@ -10,7 +10,8 @@ import { colourOf, eachWithin, type Frame, isMark, type Plot, type Spot } from "
 type Pen = CanvasRenderingContext2D;
 
 const STATION_SPACING_PX = 84;
-const VALUE_SPACING_PX = 20;
+const CURSOR_LABEL_PX = 54;
+const VALUE_SPACING_PX = 17;
 const MARK_RADIUS_PX = 3.8;
 // Steps narrower than this would look like a comb, so they are joined middle to middle.
 const STEP_FROM_PX = 14;
@@ -32,7 +33,7 @@ export class Painter {
     Object.assign(this.pen, { font: this.font, textBaseline: "middle", lineJoin: "round" });
   }
 
-  stations(road: Road, frame: Frame, plots: Plot[]): void {
+  stations(road: Road, frame: Frame, plots: Plot[], cursorM: number | null): void {
     const step = road.stations.step((STATION_SPACING_PX * (frame.span[1] - frame.span[0])) / (frame.right - frame.left));
     const equations = road.stations.equations().filter(({ distanceM }) => distanceM >= frame.span[0] && distanceM <= frame.span[1]);
     const labelY = plots.at(-1)!.bottom + 12;
@@ -40,7 +41,8 @@ export class Painter {
       const x = frame.x(distanceM);
       this.uprights(plots, x, this.colours["line-soft"]);
       const isClear = equations.every((each) => Math.abs(frame.x(each.distanceM) - x) > STATION_SPACING_PX + 8);
-      if (isClear) this.centred(label, x, labelY, this.colours["ink-soft"]);
+      const isUnderCursor = cursorM !== null && Math.abs(frame.x(cursorM) - x) < CURSOR_LABEL_PX;
+      if (isClear && !isUnderCursor) this.centred(label, x, labelY, this.colours["ink-soft"]);
     }
     for (const { distanceM, label } of equations) {
       this.uprights(plots, frame.x(distanceM), this.colours.warn, [3, 3]);
@@ -62,18 +64,19 @@ export class Painter {
   }
 
   series(road: Road, frame: Frame, plot: Plot, openTest: number | null): void {
-    const { pen } = this;
-    pen.save();
-    pen.beginPath();
-    pen.rect(frame.left - 5, plot.top - 5, frame.right - frame.left + 10, plot.bottom - plot.top + 10);
-    pen.clip();
+    this.pen.save();
+    this.pen.beginPath();
+    this.pen.rect(frame.left, plot.top, frame.right - frame.left, plot.bottom - plot.top);
+    this.pen.clip();
     const lengths = plot.series.filter((series) => !series.points);
     for (const series of lengths) this.band(frame, plot, series, colourOf(road, series));
     for (const series of lengths) this.highlight(frame, plot, series, openTest);
     const isMixed = new Set(lengths.map((series) => series.method)).size > 1;
-    for (const series of lengths) this.line(frame, plot, series, colourOf(road, series), isMixed && markOf(series.method).isNarrow);
+    const isWide = (series: Series) => isMixed && !markOf(series.method).isNarrow;
+    const wideFirst = lengths.toSorted((one, other) => Number(isWide(other)) - Number(isWide(one)));
+    for (const series of wideFirst) this.line(frame, plot, series, colourOf(road, series), isWide(series));
+    this.pen.restore();
     for (const series of plot.series) this.marks(frame, plot, series, colourOf(road, series), openTest);
-    pen.restore();
   }
 
   cursor(road: Road, frame: Frame, plots: Plot[], distanceM: number): void {
@@ -111,10 +114,9 @@ export class Painter {
     this.stroke(runs.map((run) => outline(frame, plot, series, run, series.mean)), this.colours.marking, 6);
   }
 
-  private line(frame: Frame, plot: Plot, series: Series, colour: string, isCased: boolean): void {
+  private line(frame: Frame, plot: Plot, series: Series, colour: string, isWide: boolean): void {
     const paths = runsOf(frame, series).map((run) => outline(frame, plot, series, run, series.mean));
-    if (isCased) this.stroke(paths, this.colours.ink, 3.4);
-    this.stroke(paths, colour, 1.4, series.basis === "indicative" ? [4, 3] : []);
+    this.stroke(paths, isWide ? `${colour}80` : colour, isWide ? 3 : 1.4, series.basis === "indicative" ? [4, 3] : []);
   }
 
   private marks(frame: Frame, plot: Plot, series: Series, colour: string, openTest: number | null): void {

@@ -80,7 +80,7 @@ export function colourOf(road: Road, { lane, wheel_path }: Series): string {
 export function readingOf(road: Road, series: Series, index: number): Reading {
   const { quantity, method, basis, wheel_path } = series;
   return {
-    quantity, method, basis, wheel_path,
+    quantity, method, basis, wheel_path, isSpot: series.points,
     site: road.id, lane: series.lane ?? undefined, test: series.test[index] ?? undefined,
     from_m: series.from_m[index], to_m: series.to_m[index], count: series.count[index],
     value: series.mean[index], min: series.min[index], max: series.max[index],
