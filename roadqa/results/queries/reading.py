@@ -58,6 +58,7 @@ def base_of(selection: Selection, derived: Derived) -> Selection:
 
 def derive(selection: Selection, derived: Derived, base: pl.DataFrame) -> pl.DataFrame:
     rows, inputs = base.filter(pl.col("value").is_between(*derived.valid)), ["value"]
+    rows = rows.filter(~pl.col("test").is_in(list(derived.without_tests)))
     if derived.second and len(rows):
         rows, inputs = _with_second(selection, derived, rows), ["value", "second"]
     estimate = derived.estimate(*(rows[n].to_numpy() for n in inputs)) if len(rows) else [[]] * 3
