@@ -14,6 +14,7 @@ FEATURES: list[str] = [
     "results.queries",
     "results.records",
     "specimens.typed",
+    "specimens.regression",
     "workspace.home",
     "workspace.intake",
     "workspace.map",

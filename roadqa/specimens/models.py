@@ -13,6 +13,8 @@ class TextureSettings(models.Model):
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     chosen = models.JSONField(default=dict)
+    # The regression options behind the map's predicted BPN.
+    friction_layer = models.JSONField(default=dict)
 
     def __str__(self) -> str:
         return f"Texture settings of {self.project}"

@@ -1,0 +1,1 @@
+"""How pendulum friction follows texture in one project, and the map layer that it gives."""

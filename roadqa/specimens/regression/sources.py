@@ -1,0 +1,32 @@
+"""The ways of measuring texture. They read differently, so a fit takes only one of them."""
+
+from dataclasses import dataclass
+
+from roadqa.results.registry import METHODS
+from workers.texture.quantities import F8, MPD, MTD
+
+
+@dataclass(frozen=True)
+class Source:
+    key: str
+    label: str
+    method: str
+    # MPD becomes MTD by the project's present conversion, so that no fit mixes two conversions.
+    depth: str
+    has_f8: bool = False
+    # An MTD in a from–to table is some vehicle's estimate, and no sand patch.
+    spots_only: bool = False
+
+
+SAND_PATCH = Source("sand_patch", "Sand patch", "readings", MTD.key, spots_only=True)
+TABLE_MPD = Source("table_mpd", "MPD from a table", "readings", MPD.key)
+
+
+def all_sources() -> dict[str, Source]:
+    """Any method that gives MPD is one."""
+    instruments = [
+        Source(name, method.spec.label, name, MPD.key, has_f8=F8 in method.spec.quantities)
+        for name, method in METHODS.items()
+        if MPD in method.spec.quantities and name != TABLE_MPD.method
+    ]
+    return {source.key: source for source in (SAND_PATCH, *instruments, TABLE_MPD)}
