@@ -12,7 +12,6 @@ from roadqa.projects.unit_fields import LengthField, station_example, station_te
 from roadqa.results.models import Test
 from roadqa.results.records.moving import MOST_MARKERS, marker_at
 
-SPARE_MARKER_ROWS = 3
 
 
 class PointForm(PlaceForm):
@@ -59,6 +58,7 @@ class MarkerForm(forms.Form):
     def __init__(self, *, project: Project, **options: Any):
         super().__init__(**options)
         self.fields["run_m"] = LengthField(project, "Odometer", required=False, min_value=0)
+        self.order_fields(["run_m"])
         example = station_example(Site(project=project).station_unit)
         self.fields["station"].widget.attrs |= {"placeholder": example, "autocomplete": "off"}
 
@@ -66,13 +66,11 @@ class MarkerForm(forms.Form):
         typed = self.cleaned_data
         if not self.errors and (typed["run_m"] is None) == bool(typed["station"]):
             missing = "run_m" if typed["station"] else "station"
-            self.add_error(missing, "A marker needs both numbers. Empty both to remove it.")
+            self.add_error(missing, "A marker needs both numbers.")
         return typed
 
 
-Markers = forms.formset_factory(
-    MarkerForm, extra=SPARE_MARKER_ROWS, max_num=MOST_MARKERS, absolute_max=MOST_MARKERS
-)
+Markers = forms.formset_factory(MarkerForm, max_num=MOST_MARKERS, absolute_max=MOST_MARKERS)
 
 
 class RunForm(PlaceForm):
@@ -89,7 +87,7 @@ class RunForm(PlaceForm):
         markers = [
             {"run_m": marker["run_m"], "station": station_text(marker["station_m"], unit)}
             for marker in test.markers
-        ]
+        ] or [{}]
         self.markers = Markers(
             data, prefix="markers", initial=markers, form_kwargs={"project": project}
         )
