@@ -15,6 +15,7 @@ FEATURES: list[str] = [
     "results.records",
     "specimens.typed",
     "specimens.regression",
+    "specimens.settings",
     "workspace.home",
     "workspace.intake",
     "workspace.map",

@@ -1,0 +1,1 @@
+"""A project's method settings, and its organisation's quantities and column mappings."""
