@@ -5,11 +5,15 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from workers.refusals import CannotRead, Refusal
+
+if TYPE_CHECKING:
+    from workers.learning.learner import LearnerSpec
+    from workers.learning.model import Model
 
 # Takes the share done, from 0 to 1. It raises to cancel, so methods call it between blocks.
 Progress = Callable[[float], None]
@@ -109,6 +113,18 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+def parse_settings(settings: type[Settings], given: Mapping[str, Any], taker: str) -> Settings:
+    try:
+        return settings.model_validate(given)
+    except ValidationError as error:
+        faults = "; ".join(
+            f"{'.'.join(map(str, fault['loc'])) or 'settings'}: {fault['msg']}"
+            for fault in error.errors()
+        )
+        known = ", ".join(settings.model_fields)
+        raise Refusal("bad_setting", f"{faults}. {taker} takes: {known}.") from error
+
+
 @dataclass(frozen=True)
 class MethodSpec:
     """`entry` and `recogniser` are dotted names, so that reading a spec imports no science."""
@@ -120,19 +136,13 @@ class MethodSpec:
     quantities: tuple[Quantity, ...]
     entry: str
     recogniser: str
+    # Where there is one, `entry` also takes a `model`.
+    learner: "LearnerSpec | None" = None
 
     def parse_settings(self, given: Mapping[str, Any]) -> Settings:
-        try:
-            return self.settings.model_validate(given)
-        except ValidationError as error:
-            faults = "; ".join(
-                f"{'.'.join(map(str, fault['loc'])) or 'settings'}: {fault['msg']}"
-                for fault in error.errors()
-            )
-            known = ", ".join(self.settings.model_fields)
-            raise Refusal("bad_setting", f"{faults}. {self.name} takes: {known}.") from error
+        return parse_settings(self.settings, given, self.name)
 
-    def load(self) -> Callable[[Sequence[InputFile], Any, Progress], Outcome]:
+    def load(self) -> Callable[..., Outcome]:
         return resolve_name(self.entry)
 
     def run(
@@ -140,10 +150,12 @@ class MethodSpec:
         files: Sequence[InputFile],
         settings: Mapping[str, Any] | None = None,
         progress: Progress = ignore_progress,
+        model: "Model | None" = None,
     ) -> Outcome:
+        """Get a learning method's `model` from `workers.learning.training.load_model`."""
         parsed = self.parse_settings(settings or {})
         refuse_empty(files)
-        return self.load()(files, parsed, progress)
+        return self.load()(files, parsed, progress, *([model] if self.learner else []))
 
     def recognise(self, files: Sequence[InputFile]) -> Inspection | None:
         return resolve_name(self.recogniser)(files)

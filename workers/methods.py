@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pkgutil import resolve_name
 
 from workers.contract import InputFile, Inspection, MethodSpec, refuse_empty
-from workers.refusals import CannotRead
+from workers.refusals import CannotRead, Refusal
 
 SPEC_NAMES = {
     "profile": "workers.texture.profile.spec:SPEC",
@@ -15,6 +15,9 @@ SPEC_NAMES = {
 
 
 def spec_named(name: str) -> MethodSpec:
+    if name not in SPEC_NAMES:
+        known = ", ".join(SPEC_NAMES)
+        raise Refusal("unknown_method", f"There is no method {name!r}. Choose from: {known}.")
     return resolve_name(SPEC_NAMES[name])
 
 

@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 
 import click
 
-COMMANDS = ("serve", "worker", "sample", "send", "analyse", "frame")
+COMMANDS = ("serve", "worker", "sample", "send", "analyse", "frame", "train")
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "roadqa.settings")
 

@@ -10,12 +10,14 @@ from typing import Any
 
 import click
 
-from roadqa.cli.options import set_option
+from roadqa.cli.options import readable, set_option
 from roadqa.cli.summary import refuse, summary_text
 from workers.contract import InputFile, MethodSpec, Outcome, Row
 from workers.formats.csv_output import inert
+from workers.learning.model import Model
+from workers.learning.training import load_model
 from workers.methods import SPEC_NAMES, spec_named
-from workers.refusals import CannotRead, Refusal
+from workers.refusals import Refusal
 
 
 @click.command(epilog=f"Methods: {', '.join(SPEC_NAMES)}.")
@@ -40,8 +42,9 @@ def analyse(
 ) -> None:
     """Analyse files on this computer, with no server."""
     try:
-        spec = _spec_for(method, model)
-        outcome, seconds = _timed_run(spec, [_readable(path) for path in paths], settings)
+        spec = spec_named(method)
+        files = [readable(path) for path in paths]
+        outcome, seconds = _timed_run(spec, files, settings, _model_for(spec, model))
         result = _result(spec, outcome, seconds)
         if out:
             _write_folder(out, outcome, result)
@@ -50,31 +53,20 @@ def analyse(
     click.echo(json.dumps(result, allow_nan=False) if as_json else summary_text(spec, outcome))
 
 
-def _spec_for(method: str, model: str | None) -> MethodSpec:
-    if method not in SPEC_NAMES:
-        known = ", ".join(SPEC_NAMES)
-        raise Refusal("unknown_method", f"There is no method {method!r}. Choose from: {known}.")
-    if model is not None:
-        raise Refusal("takes_no_model", f"{method} uses no trained model. Leave out --model.")
-    return spec_named(method)
-
-
-def _readable(path: str) -> InputFile:
-    try:
-        Path(path).open("rb").close()
-    except OSError as error:
-        raise CannotRead(
-            "missing_file", f"{path} cannot be opened: {error.strerror}. Check its name and folder."
-        ) from error
-    return InputFile.at(path)
+def _model_for(spec: MethodSpec, path: str | None) -> Model | None:
+    if spec.learner:
+        return load_model(spec.learner, readable(path) if path else None)
+    if path is not None:
+        raise Refusal("takes_no_model", f"{spec.name} uses no trained model. Leave out --model.")
+    return None
 
 
 def _timed_run(
-    spec: MethodSpec, files: Sequence[InputFile], settings: Mapping[str, str]
+    spec: MethodSpec, files: Sequence[InputFile], settings: Mapping[str, str], model: Model | None
 ) -> tuple[Outcome, float]:
     spec.load()  # Imports are no part of the time.
     started = perf_counter()
-    outcome = spec.run(files, settings)
+    outcome = spec.run(files, settings, model=model)
     return outcome, perf_counter() - started
 
 

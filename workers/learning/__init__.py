@@ -1,0 +1,1 @@
+"""Training, for every method that learns. Nothing here knows what is being learnt."""

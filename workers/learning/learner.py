@@ -1,0 +1,73 @@
+"""What a method supplies so that it can be trained. Light enough for the web process."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from workers.contract import Progress, Settings
+from workers.learning.card import Epoch, Figures, Score
+from workers.learning.dataset import Dataset, Example
+from workers.learning.model import Model
+from workers.learning.split import Split
+
+
+@dataclass(frozen=True)
+class Metric:
+    key: str
+    label: str
+    unit: str = ""
+    decimals: int = 3
+    better: Literal["lower", "higher"] = "lower"
+
+
+@dataclass(frozen=True)
+class Task:
+    dataset: Dataset
+    split: Split
+    settings: Any
+    start: Model | None
+    # Holds the checkpoint. Training goes on from one that it finds here.
+    work_folder: Path
+    # Raises to cancel, so it is called after every batch.
+    progress: Progress
+    # Gets the whole curve so far, after each epoch's checkpoint is safe.
+    on_epoch: Callable[[list[Epoch]], None]
+
+
+@dataclass
+class Trained:
+    architecture: str
+    files: dict[str, bytes]
+    device: str
+    curve: list[Epoch] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+
+
+class Trainer(Protocol):
+    """The module that a `LearnerSpec` names."""
+
+    def train(self, task: Task) -> Trained: ...
+
+    def score(
+        self, model: Model, dataset: Dataset, examples: Sequence[Example], progress: Progress
+    ) -> list[Score]: ...
+
+    def summarise(self, scores: Sequence[Score]) -> Figures: ...
+
+    def check(self, model: Model) -> None:
+        """Refuses weights that do not fit their card, and leaves sound ones loaded."""
+
+
+@dataclass(frozen=True)
+class LearnerSpec:
+    method: str
+    settings: type[Settings]
+    # The dotted name of a `Trainer`.
+    trainer: str
+    # The first is the headline.
+    metrics: tuple[Metric, ...]
+    # The model that comes with RoadQA, if any.
+    starter: Path | None = None
+    # Whether training with these settings starts from the starter, when no model is named.
+    starts_from_starter: Callable[[Any], bool] = lambda settings: False
