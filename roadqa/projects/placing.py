@@ -92,7 +92,7 @@ def _settle_chainage(placed: Placed) -> None:
     road = road_of(placed.site)
     _infer_lane(placed, road)
     if road.centreline:
-        lon, lat = road.centreline.position(placed.distance_m, _drawn_offset_m(placed, road))
+        lon, lat = road.centreline.position(placed.distance_m, drawn_offset_m(placed, road))
         placed.lon, placed.lat = float(lon), float(lat)
 
 
@@ -126,7 +126,7 @@ def _infer_lane(placed: Placed, road: Road) -> None:
         placed.lane = road.lanes[lane_id] if lane_id else None
 
 
-def _drawn_offset_m(placed: Placed, road: Road) -> float:
+def drawn_offset_m(placed: Placed, road: Road) -> float:
     if placed.offset_m is not None or placed.lane_id is None:
         return placed.offset_m or 0.0
     return road.cross_section.path_offset(placed.lane_id, placed.wheel_path, placed.distance_m or 0)

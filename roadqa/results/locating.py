@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from roadqa.projects.models import Site
-from roadqa.projects.placing import distance_of
+from roadqa.projects.placing import distance_of, drawn_offset_m
 from roadqa.projects.road import Road, road_of
 from roadqa.results.bulk import BATCH
 from roadqa.results.models import Test
@@ -38,7 +38,7 @@ def locate(test: Test, given: Sequence[Given]) -> Iterator[tuple[Any, ...]]:
             test.wheel_path,
             test.distance_m,
             test.distance_m,
-            test.offset_m,
+            _spot_offset_m(test),
             test.lon,
             test.lat,
         )
@@ -46,6 +46,13 @@ def locate(test: Test, given: Sequence[Given]) -> Iterator[tuple[Any, ...]]:
     paths = [each[-1] or test.wheel_path for each in given]
     ends_m = np.array([[each[end] for each in given] for end in (-3, -2)], float).T
     return _rows(shared, paths, _along(test, ends_m, paths))
+
+
+def _spot_offset_m(test: Test) -> float | None:
+    """Where its coordinates are, as for a run: with no offset given, that is its lane's path."""
+    if test.site is None or test.lane_id is None or test.distance_m is None:
+        return test.offset_m
+    return drawn_offset_m(test, road_of(test.site))
 
 
 def _rows(shared: tuple[Any, ...], paths: list[str], columns: np.ndarray) -> Iterator[Any]:

@@ -30,6 +30,7 @@ def test_chainage_and_offset_give_coordinates_and_lane(project, site, send):
 def test_lane_and_wheel_path_give_the_offset(project, site, send):
     send("patch.csv", "Chainage,Lane,Wheel path,MTD (mm)\n0+500,R1,right,1.1\n")
     assert metres_from(only(project), 500, 1.75 + 0.875) < 0.01
+    assert only(project).offset_m == 1.75 + 0.875
 
 
 @pytest.mark.parametrize(("accuracy_m", "lane"), [(0.05, "R1"), (5, None)])
