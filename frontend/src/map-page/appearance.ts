@@ -48,6 +48,11 @@ export function markOf(method: string): Mark {
   return METHOD_MARKS[method] ?? OTHER_MARK;
 }
 
+/** The layer's methods that are drawn narrow. A method with no rival has the whole width. */
+export function narrowMethods(layer: Layer): string[] {
+  return layer.line_methods.length > 1 ? layer.line_methods.filter((method) => markOf(method).isNarrow) : [];
+}
+
 /** Outlines of about equal area, around a centre, for a radius of 1. */
 export const OUTLINES: Record<Shape, [number, number][]> = {
   circle: regular(24, 1, 0),
@@ -63,9 +68,9 @@ function regular(corners: number, radius: number, turn: number): [number, number
   });
 }
 
-export function shapeSwatch(shape: Shape, className = ""): HTMLElement {
+export function shapeSwatch(shape: Shape): HTMLElement {
   const swatch = document.createElement("span");
-  swatch.className = `swatch-shape ${className}`;
+  swatch.className = "swatch-shape";
   swatch.style.clipPath = `polygon(${OUTLINES[shape].map(([x, y]) => `${50 + x * 34}% ${50 + y * 34}%`).join()})`;
   return swatch;
 }

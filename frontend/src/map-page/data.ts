@@ -12,6 +12,7 @@ export interface Layer {
   display: { unit: string; factor: number; decimals: number };
   derived: boolean;
   methods: string[];
+  line_methods: string[];
   bases: string[];
   sites: number[];
   count: number;

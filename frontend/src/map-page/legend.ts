@@ -1,7 +1,7 @@
 /** What the map's colours and marks mean, and what it leaves out. */
 
 import { element } from "../lib/dom";
-import { colourScale, markOf, shapeSwatch } from "./appearance";
+import { colourScale, markOf, narrowMethods, shapeSwatch } from "./appearance";
 import { type Layer, loadCatalogue } from "./data";
 import { isFiltered, type Scene, whenChanged } from "./scene";
 import { basisBadge, counted, methodLabel, numberText, withUnit } from "./wording";
@@ -35,7 +35,7 @@ function content(scene: Scene, layer: Layer, matching: Layer | undefined): Node[
   return [
     element("div", { class: "cluster apart" }, title, ...matching.bases.map(basisBadge)),
     ramp(layer),
-    element("ul", {}, ...matching.methods.map((method) => methodKey(scene, matching, method))),
+    element("ul", {}, ...matching.methods.map((method) => methodKey(scene, matching, method, narrowMethods(layer)))),
     ...cautions(matching).map((caution) => element("p", { class: "muted" }, caution)),
   ];
 }
@@ -48,13 +48,13 @@ function ramp(layer: Layer): HTMLElement {
   return element("div", {}, bar, element("div", { class: "legend-ticks" }, ...ends.map((text) => element("span", {}, text))));
 }
 
-function methodKey(scene: Scene, layer: Layer, method: string): HTMLElement {
-  const { shape, isNarrow } = markOf(method);
+function methodKey(scene: Scene, layer: Layer, method: string, narrow: string[]): HTMLElement {
+  const line = !layer.line_methods.includes(method) ? "absent" : narrow.includes(method) ? "narrow" : "";
   const notes = layer.derived ? [] : layer.notes.filter((each) => each.method === method);
   return element(
     "li", {},
-    element("span", { class: `swatch-line${isNarrow ? " narrow" : ""}` }),
-    shapeSwatch(shape),
+    element("span", { class: `swatch-line ${line}` }),
+    shapeSwatch(markOf(method).shape),
     element("span", {}, methodLabel(scene.catalogue, method), ...notes.map(({ note }) => element("small", {}, note))),
   );
 }

@@ -81,7 +81,7 @@ export class MapPage {
     if (!hasQuantity) this.view.set({ quantity: byImportance(found.quantities)[0].key });
     const [site] = found.sites;
     if (site) this.view.set({ site: site.id });
-    if (found.bounds && this.page.classList.contains("has-map")) return this.link.map?.bringIntoView(found.bounds);
+    if (found.bounds && this.page.classList.contains("has-map")) return this.link.map?.bringIntoView(found.bounds, AROUND_A_TEST_M);
     const span: Span | undefined = site && [site.from_m - AROUND_A_TEST_M, site.to_m + AROUND_A_TEST_M];
     if (span) this.link.showStretch(site.id, span);
   }
@@ -96,7 +96,7 @@ export class MapPage {
     this.link.map?.show(this.scene);
   }
 
-  private arrange({ network, catalogue, road, layer, isTable }: Scene): void {
+  private arrange({ network, catalogue, road, layer, isTable, isStripTall }: Scene): void {
     // GPS fixes beside roads that are only chainages can be seen nowhere but on the map.
     const isMappable = road?.box || (catalogue.bounds && !network.roads.some((each) => each.box));
     const isTabled = isTable && Boolean(layer);
@@ -104,6 +104,7 @@ export class MapPage {
       "is-loaded": true,
       "has-map": Boolean(isMappable) && this.canDrawMap && !isTabled,
       "has-table": isTabled,
+      "has-tall-strip": isStripTall,
       "has-road": Boolean(road),
       "has-values": Boolean(layer),
     };

@@ -4,7 +4,7 @@ import type { ExpressionSpecification as Expression, LayerSpecification } from "
 
 import { token } from "../lib/dom";
 import { byZoom, type RoadLayers, type Widening } from "../lib/map/road-layers";
-import { colourScale, METHOD_MARKS, OTHER_MARK } from "./appearance";
+import { colourScale, METHOD_MARKS, narrowMethods, OTHER_MARK } from "./appearance";
 import type { Layer } from "./data";
 
 export const SOURCE = "results";
@@ -16,7 +16,7 @@ const TRUE_PATH_WIDTH_M = 0.75;
 // Below this zoom a tile has one line for each side of the road, and it can be wider.
 const LANES_ZOOM = 14;
 const SIDE_WIDTH_M = 2.8;
-const NARROW_SHARE = 0.5;
+const NARROW_SHARE = 0.55;
 const OPEN_SIZE = 1.75;
 const HOLLOW_SIZE = 0.42;
 const LAST_STEP_ZOOM = 19;
@@ -25,7 +25,7 @@ export const FURTHEST_SHIFTED_M = 20;
 const OFFSET_M: Expression = ["max", -FURTHEST_SHIFTED_M, ["min", FURTHEST_SHIFTED_M, ["number", ["get", "offset_m"], 0]]];
 
 /** Zoomed out, the road is drawn wider than it is, so that its wheel paths stay apart. */
-export const widening: Widening = (zoom) => (zoom < LANES_ZOOM ? Math.max(1, 0.3 * zoom - 1.4) : 4);
+export const widening: Widening = (zoom) => (zoom < LANES_ZOOM ? Math.max(0.7, 0.42 * zoom - 2.6) : 4);
 
 function colour(layer: Layer): Expression {
   const { low, high, colours } = colourScale(layer);
@@ -42,13 +42,11 @@ export function resultLayers(layer: Layer, test: number | null, road: RoadLayers
   const shown: Expression = ["==", ["get", "quantity"], layer.key];
   const open = all(shown, ["==", ["get", "test"], test ?? -1]);
   const hollow = all(shown, ["==", ["get", "basis"], "indicative"]);
-  const narrowMethods = Object.keys(METHOD_MARKS).filter((method) => METHOD_MARKS[method].isNarrow);
-  // With one method there is nothing to tell apart, and it has the whole width.
-  const narrow: Expression = ["in", ["get", "method"], ["literal", layer.methods.length > 1 ? narrowMethods : []]];
+  const narrow: Expression = ["in", ["get", "method"], ["literal", narrowMethods(layer)]];
   const [line, mark] = [lineMaker(road), markMaker(road)];
   return [
     line("results-open-line", open, token("marking"), 1, 7),
-    line("results-casing", shown, token("ink"), 1, 0.8),
+    line("results-casing", all(shown, ["!", narrow]), token("ink"), 1, 0.8),
     line("results-wide", all(shown, ["!", narrow]), colour(layer), 1),
     line("results-narrow-casing", all(shown, narrow), "#fff", NARROW_SHARE, 1.8),
     line("results-narrow", all(shown, narrow), colour(layer), NARROW_SHARE),
@@ -74,7 +72,7 @@ export function markSize(zoom: number): number {
 
 function lineMaker(road: RoadLayers) {
   const widthPx = (zoom: number) =>
-    Math.max((zoom < LANES_ZOOM ? SIDE_WIDTH_M : PATH_WIDTH_M) * widening(zoom), TRUE_PATH_WIDTH_M * road.across(zoom).true);
+    Math.max(2.5, (zoom < LANES_ZOOM ? SIDE_WIDTH_M : PATH_WIDTH_M) * widening(zoom), TRUE_PATH_WIDTH_M * road.across(zoom).true);
   const offset = byZoom((zoom) => ["*", OFFSET_M, road.across(zoom).drawn - road.across(zoom).true]);
   return (id: string, filter: Expression, paint: Expression | string, share: number, extraPx = 0): LayerSpecification => ({
     id, filter, type: "line", source: SOURCE, "source-layer": "lines",

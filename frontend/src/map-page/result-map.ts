@@ -4,7 +4,7 @@ import { type LngLat, Marker, type Point, type VectorTileSource } from "maplibre
 
 import { element } from "../lib/dom";
 import { type Box, boxAround, createRoadMap, LOWEST_LABEL_LAYER, type Road, type RoadMap } from "../lib/map";
-import type { Span } from "../lib/map/road";
+import { boxAroundAll, boxWithin, type Span } from "../lib/map/road";
 import { restyle } from "../lib/map/road-layers";
 import { scaleOf, viewBox } from "../lib/map/scale";
 import { apiUrl, type Reading } from "./data";
@@ -100,9 +100,9 @@ export class ResultMap {
     if (camera) this.map.jumpTo(isSliding ? { center: camera.center } : camera, FROM_STRIP);
   }
 
-  bringIntoView(box: Box): void {
+  bringIntoView([west, south, east, north]: Box, marginM: number): void {
     this.map.resize();
-    this.roadMap.fit(box);
+    this.roadMap.fit(boxAroundAll([boxWithin([west, south], marginM), boxWithin([east, north], marginM)]));
   }
 
   /** For a caller that has just shown the map, and cannot wait for it to notice. */

@@ -20,6 +20,7 @@ export interface Scene extends Loaded {
   road: Road | undefined;
   test: number | null;
   isTable: boolean;
+  isStripTall: boolean;
 }
 
 export function sceneOf(loaded: Loaded, view: View): Scene {
@@ -32,6 +33,7 @@ export function sceneOf(loaded: Loaded, view: View): Scene {
     road: loaded.network.roads.find((road) => road.id === view.id("site")) ?? busiestRoad(loaded),
     test: view.id("test"),
     isTable: view.get("view") === "table",
+    isStripTall: view.get("strip") === "tall",
   };
 }
 

@@ -2,7 +2,7 @@
 
 export const FILTERS = ["method", "lane", "wheel_path", "mix", "date_from", "date_to"] as const;
 
-type Name = (typeof FILTERS)[number] | "quantity" | "site" | "span" | "at" | "view" | "sort" | "page" | "test";
+type Name = (typeof FILTERS)[number] | "quantity" | "site" | "span" | "strip" | "at" | "view" | "sort" | "page" | "test";
 export type Changes = Partial<Record<Name, string | number | null>>;
 
 // Browsers limit how often a page may rewrite its address.

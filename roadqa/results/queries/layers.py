@@ -82,6 +82,7 @@ def _layer(summaries: pl.DataFrame) -> dict[str, Any]:
     notes = summaries.select("method", note="conversion").explode("note").drop_nulls().unique()
     return totals.row(0, named=True) | {
         "methods": sorted(set(summaries["method"])),
+        "line_methods": sorted(set(summaries.filter("has_lengths")["method"])),
         "bases": sorted(set(summaries["basis"])),
         "sites": sorted(_site_extents(summaries)),
         "range": _colour_range(summaries),

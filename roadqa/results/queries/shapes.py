@@ -36,6 +36,7 @@ class Layer(s.Serializer):
     display = Display()
     derived = s.BooleanField(help_text="Worked out on request; its values have `low` and `high`.")
     methods = _words()
+    line_methods = _words(help_text="The methods that gave values over lengths of road.")
     bases = _words()
     sites = s.ListField(child=s.IntegerField(), help_text="The sites that it has values on.")
     count = s.IntegerField()

@@ -20,6 +20,7 @@ SCHEMA: dict[str, Any] = {
     **dict.fromkeys(("date_from", "date_to"), pl.String),
     **dict.fromkeys(("lane", "mix"), pl.List(pl.Int64)),
     **dict.fromkeys(("wheel_path", "conversion"), pl.List(pl.String)),
+    "has_lengths": pl.Boolean,
     # Values at even ranks, each standing for an equal share of `count`.
     "sample": pl.List(pl.Float64),
     "sites": pl.List(_SITE),
@@ -35,6 +36,7 @@ def summarise(measurements: pl.DataFrame, by: Sequence[str] = ()) -> pl.DataFram
         count=pl.len(),
         unplaced=(lon.is_null() & pl.col("from_m").is_null()).sum(),
         unmapped=lon.null_count(),
+        has_lengths=(pl.col("to_m") > pl.col("from_m")).any(),
         min=pl.col("value").min(),
         max=pl.col("value").max(),
         west=lon.min(),

@@ -21,12 +21,14 @@ export class Captions {
   ) {
     this.sites = box.querySelector("select")!;
     this.sites.addEventListener("change", () => chooseSite(Number(this.sites.value)));
+    this.part("tall").addEventListener("click", () => view.set({ strip: view.get("strip") === "tall" ? null : "tall" }));
   }
 
-  showSites({ network, road }: Scene): void {
+  showHeader({ network, road, isStripTall }: Scene): void {
     offer(this.sites, network.roads.map((each) => element("option", { value: String(each.id) }, each.name)));
     if (this.sites.value !== String(road?.id)) this.sites.value = String(road?.id);
     this.part("no-line").hidden = Boolean(road?.box);
+    this.part("tall").ariaPressed = String(isStripTall);
   }
 
   showTracks(scene: Scene, tracks: Track[], feed: Feed): void {

@@ -59,7 +59,7 @@ export class StripChart implements Gestures {
     this.tracks = tracksOf(scene, this.preferred);
     this.box.style.setProperty("--tracks", String(this.tracks.length));
     this.box.classList.toggle("is-bare", this.tracks.length === 0);
-    this.captions.showSites(scene);
+    this.captions.showHeader(scene);
     this.redraw();
   }
 

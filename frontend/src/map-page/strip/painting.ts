@@ -3,7 +3,7 @@
 import { token } from "../../lib/dom";
 import type { Road } from "../../lib/map/road";
 import { roundStep } from "../../lib/map/stations";
-import { markOf, OUTLINES, type Shape } from "../appearance";
+import { markOf, narrowMethods, OUTLINES, type Shape } from "../appearance";
 import type { Series } from "../data";
 import { colourOf, eachWithin, type Frame, isMark, type Plot, type Spot } from "./tracks";
 
@@ -71,8 +71,8 @@ export class Painter {
     const lengths = plot.series.filter((series) => !series.points);
     for (const series of lengths) this.band(frame, plot, series, colourOf(road, series));
     for (const series of lengths) this.highlight(frame, plot, series, openTest);
-    const isMixed = new Set(lengths.map((series) => series.method)).size > 1;
-    const isWide = (series: Series) => isMixed && !markOf(series.method).isNarrow;
+    const narrow = narrowMethods(plot.track.layers[0]);
+    const isWide = (series: Series) => narrow.length > 0 && !narrow.includes(series.method);
     const wideFirst = lengths.toSorted((one, other) => Number(isWide(other)) - Number(isWide(one)));
     for (const series of wideFirst) this.line(frame, plot, series, colourOf(road, series), isWide(series));
     this.pen.restore();
