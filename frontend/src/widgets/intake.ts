@@ -1,6 +1,6 @@
 /** Takes files from a drop anywhere on the page, or from the "Add files" button. */
 
-import { droppedFiles } from "../lib/intake/parcels";
+import { droppedFiles, type Purpose } from "../lib/intake/parcels";
 import { Tray } from "../lib/intake/tray";
 import { toast } from "../lib/toast";
 
@@ -13,14 +13,18 @@ export default function intake(root: HTMLElement): void {
 
 function takeChosenFiles(tray: Tray): void {
   const input = document.getElementById("add-files") as HTMLInputElement;
+  let purpose: Purpose | undefined;
   const take = () => {
-    if (input.files?.length) tray.add([...input.files].map((file) => ({ file, path: file.name })));
+    if (input.files?.length) tray.add([...input.files].map((file) => ({ file, path: file.name })), purpose);
     // Otherwise choosing the same file again would be no change.
     input.value = "";
   };
   input.addEventListener("change", take);
   document.addEventListener("click", (event) => {
-    if ((event.target as Element).closest("[data-add-files]")) input.click();
+    const button = (event.target as Element).closest<HTMLElement>("[data-add-files]");
+    // This click comes back here too, and so clears the purpose of an earlier one.
+    if (button) input.click();
+    if (button || event.target === input) purpose = JSON.parse(button?.dataset.addFiles || "{}");
   });
   take();
 }

@@ -12,7 +12,10 @@ export interface Found {
   path: string;
 }
 
-export type Parcel = File[];
+export type Parcel = File[] & { purpose?: Purpose };
+
+/** The method and settings, where the page that asked for the files knows what they are for. */
+export type Purpose = { method?: string; settings?: Record<string, unknown> };
 
 export const MOST_FILES = 5000;
 const LITTER = /^(\.|~\$|thumbs\.db$|desktop\.ini$)/i;

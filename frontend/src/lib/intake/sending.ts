@@ -40,7 +40,7 @@ export async function send(parcel: Parcel, to: Addresses, watcher: Watcher): Pro
     files.push({ upload: await upload(file, to.uploads, ofFile), name: file.name });
     before += file.size;
   }
-  return patiently(() => sendJson<Submitted>(to.submissions, { files }), watcher);
+  return patiently(() => sendJson<Submitted>(to.submissions, { ...parcel.purpose, files }), watcher);
 }
 
 async function uploadWhole(file: File, address: string, watcher: Watcher): Promise<number> {

@@ -4,7 +4,7 @@ import { element } from "../dom";
 import { toast } from "../toast";
 import { Batch, type KeptBatch } from "./batch";
 import { Outbox, Outgoing } from "./outgoing";
-import { type Found, MOST_FILES, type Parcel, parcelsOf, type Rules, sizeRefusal } from "./parcels";
+import { type Found, MOST_FILES, type Parcel, parcelsOf, type Purpose, type Rules, sizeRefusal } from "./parcels";
 
 interface Kept {
   batches: KeptBatch[];
@@ -43,12 +43,12 @@ export class Tray {
     this.restore();
   }
 
-  add(found: Found[]): void {
+  add(found: Found[], purpose?: Purpose): void {
     if (found.length > MOST_FILES) {
       return toast(`That is over ${MOST_FILES} files. Add them a folder at a time.`);
     }
     if (!found.length) return toast("There are no files in that.");
-    const parcels = parcelsOf(found, this.rules);
+    const parcels = parcelsOf(found, this.rules).map((parcel) => Object.assign(parcel, { purpose }));
     for (let start = 0; start < parcels.length; start += this.rules.batchSize) {
       this.addBatch(parcels.slice(start, start + this.rules.batchSize));
     }
