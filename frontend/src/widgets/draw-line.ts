@@ -22,7 +22,10 @@ function wireButtons(form: HTMLElement, part: Parts, sketch: Sketch): void {
   }
   form.addEventListener("keydown", (event) => {
     const isTyping = (event.target as Element).matches("input, textarea");
-    if (event.key === "z" && (event.ctrlKey || event.metaKey) && !isTyping) sketch.undo();
+    if (event.key !== "z" || !(event.ctrlKey || event.metaKey) || isTyping) return;
+    // The browser would also undo whatever was last typed in a field.
+    event.preventDefault();
+    sketch.undo();
   });
 }
 

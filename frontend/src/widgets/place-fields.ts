@@ -33,9 +33,12 @@ export default function placeFields(root: HTMLElement): void {
     mountWidgets(part("map")!);
   }
 
-  // A click is exact, so its own lane is worked out unless one is chosen afterwards.
+  // A click is exact, so its own site and lane are worked out unless they are chosen afterwards.
   function forgetLane(): void {
-    if (source() === "click") lane.value = "";
+    if (source() !== "click") return;
+    lane.value = "";
+    if (site.querySelectorAll('option:not([value=""])').length > 1) site.value = "";
+    offerLanes();
   }
 
   offerLanes();
