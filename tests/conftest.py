@@ -3,7 +3,7 @@ pytest_plugins = [
     "tests.fixtures.server",
     "tests.fixtures.jobs",
     "tests.fixtures.people",
+    "tests.fixtures.measurements",
     "tests.fixtures.results",
     "tests.fixtures.roads",
-    "tests.results.reading",
 ]

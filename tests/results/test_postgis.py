@@ -2,8 +2,8 @@ import pytest
 from django.db import connection
 
 from roadqa.results.editing import move_tests
+from tests.fixtures.measurements import record, spot
 from tests.fixtures.roads import north_of_start
-from tests.results.reading import record, spot
 
 pytestmark = pytest.mark.skipif(connection.vendor != "postgresql", reason="Needs PostgreSQL.")
 

@@ -1,5 +1,7 @@
 """On PostgreSQL, gives each measurement an indexed point for GIS tools. RoadQA never reads it."""
 
+from typing import Any
+
 from django.db import DatabaseError, migrations
 
 ADD = """
@@ -13,7 +15,7 @@ NO_POSTGIS = (
 )
 
 
-def add_point(apps, editor):
+def add_point(apps: Any, editor: Any) -> None:
     if editor.connection.vendor != "postgresql":
         return
     try:
@@ -23,7 +25,7 @@ def add_point(apps, editor):
     editor.execute(ADD)
 
 
-def drop_point(apps, editor):
+def drop_point(apps: Any, editor: Any) -> None:
     if editor.connection.vendor == "postgresql":
         editor.execute("ALTER TABLE results_measurement DROP COLUMN geom")
 

@@ -1,8 +1,10 @@
 """The cells that a selection asks for, from the rollup, with derived quantities worked out."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ import polars as pl
 from django.db import connection
 from django.db.models import Q, QuerySet
 
+from roadqa.projects.models import Project
 from roadqa.results.bulk import BATCH
 from roadqa.results.derived import PROVIDERS, Derived, derived_of
 from roadqa.results.models import Block
@@ -17,21 +20,25 @@ from roadqa.results.queries.selection import Condition, Selection
 from roadqa.results.rollup import cells as c
 from roadqa.results.rollup.refreshing import owners_of
 from roadqa.results.rollup.rows import as_frame
+from roadqa.results.rollup.summaries import revision_of
 from workers.contract import Basis
 
 BLOCKS_AT_ONCE = 1000
+OVERVIEW_LEVEL = 6
+_OVERVIEW_LOCK = threading.Lock()
 SAME_PLACE = ("test", "from_m", "to_m", "wheel_path")
 Box = tuple[float, float, float, float]
 
 
 def cells_at(selection: Selection, level: int, box: Box | None = None) -> pl.DataFrame:
     """Cells no coarser than `level`: all that reach into `box`, and some near it."""
-    frames = [
-        frame if "count" in frame else c.as_cells(frame)
-        for frame in _selected(selection, max(level, c.EXACT), box)
-    ]
-    kept = [frame.select(*c.COLUMNS, "^(low|high)$") for frame in frames]
-    return pl.concat(kept or [c.as_cells(as_frame([])).select(c.COLUMNS)], how="diagonal")
+    return _joined(_selected(selection, max(level, c.EXACT), box))
+
+
+def _joined(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    cells = [frame if "count" in frame else c.as_cells(frame) for frame in frames]
+    kept = [each.select(*c.COLUMNS, "^(low|high)$") for each in cells or [c.as_cells(as_frame([]))]]
+    return pl.concat(kept, how="diagonal")
 
 
 def measurements_of(selection: Selection) -> Iterator[pl.DataFrame]:
@@ -61,7 +68,8 @@ def derive(selection: Selection, derived: Derived, base: pl.DataFrame) -> pl.Dat
     rows = rows.filter(~pl.col("test").is_in(list(derived.without_tests)))
     if derived.second and len(rows):
         rows, inputs = _with_second(selection, derived, rows), ["value", "second"]
-    estimate = derived.estimate(*(rows[n].to_numpy() for n in inputs)) if len(rows) else [[]] * 3
+    given = [rows[name].to_numpy() for name in inputs]
+    estimate = derived.estimate(*given) if len(rows) else (given[0],) * 3
     numbers = dict(zip(("value", *c.INTERVAL), estimate, strict=True))
     return rows.with_columns(
         *(pl.Series(name, column, pl.Float64) for name, column in numbers.items()),
@@ -89,13 +97,33 @@ def _selected(selection: Selection, level: int, box: Box | None) -> Iterator[pl.
     if stored:
         yield from _stored(stored, level, box)
     for each in derived:
-        for base in _stored(base_of(selection, each), c.EXACT, box):
-            yield derive(selection, each, base)
+        if level >= OVERVIEW_LEVEL:
+            yield _overview(selection.project, each).filter(selection.as_expression())
+        else:
+            bases = _stored(base_of(selection, each), c.EXACT, box)
+            yield from (derive(selection, each, base) for base in bases)
+
+
+def _overview(project: Project, derived: Derived) -> pl.DataFrame:
+    """A derived value needs each measurement, so a wide view of them is worked out only once."""
+    everything = Selection(project, (derived.quantity.key,))
+    revision = f"{revision_of(project)} {derived.version}"
+    # A map asks for all of its tiles at the same moment.
+    with _OVERVIEW_LOCK:
+        return _merged(everything, revision)
+
+
+@lru_cache(maxsize=3)
+def _merged(selection: Selection, revision: str) -> pl.DataFrame:
+    keys = (*c.LAYER, *c.IDENTITY)
+    cells = map(c.as_cells, measurements_of(selection))
+    return _joined(c.in_bins(each, OVERVIEW_LEVEL, keys) for each in cells).rechunk()
 
 
 def _stored(selection: Selection, level: int, box: Box | None) -> Iterator[pl.DataFrame]:
     blocks = _blocks(selection, level, box).values_list(*c.LAYER, "first_level", "cells")
-    with connection.chunked_cursor() as cursor:
+    may_be_large = level == c.EXACT and box is None
+    with connection.chunked_cursor() if may_be_large else connection.cursor() as cursor:
         cursor.execute(*blocks.query.sql_with_params())
         while rows := cursor.fetchmany(BLOCKS_AT_ONCE):
             for frame in _unpacked(rows):

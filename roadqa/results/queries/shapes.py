@@ -98,7 +98,7 @@ class StripSeries(s.Serializer):
     max = _numbers()
     count = s.ListField(child=s.IntegerField())
     test = s.ListField(child=s.IntegerField(allow_null=True), help_text="Null for several tests.")
-    low = _numbers(required=False, help_text="Of a derived quantity's interval.")
+    low = _numbers(required=False, help_text="Of a derived quantity's interval; else empty.")
     high = _numbers(required=False)
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from roadqa.results.derived import PROVIDERS, Derived
 from roadqa.results.findings import Value
+from tests.fixtures.measurements import finding, record, sections, tile_at
 from tests.fixtures.roads import north_of_start
-from tests.results.reading import finding, record, sections, tile_at
 from workers.contract import Quantity
 
 SQUARE = Derived(
@@ -39,6 +39,16 @@ def test_each_value_in_range_is_worked_out_before_any_merging(read, site, run):
     assert (dot["value"], dot["basis"], dot["method"]) == (5, "indicative", "profile")
     *_, series = read.json("strip/", site=site.pk, bins=1, quantity="mpd_mm,square")["series"]
     assert {name: series[name][0] for name in expected} == expected
+
+
+def test_wide_and_close_views_agree_and_follow_new_results(project, site, read, run):
+    def count(bins):
+        series = read.json("strip/", site=site.pk, bins=bins, quantity="square")["series"]
+        return sum(sum(each["count"]) for each in series)
+
+    assert count(1) == count(2000) == 120
+    record(project, sections([2.0]), method="scan")
+    assert count(1) == count(2000) == 121
 
 
 def test_it_is_listed_but_given_only_when_asked_for(read, run):

@@ -9,8 +9,8 @@ import pytest
 from roadqa.projects.sites import create_site
 from roadqa.results.editing import retract_tests
 from roadqa.results.queries import naming
+from tests.fixtures.measurements import record, sections, spot
 from tests.fixtures.roads import north_of_start
-from tests.results.reading import record, sections, spot
 from workers.geometry.stations import Stationing
 
 

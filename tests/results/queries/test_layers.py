@@ -5,8 +5,8 @@ import pytest
 
 from roadqa.results.editing import edit_tests, retract_tests
 from roadqa.results.queries.shapes import Layer, Layers
+from tests.fixtures.measurements import record, sections, spot
 from tests.fixtures.roads import lane_named, north_of_start
-from tests.results.reading import record, sections, spot
 
 
 def test_it_lists_what_the_project_has(project, site, read):

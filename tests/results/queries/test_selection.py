@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from tests.fixtures.measurements import Reader, record, sections, spot
 from tests.fixtures.roads import lane_named, straight_site
-from tests.results.reading import Reader, record, sections, spot
 from workers.contract import Basis
 
 PATHS = [

@@ -3,8 +3,8 @@ import pytest
 
 from roadqa.projects.sites import create_site
 from roadqa.results.queries import strip
+from tests.fixtures.measurements import record, sections, spot
 from tests.fixtures.roads import straight_site
-from tests.results.reading import record, sections, spot
 from workers.geometry.stations import Stationing
 
 

@@ -8,8 +8,8 @@ from roadqa.projects.sites import create_site
 from roadqa.results.findings import Value
 from roadqa.results.queries import reading
 from roadqa.results.queries.naming import COLUMNS
+from tests.fixtures.measurements import finding, record, sections, spot
 from tests.fixtures.roads import straight_site
-from tests.results.reading import finding, record, sections, spot
 from workers.geometry.stations import Equation, Stationing
 
 

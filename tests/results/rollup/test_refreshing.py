@@ -13,8 +13,8 @@ from roadqa.results.queries.selection import Selection
 from roadqa.results.rollup import pyramid, refreshing
 from roadqa.results.rollup.cells import IDENTITY, LAYER
 from roadqa.results.rollup.summaries import revision_of, stored_summaries
+from tests.fixtures.measurements import finding, record, sections, spot
 from tests.fixtures.roads import north_of_start, straight_site
-from tests.results.reading import finding, record, sections, spot
 
 KEYS = (*LAYER, *IDENTITY)
 COLUMNS = ("id", *KEYS, "from_m", "to_m", "lon", "lat", "value")

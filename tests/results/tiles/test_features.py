@@ -5,8 +5,8 @@ import shapely
 from roadqa.projects.sites import create_site
 from roadqa.results.editing import retract_tests
 from roadqa.results.tiles import features
+from tests.fixtures.measurements import degrees, record, sections, spot, tile_at
 from tests.fixtures.roads import GEOD, START, lane_named, north_of_start
-from tests.results.reading import degrees, record, sections, spot, tile_at
 from workers.contract import Basis
 from workers.geometry.centreline import Centreline
 from workers.geometry.stations import Stationing
