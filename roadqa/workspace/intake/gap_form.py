@@ -10,10 +10,11 @@ from django.db import transaction
 
 from roadqa.accounts.models import User
 from roadqa.projects.models import Direction, Lane, Project, Site, Source, WheelPath
-from roadqa.projects.placing import distance_of, lane_named, site_named
+from roadqa.projects.placing import PLACE_FIELDS, distance_of, lane_named, settle, site_named
 from roadqa.projects.road import road_of
 from roadqa.projects.unit_fields import StationField, station_example, station_text
-from roadqa.results.editing import move_tests
+from roadqa.results.bulk import save_fields
+from roadqa.results.editing import follow_points, move_tests
 from roadqa.results.models import Test
 from roadqa.workspace.intake.gaps import Gap
 
@@ -83,6 +84,18 @@ class GapForm(forms.Form):
                 move_tests(project, tests, user, **shared, **start)
             elif not self.gap.lacks_start:
                 move_tests(project, tests, user, **shared)
+                self._complete_test_points(project, shared["lane"])
+
+    def _complete_test_points(self, project: Project, lane: Lane | None) -> None:
+        """A test point that took its place from one of these tests lacks what that lacked."""
+        named = {row.test_point_id for row in self.rows}
+        alike = project.test_points.filter(site=self.gap.site_id, lane=None).exclude(source="")
+        points = [point for point in alike if point.pk in named]
+        for point in points:
+            point.site, point.lane = self.site, lane
+            settle(point, [self.site])
+        save_fields(points, PLACE_FIELDS)
+        follow_points(points)
 
     def _site(self) -> Site:
         by_text = {str(pk): site for pk, site in self.sites.items()}

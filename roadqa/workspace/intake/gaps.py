@@ -15,7 +15,7 @@ from roadqa.workspace.intake.tallies import CURRENT
 COLUMNS = (
     *("pk", "name", "shape", "submission_id", "source", "site_id", "lane_id", "direction"),
     *("wheel_path", "station_m", "distance_m", "offset_m", "place_note"),
-    *("stated_site", "stated_lane", "was_moved", "has_lanes"),
+    *("stated_site", "stated_lane", "test_point_id", "was_moved", "has_lanes"),
 )
 
 

@@ -120,7 +120,7 @@ export class Batch {
       for (const form of forms) {
         const button = form.querySelector<HTMLButtonElement>("[name=also]")!;
         Object.assign(button, { hidden: forms.length < 2, value: ids });
-        button.textContent = `Same for all ${forms.length} files`;
+        button.textContent = `Same for ${forms.length === 2 ? "both" : `all ${forms.length}`} files`;
       }
     }
   }

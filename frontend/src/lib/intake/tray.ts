@@ -85,6 +85,12 @@ export class Tray {
       this.isFolded = !this.isFolded;
       this.update();
     });
+    this.body.addEventListener("click", (event) => {
+      if (!(event.target as Element).closest("a")) return;
+      // The tray must not cover what the link leads to.
+      this.isFolded = true;
+      this.update();
+    });
     this.part(".tray-stop").addEventListener("click", () => {
       for (const item of this.outbox.unsent) this.outbox.cancel(item);
     });
