@@ -5,8 +5,8 @@ import hashlib
 import os
 import sys
 from contextlib import suppress
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 import httpx
@@ -36,7 +36,7 @@ def plain_name(path: Path) -> str:
 class Transfer:
     """A large file's transfer is noted on disk, so that a later command can go on with it."""
 
-    def __init__(self, connection: Connection, path: Path, file: BinaryIO):
+    def __init__(self, connection: Connection, path: Path, file: BufferedReader):
         self.connection, self.path, self.file = connection, path, file
         self.size = os.fstat(file.fileno()).st_size
         self.uploads = f"{connection.project}uploads/"

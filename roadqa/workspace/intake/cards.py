@@ -113,7 +113,7 @@ class Card:
         if self.question is None:
             return None
         auto_id = f"{self.scope}-{self.submission.pk}-%s"
-        initial = _only(self.proposals, self.question.setting)
+        initial = {name: _as_typed(value) for name, value in self.proposals.items()}
         return self.question.form(self.quantities, auto_id=auto_id, initial=initial)
 
     @property
@@ -171,5 +171,5 @@ def _waits_for_import(project: Project) -> Q:
     return Q(~Exists(made), method="road", job__state=Job.State.SUCCEEDED)
 
 
-def _only(settings: dict[str, Any], name: str) -> dict[str, Any]:
-    return {name: settings[name]} if name in settings else {}
+def _as_typed(value: Any) -> Any:
+    return f"{value:g}" if isinstance(value, float) else value

@@ -73,7 +73,7 @@ class GapForm(forms.Form):
     def save(self, project: Project, user: User) -> None:
         """A test whose chainage was left empty stays as it is."""
         given = self.cleaned_data
-        shared = {"site": self.site, "lane": self.lanes.get(given["lane"])}
+        shared: dict[str, Any] = {"site": self.site, "lane": self.lanes.get(given["lane"])}
         shared |= {name: given[name] for name in ("direction", "wheel_path") if given.get(name)}
         by_station = defaultdict(list)
         for row in self.rows:

@@ -34,9 +34,9 @@ class Tally:
 
 def tallies_of(project: Project, submissions: Sequence[Submission]) -> dict[int, Tally]:
     tests = project.tests.filter(submission__in=submissions).order_by().values("submission")
-    tallies = {}
+    tallies: dict[int, Tally] = {}
     for row in tests.annotate(**{f"tally_{name}": it for name, it in _aggregates().items()}):
-        counts = {name.removeprefix("tally_"): it for name, it in row.items()}
+        counts: dict[str, Any] = {name.removeprefix("tally_"): it for name, it in row.items()}
         submission_id = counts.pop("submission")
         tallies[submission_id] = Tally(**counts)
     lone = [tally.first for tally in tallies.values() if tally.count == 1]
@@ -66,7 +66,7 @@ def _aggregates() -> dict[str, Any]:
 def _sites_of(tally: Tally, sites: Mapping[int, Site]) -> str:
     if tally.site_count > 1:
         return f"{tally.site_count} sites"
-    return sites[tally.site_id].name if tally.site_id in sites else ""
+    return str(sites.get(tally.site_id or 0, ""))
 
 
 def _place_of(test: Test, sites: Mapping[int, Site]) -> str:

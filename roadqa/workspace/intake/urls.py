@@ -1,4 +1,4 @@
-from django.urls import URLPattern, include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from roadqa.workspace.intake import actions
 from roadqa.workspace.intake import pages as views
@@ -13,7 +13,7 @@ _one = [
     path("retry/", actions.retry, name="submission-retry"),
     path("retract/", actions.retract, name="submission-retract"),
 ]
-_files = [
+_files: list[URLPattern | URLResolver] = [
     path("", views.files, name="files"),
     path("tray/", views.tray, name="files-tray"),
     path("places/", actions.places, name="files-places"),
