@@ -4,5 +4,6 @@ export default function formInAddress(form: HTMLElement): void {
     const query = new URLSearchParams();
     new FormData(form as HTMLFormElement).forEach((value, name) => query.append(name, `${value}`));
     history.replaceState(null, "", `?${query}`);
+    document.body.dispatchEvent(new Event("address-changed"));
   });
 }

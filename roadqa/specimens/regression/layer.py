@@ -96,5 +96,5 @@ def _survey_tests(study: Study) -> tuple[int, ...]:
 def _note(study: Study, line: Regression) -> str:
     return (
         f"Fitted on {' and '.join(line.slopes)} ({study.source.label.lower()}), all mixes "
-        f"together: n = {line.n}, r² = {line.r_squared:.2f}. The interval is 95 %, for one test"
+        f"together, from {line.n} pairs with r² {line.r_squared:.2f}; 95\u00a0% prediction interval"
     )

@@ -23,10 +23,10 @@ TABLE_MPD = Source("table_mpd", "MPD from a table", "readings", MPD.key)
 
 
 def all_sources() -> dict[str, Source]:
-    """Any method that gives MPD is one."""
+    """Any method that gives MPD is one. A tie goes to the first, as a laser covers most road."""
     instruments = [
         Source(name, method.spec.label, name, MPD.key, has_f8=F8 in method.spec.quantities)
         for name, method in METHODS.items()
         if MPD in method.spec.quantities and name != TABLE_MPD.method
     ]
-    return {source.key: source for source in (SAND_PATCH, *instruments, TABLE_MPD)}
+    return {source.key: source for source in (*instruments, SAND_PATCH, TABLE_MPD)}

@@ -28,7 +28,7 @@ MISSES = {
     "no_bpn20": "No BPN20: the surface temperature is missing, or outside the correction table",
     "no_f8": "The texture test that it pairs with gave no f8",
     "not_a_spot": "Covers a length of road rather than one spot",
-    "no_place": "No position, and no texture at its test point. Place it",
+    "no_place": "It has no position",
     "nothing_near": "No texture at its test point or within the distance",
     "other_surface": "The texture nearby is in another lane, wheel path, mix or layer",
     "no_date": "It or the texture nearby has no test date. Give both a date",
@@ -68,7 +68,7 @@ class Study:
     @cached_property
     def source(self) -> Source:
         if self.options.texture == MOST_PAIRS:
-            return max(self.pair_counts, key=self.pair_counts.__getitem__)
+            return max(self.pair_counts, key=self._promise)
         self.options.check()
         return all_sources()[self.options.texture]
 
@@ -145,6 +145,10 @@ class Study:
 
     def _pairing(self, source: Source) -> Pairing:
         return pendulum_pairing(self.project, self.revision, source, self.options.reach)
+
+    def _promise(self, source: Source) -> tuple[int, float]:
+        """With no pairs at all, the source that came nearest has the most useful reasons."""
+        return self.pair_counts[source], self._pairing(source).unpaired["miss"].sum()
 
     def _pairs_of(self, source: Source) -> pl.DataFrame:
         pairs = self._pairing(source).pairs

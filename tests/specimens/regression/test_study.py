@@ -121,3 +121,10 @@ def test_the_csv_links_both_tests_and_keeps_names_as_text(record_pairs, ask):
 )
 def test_bad_options_are_refused(ask, query):
     assert ask("friction/pairs/", **query).status_code == 400
+
+
+def test_with_no_pairs_the_reasons_are_those_of_the_texture_that_is_there(record, ask):
+    record(0, {"mtd_mm": 1}, tested_on=datetime.date(2020, 1, 1))
+    record(0, {"bpn20": 50})
+    answer = ask().json()
+    assert (answer["texture"], answer["unpaired"][0]["code"]) == ("sand_patch", "too_long_apart")
