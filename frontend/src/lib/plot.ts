@@ -56,6 +56,9 @@ export async function draw(
     plot_bgcolor: "rgba(0,0,0,0)",
     colorway: SERIES_COLOURS,
     showlegend: false,
+    modebar: { bgcolor: "rgba(255,255,255,0.8)", color: token("line-strong"), activecolor: token("accent") },
+    // A finger on a plot scrolls the page, until the zoom button is pressed.
+    ...(kind === "2d" && matchMedia("(pointer: coarse)").matches ? { dragmode: false } : {}),
   };
   const config = kind === "3d" ? { ...CONFIG, modeBarButtons: [["toImage" as const]] } : CONFIG;
   return plotly.react(target, data, { ...look, ...layout }, config);

@@ -2,8 +2,8 @@ import type { Data, Shape } from "plotly.js";
 
 import { getJson } from "../lib/api";
 import { element, token } from "../lib/dom";
-import { type Along, type Axis, type Look, alongAxis, drawing } from "../lib/evidence/along";
-import { legend, plotIn, plotted, steps, titled } from "../lib/evidence/along";
+import { type Along, type Axis, type Look, drawAlong, drawing } from "../lib/evidence/along";
+import { legend, placeLabel, plotIn, plotted, steps, titled } from "../lib/evidence/along";
 import { axis, draw, plain, SERIES_COLOURS } from "../lib/plot";
 
 type Numbers = (number | null)[];
@@ -50,7 +50,7 @@ function middles(along: Axis, buckets: Buckets, values: Numbers): number[] {
 function wholeRun(profile: Profile, along: Axis) {
   const knots = [0, profile.length_m, ...along.run_m.filter((runM) => runM < profile.length_m)];
   const ends = knots.map((runM) => plotted(along, runM));
-  return { ...alongAxis(along), range: [Math.min(...ends), Math.max(...ends)] };
+  return { range: [Math.min(...ends), Math.max(...ends)] };
 }
 
 function drawDepths(target: HTMLElement, profile: Profile, along: Along, look: Look) {
@@ -68,7 +68,7 @@ function drawDepths(target: HTMLElement, profile: Profile, along: Along, look: L
   });
   const mpd = along.series.filter((series) => series.quantity === "mpd_mm");
   const lengths = mpd.map((series, index) => steps(along.axis, series, colour(index)));
-  return draw(target, [...segments, ...lengths], {
+  return drawAlong(target, along.axis, [...segments, ...lengths], {
     xaxis: wholeRun(profile, along.axis),
     yaxis: { ...axis(titled("MPD", look.unit)), rangemode: "tozero" },
     ...legend(mpd.length > 1),
@@ -86,11 +86,11 @@ function drawEnvelope(target: HTMLElement, profile: Profile, along: Axis, look: 
       mode: "lines",
       line: { color: colour(index), width: 1 },
       opacity: profile.traces.length > 1 ? 0.6 : 0.9,
-      hovertemplate: `%{y:.${look.decimals}f} ${look.unit} at %{x} ${along.unit}<extra></extra>`,
+      hovertemplate: `%{y:.${look.decimals}f} ${look.unit}<extra></extra>`,
     };
   });
   const [firstM, lastM] = profile.analysed_m;
-  return draw(target, bands, {
+  return drawAlong(target, along, bands, {
     xaxis: wholeRun(profile, along),
     yaxis: axis(titled("Height", look.unit)),
     shapes: [leftOut(along, 0, firstM), leftOut(along, lastM, profile.length_m)],
@@ -107,8 +107,7 @@ function leftOut(along: Axis, fromM: number, toM: number): Partial<Shape> {
 function drawDetails(root: HTMLElement, profile: Profile, along: Axis, look: Look) {
   const choice = root.querySelector<HTMLSelectElement>("[data-detail]")!;
   for (const detail of profile.traces[0].details) {
-    const at = plotted(along, detail.from_m).toLocaleString("en", { maximumFractionDigits: 1 });
-    choice.append(element("option", {}, `From ${at} ${along.unit}`));
+    choice.append(element("option", {}, `From ${placeLabel(along, plotted(along, detail.from_m))}`));
   }
   choice.hidden = choice.length < 2;
   const closeUp = ({ name, details }: Trace, index: number): Data => ({

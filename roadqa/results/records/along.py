@@ -46,7 +46,7 @@ def _axis(project: Project, test: Test, last_m: float) -> dict[str, Any]:
     unit = (test.site or Site(project=project)).station_unit
     look = shown(project, LENGTH)
     return {
-        "label": "Chainage" if is_chainage else "Distance along the run",
+        "is_chainage": is_chainage,
         "unit": look.unit,
         "factor": 1 / METRES_PER_UNIT[unit] if is_chainage else look.factor,
         "run_m": run_m,

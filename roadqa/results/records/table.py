@@ -60,7 +60,7 @@ def _table(project: Project, tests: list[Test]) -> dict[str, Any]:
     """There is a column for each quantity that is a headline of some test on the page."""
     quantities = quantities_of(project)
     figures = [figures_of(project, test.analysis, quantities) for test in tests]
-    keys = {figure.quantity.key for each in figures for figure in each[:HEADLINE_COUNT]}
+    keys = {figure.quantity.key for each in figures for figure in _foremost(each)}
     columns = [quantity for key, quantity in quantities.items() if key in keys]
     return {
         "rows": [_row(*pair, columns) for pair in zip(tests, figures, strict=True)],
@@ -71,6 +71,11 @@ def _table(project: Project, tests: list[Test]) -> dict[str, Any]:
             *(Heading(key.title(), key) for key in ("place", "date", "method", "mix")),
         ],
     }
+
+
+def _foremost(figures: list[Figure]) -> list[Figure]:
+    """A scan's many parameters would crowd out every other column."""
+    return figures if len(figures) <= HEADLINE_COUNT else figures[:2]
 
 
 def _heading(project: Project, quantity: Quantity) -> Heading:

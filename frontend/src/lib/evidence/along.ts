@@ -1,9 +1,12 @@
 /** A test's values against chainage, as `tests/<id>/along/` gives them. */
 
-import type { Data, Layout } from "plotly.js";
+import type { Data, Layout, PlotlyHTMLElement } from "plotly.js";
 
 import { element } from "../dom";
-import { axis, loadPlotly, plain } from "../plot";
+import { Stations } from "../map/stations";
+import { axis, draw, loadPlotly, plain } from "../plot";
+
+const TICK_SPACING_PX = 75;
 
 /** How stored values are shown: multiplied by `factor`, in `unit`. */
 export interface Look {
@@ -13,7 +16,7 @@ export interface Look {
 }
 
 export interface Axis {
-  label: string;
+  is_chainage: boolean;
   unit: string;
   factor: number;
   run_m: number[];
@@ -45,8 +48,36 @@ export function plotted(along: Axis, givenM: number): number {
   return (stations[next - 1] + share * (stations[next] - stations[next - 1])) * factor;
 }
 
-export function alongAxis(along: Axis): Partial<Layout["xaxis"]> {
-  return { ...axis(`${along.label} (${along.unit})`), tickformat: ",~f", hoverformat: ",.1f" };
+/** The plot's x is already a station in the unit shown, so this only writes it as one. */
+function stationsOf(along: Axis): Stations {
+  return new Stations([[-1e9, 1e9, -1e9, 1]], along.unit, 1);
+}
+
+export function placeLabel(along: Axis, x: number): string {
+  return along.is_chainage ? stationsOf(along).label(x, 1) : `${x.toFixed(1)} ${along.unit}`;
+}
+
+/** Draws against chainage, with ticks at round stations that follow the zoom. */
+export async function drawAlong(target: HTMLElement, along: Axis, data: Data[], layout: Partial<Layout>) {
+  const title = along.is_chainage ? "Chainage" : `Distance along the run (${along.unit})`;
+  const xaxis = { ...axis(title), tickformat: ",~f", ...layout.xaxis };
+  const plot = await draw(target, data, { ...layout, xaxis });
+  if (!along.is_chainage) return;
+  const plotly = await loadPlotly();
+  const mark = () => plotly.relayout(plot, stationTicks(plot, along));
+  plot.removeAllListeners("plotly_relayout");
+  plot.on("plotly_relayout", (change) => void ("xaxis.tickvals" in change || mark()));
+  await mark();
+}
+
+function stationTicks(plot: PlotlyHTMLElement, along: Axis): Partial<Layout> {
+  const [from, to] = plot.layout.xaxis.range as number[];
+  const stations = stationsOf(along);
+  const ticks = stations.ticks(from, to, stations.step(((to - from) * TICK_SPACING_PX) / (plot.clientWidth || 1)));
+  return {
+    "xaxis.tickvals": ticks.map((tick) => tick.distanceM),
+    "xaxis.ticktext": ticks.map((tick) => tick.label),
+  } as Partial<Layout>;
 }
 
 export function titled(label: string, unit: string): string {
@@ -78,10 +109,11 @@ export function steps(along: Axis, series: Series, colour: string): Data {
     x,
     y,
     customdata: odometer,
+    text: x.map((at) => (at === null ? "" : placeLabel(along, at))),
     name: series.wheel_path || plain(series.label),
     mode: isSpots ? "lines+markers" : "lines",
     line: { color: colour, width: series.values.length > 500 ? 1 : 2, simplify: false },
-    hovertemplate: `${reading}<br>${along.label} %{x} ${along.unit}${driven}<extra></extra>`,
+    hovertemplate: `${reading}<br>At %{text}${driven}<extra></extra>`,
   };
 }
 
