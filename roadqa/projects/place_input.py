@@ -9,6 +9,7 @@ from roadqa.projects.placing import ON_SITE_M, distance_of
 from roadqa.projects.road import road_of
 from roadqa.projects.unit_fields import read_station
 
+TAPE_ERROR_M = 0.25
 GIVEN_SOURCES = (Source.CHAINAGE, Source.GPS, Source.CLICK)
 NO_PLACE: dict[str, Any] = {
     "source": "",
@@ -64,7 +65,18 @@ def _chainage(project: Project, site: Site | None, given: dict[str, Any]) -> dic
         fault = f"That is over {ON_SITE_M:.0f} m from the centreline. Check the number."
         raise ValidationError({"offset_m": fault})
     distance_m = _distance_m(site, station_m, given.get("distance_m")) if site else None
+    if site and given.get("lane") and distance_m is not None and offset_m is not None:
+        _check_lane(site, given["lane"], distance_m, offset_m)
     return {"site": site, "station_m": station_m, "distance_m": distance_m, "offset_m": offset_m}
+
+
+def _check_lane(site: Site, lane: Lane, distance_m: float, offset_m: float) -> None:
+    """A form opens with the old lane chosen, which a new offset may have left."""
+    road = road_of(site)
+    lane_id = road.cross_section.lane_at(distance_m, offset_m, TAPE_ERROR_M)
+    if lane_id not in (None, lane.pk):
+        fault = f"That offset lies in {road.lanes[lane_id]}, not {lane}. Change one of the two."
+        raise ValidationError({"lane": fault})
 
 
 def _station_m(site: Site, given: dict[str, Any]) -> float:

@@ -57,6 +57,12 @@ def test_a_point_is_moved_in_feet_and_cleared(project, site, patch, client):
     assert project.measurements.values_list("from_m", "lon", "site").get() == (None, None, None)
 
 
+def test_an_offset_outside_the_chosen_lane_is_refused(site, patch, client):
+    typed = {"source": "chainage", "station": "0+100", "lane": lane_named(site, "R1").pk}
+    response = client.post(address(patch, "move/"), typed | {"offset_m": 2, "offset_side": "left"})
+    assert "lies in L1, not R1" in words(response)
+
+
 def test_a_click_places_it_and_returns_to_the_list(project, patch, client):
     lon, lat = north_of_start(700, 1.7)
     back = f"/projects/{project.pk}/tests/"
