@@ -54,13 +54,14 @@ function wholeRun(profile: Profile, along: Axis) {
 }
 
 function drawDepths(target: HTMLElement, profile: Profile, along: Along, look: Look) {
-  const segments = profile.traces.map(({ depths }, index): Data => {
+  const isAlone = profile.traces.length === 1;
+  const segments = profile.traces.map(({ depths }): Data => {
     const isDense = depths.depth_mm.length > 300;
     return {
       x: middles(along.axis, depths, depths.depth_mm),
       y: scaled(depths.depth_mm, look),
       mode: "markers",
-      marker: { color: colour(index), size: isDense ? 3 : 6, opacity: isDense ? 0.2 : 0.4 },
+      marker: { color: isAlone ? colour(0) : token("line-strong"), size: isDense ? 3 : 6, opacity: isDense ? 0.2 : 0.4 },
       hoverinfo: isDense ? "skip" : "all",
       hovertemplate: isDense ? "" : `Depth %{y:.${look.decimals}f} ${look.unit}<extra></extra>`,
       showlegend: false,

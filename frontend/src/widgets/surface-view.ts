@@ -4,6 +4,8 @@ import { getJson } from "../lib/api";
 import { type Look, drawing, plotIn, titled } from "../lib/evidence/along";
 import { axis, draw, SERIES_COLOURS } from "../lib/plot";
 
+const COLOUR_BAR_PX = 90;
+
 interface Surface {
   x_mm: number[];
   y_mm: number[];
@@ -49,7 +51,7 @@ function scene(target: HTMLElement, surface: Surface, look: Look, times: number)
   ]);
   const [x, y, z] = ranges.map(([low, high]) => high - low);
   // The longest that fits the frame when the surface is turned corner to corner.
-  const scale = Math.min(2.2, (1.25 * target.clientWidth) / target.clientHeight) / Math.hypot(x, y);
+  const scale = Math.min(2.2, (1.3 * (target.clientWidth - COLOUR_BAR_PX)) / target.clientHeight) / Math.hypot(x, y);
   const [xaxis, yaxis, zaxis] = ["x", "y", ""].map((name, index) => ({
     title: { text: name && titled(name, look.unit) },
     range: ranges[index].map((mm) => mm * look.factor),
@@ -66,7 +68,7 @@ function scene(target: HTMLElement, surface: Surface, look: Look, times: number)
       zaxis,
       aspectmode: "manual",
       aspectratio: { x: x * scale, y: y * scale, z: z * scale * times },
-      camera: { eye: { x: -0.6, y: -1.5, z: 1.2 }, center: { x: 0, y: 0, z: -0.15 } },
+      camera: { eye: { x: -0.6, y: -1.5, z: 1.2 }, center: { x: -0.08, y: 0, z: -0.15 } },
     },
   };
 }

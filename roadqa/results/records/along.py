@@ -1,9 +1,11 @@
 """A run's or a survey's values against chainage, ready to plot."""
 
+from array import array
 from collections import defaultdict
 from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 
 from roadqa.projects.display import LENGTH, shown
 from roadqa.projects.models import Project, Site, WheelPath
@@ -22,21 +24,26 @@ _EITHER_SIDE_M = np.array([[-1e-4], [1e-4]])
 def values_along(project: Project, test: Test) -> dict[str, Any]:
     """Values and distances are metric. Each comes with the unit and factor of its display."""
     stored = Measurement.objects.filter(analysis=test.analysis_id).exclude(given_from_m=None)
-    groups = defaultdict(list)
-    for key, value, from_m, to_m, path in stored.order_by("pk").values_list(
-        "quantity", "value", *GIVEN_FIELDS
-    ):
-        groups[key, path].append((from_m, to_m, value))
-    last_m = max((row[1] for rows in groups.values() for row in rows), default=0.0)
+    groups = _grouped(stored)
+    last_m = max((float(rows[:, 1].max()) for rows in groups.values()), default=0.0)
     return {
         "axis": _axis(project, test, last_m),
         "series": [
-            _series(project, quantity, path, np.array(rows))
+            _series(project, quantity, path, rows)
             for quantity in quantities_of(project).values()
             for (key, path), rows in groups.items()
             if key == quantity.key
         ],
     }
+
+
+def _grouped(stored: QuerySet[Measurement]) -> dict[tuple[str, str], np.ndarray]:
+    """From, to and value by quantity and wheel path. Packed, since a survey can have millions."""
+    packed: dict[tuple[str, str], array[float]] = defaultdict(lambda: array("d"))
+    rows = stored.order_by().values_list("quantity", "value", *GIVEN_FIELDS).iterator(10_000)
+    for key, value, from_m, to_m, path in rows:
+        packed[key, path].extend((from_m, to_m, value))
+    return {group: np.frombuffer(packed[group]).reshape(-1, 3) for group in sorted(packed)}
 
 
 def _axis(project: Project, test: Test, last_m: float) -> dict[str, Any]:

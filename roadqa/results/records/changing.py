@@ -17,7 +17,7 @@ from roadqa.results.editing import edit_tests, move_tests, reinstate_tests, retr
 from roadqa.results.models import Test
 from roadqa.results.records.evidence import detailed
 from roadqa.results.records.facts import stretch_label
-from roadqa.results.records.forms import AS_THEY_ARE, EditForm, RetractForm, SharedDetailsForm
+from roadqa.results.records.forms import UNCHANGED, EditForm, RetractForm, SharedDetailsForm
 from roadqa.results.records.listing import Sieve
 from roadqa.results.records.moving import move_test
 from roadqa.results.records.place_forms import PointForm, RoadForm, RunForm
@@ -95,7 +95,7 @@ def reinstate(request: ProjectRequest, project: Project, test_id: int) -> HttpRe
 @technicians_page
 def edit_many(request: ProjectRequest, project: Project) -> HttpResponse:
     tests, back, typed = _selected(request, project), way_back(request), request.POST or None
-    details, road = SharedDetailsForm(typed, project), RoadForm(typed, project, blank=AS_THEY_ARE)
+    details, road = SharedDetailsForm(typed, project), RoadForm(typed, project, blank=UNCHANGED)
     if details.is_valid() and road.is_valid():
         where = {name: value for name, value in road.move().items() if value}
         with refusals_on(road), transaction.atomic():

@@ -14,7 +14,7 @@ from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project, Role
 from roadqa.results.editing import DESCRIPTION_FIELDS, MOVE_FIELDS
 from roadqa.results.models import Analysis, Change, Test
-from roadqa.results.records.facts import date_label, description_facts, place_facts
+from roadqa.results.records.facts import date_label, description_facts, is_placed, place_facts
 from roadqa.results.records.figures import HEADLINE_COUNT, figures_of, method_label
 from roadqa.results.records.history import history_of
 from roadqa.results.records.provenance import settings_label, settings_of
@@ -108,6 +108,7 @@ def _summary(project: Project, test: Test, quantities: dict[str, Quantity]) -> C
         "warnings": [_warning(test, warning) for warning in analysis.warnings],
         "retraction": _retraction(test, analysis),
         "job": test.submission.job if test.submission else None,
+        "is_placed": is_placed(test),
         "place": place_facts(project, test),
         "description": description_facts(test),
         "neighbours": [

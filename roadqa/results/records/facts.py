@@ -8,7 +8,7 @@ from django.db.models import Max, Min
 from django.utils.dateformat import format as format_date
 
 from roadqa.projects.display import LENGTH, OFFSET, offset_label, shown
-from roadqa.projects.models import Project, Source
+from roadqa.projects.models import Project, Site, Source
 from roadqa.projects.road import station_label
 from roadqa.results.locating import run_distances
 from roadqa.results.models import Test
@@ -25,7 +25,18 @@ def start_label(test: Test) -> str:
     """The test's own station: a point's, or the start of a run."""
     if test.site and test.distance_m is not None:
         return station_label(test.site, test.distance_m)
+    if test.station_m is not None:
+        return format_station(
+            test.station_m, (test.site or Site(project=test.project)).station_unit
+        )
     return ""
+
+
+def is_placed(test: Test) -> bool:
+    """Wholly or in part."""
+    if test.shape == Test.Shape.POINT or test.analysis is None:
+        return test.has_place
+    return not test.place_note or test.analysis.measurements.exclude(from_m=None).exists()
 
 
 def place_facts(project: Project, test: Test) -> Facts:

@@ -13,7 +13,7 @@ from roadqa.ui.forms import DateInput
 
 # A date picker takes a year typed as 26 for the year 0026.
 PLAUSIBLE_DATE = MinValueValidator(datetime.date(1900, 1, 1), "Give the year in four digits.")
-AS_THEY_ARE = "Leave as they are"
+UNCHANGED = "Unchanged"
 
 
 class DetailsForm(forms.ModelForm):
@@ -46,7 +46,7 @@ class EditForm(DetailsForm):
 
 class SharedDetailsForm(DetailsForm):
     def __init__(self, data: Any, project: Project):
-        super().__init__(data, project, blank=AS_THEY_ARE)
+        super().__init__(data, project, blank=UNCHANGED)
         del self.fields["name"], self.fields["remarks"]
 
     def edits(self) -> dict[str, Any]:

@@ -13,7 +13,6 @@ from roadqa.results.models import Test
 from roadqa.results.records.moving import MOST_MARKERS, marker_at
 
 
-
 class PointForm(PlaceForm):
     """Show it with records/point_fields.html."""
 

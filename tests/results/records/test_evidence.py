@@ -1,4 +1,3 @@
-import io
 import json
 
 import numpy as np
@@ -10,7 +9,7 @@ from roadqa.results.editing import edit_tests, move_tests, retract_tests
 from roadqa.results.models import Analysis
 from roadqa.results.records import along
 from tests.fixtures.people import api_as, signed_in
-from tests.fixtures.results import sine_profile
+from tests.fixtures.results import sine_profile, wavy_scan
 from tests.results.records.reading import address, api_address, words
 from workers.geometry.stations import Equation, Stationing
 
@@ -20,13 +19,6 @@ SHEET = (
     "P1,0+500,R1,2026-05-14,<b>Crew</b>,50,240,245,238,242,60,61,62,61,61,10\n"
 )
 DOWN_FROM_1000 = {"station": "1+000", "direction": "decreasing"}
-
-
-def wavy_scan():
-    heights = np.tile(np.cos(2 * np.pi * np.arange(220) * 0.5 / 25), (40, 1))
-    text = io.StringIO()
-    np.savetxt(text, heights, fmt="%.4f", delimiter=",")
-    return text.getvalue()
 
 
 @pytest.mark.parametrize("part", ["", "panel/"])
