@@ -7,10 +7,13 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from roadqa.accounts.models import User
 from roadqa.projects.models import Lane, Placed, Project, Site, Source
 from roadqa.projects.placing import PLACE_FIELDS, lane_named, settle, site_named
+from roadqa.projects.road import road_of
 from roadqa.results.bulk import save_fields
 from roadqa.results.models import Change, Test
 
 FIXES = (Source.GPS, Source.CLICK)
+# About 200 m of latitude: well past the reach of a site.
+NEAR_DEG = 0.002
 
 
 def claim_for_sites(project: Project, changed: Sequence[Site]) -> QuerySet[Test]:
@@ -21,8 +24,17 @@ def claim_for_sites(project: Project, changed: Sequence[Site]) -> QuerySet[Test]
     for point in points:
         _claim(point, sites, has_chainage=point.source == Source.CHAINAGE)
     save_fields(points, PLACE_FIELDS)
-    _claim_tests(project, affected, sites, {site.pk for site in changed})
+    _claim_tests(project, affected | fixes_near(changed), sites, {site.pk for site in changed})
     return project.tests.filter(affected)
+
+
+def fixes_near(changed: Sequence[Site]) -> Q:
+    """A changed site may pass nearer to a fix than the one that the fix was given."""
+    boxes = [line.bounds for site in changed if (line := road_of(site).centreline)]
+    if not boxes:
+        return Q(pk__in=[])
+    south, north = min(box[1] for box in boxes), max(box[3] for box in boxes)
+    return Q(source=Source.GPS, lat__range=(south - NEAR_DEG, north + NEAR_DEG))
 
 
 def forget_site(site: Site) -> None:
@@ -47,8 +59,7 @@ def hand_over_lane(project: Project, lane: Lane, heir: Lane | None, user: User |
 
 def _claim_tests(project: Project, affected: Q, sites: dict[int, Site], changed: set[int]) -> None:
     moves = Change.objects.filter(test=OuterRef("pk"), action=Change.Action.MOVED)
-    # A new site may pass nearer to a fix than the one that it was given.
-    tests = project.tests.filter(affected | Q(source=Source.GPS)).exclude(source=Source.POINT)
+    tests = project.tests.filter(affected).exclude(source=Source.POINT)
     claimed = []
     for test in tests.annotate(is_moved=Exists(moves)):
         before = _belonging(test)

@@ -15,9 +15,9 @@ from roadqa.jobs.events import publish
 from roadqa.jobs.models import Job
 from roadqa.jobs.queue import enqueue
 from roadqa.projects.locking import lock_project
-from roadqa.projects.models import Project, Site, Source
+from roadqa.projects.models import Project, Site
 from roadqa.results.bulk import save_fields
-from roadqa.results.claiming import claim_for_sites
+from roadqa.results.claiming import claim_for_sites, fixes_near
 from roadqa.results.editing import follow_sites, resettle
 from roadqa.results.models import Measurement
 
@@ -90,7 +90,7 @@ def _follow(project: Project, changed: Sequence[Site], user: User | None) -> Non
 def _is_quick(project: Project, changed: Sequence[Site]) -> bool:
     tests = project.tests.filter(Q(site__in=changed) | Q(site=None))
     # A fix is tried against every site.
-    fixes = project.tests.filter(source=Source.GPS).count() * project.sites.count()
+    fixes = project.tests.filter(fixes_near(changed)).count() * project.sites.count()
     if tests.count() + fixes > MOST_PLACINGS_AT_ONCE:
         return False
     return not Measurement.objects.filter(test__in=tests)[MOST_MEASUREMENTS_AT_ONCE:].exists()

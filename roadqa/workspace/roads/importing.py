@@ -10,7 +10,8 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
 from roadqa.accounts.models import User
-from roadqa.projects.models import Site
+from roadqa.jobs.models import Job
+from roadqa.projects.models import Project, Site
 from roadqa.projects.placing import name_words
 from roadqa.projects.sites import create_site
 from roadqa.results.artefacts import artefact_path
@@ -62,6 +63,13 @@ def sites_from(submission: Submission) -> QuerySet[Site]:
     return submission.project.sites.filter(file_fingerprint=submission.fingerprint)
 
 
+def waiting_files(project: Project) -> QuerySet[Submission]:
+    """Those that were read and never imported. One whose site has since gone does not nag."""
+    read = project.submissions.filter(method="road", job__state=Job.State.SUCCEEDED)
+    on_the_road = project.sites.values("file_fingerprint")
+    return read.exclude(result__inferred__has_key="site").exclude(fingerprint__in=on_the_road)
+
+
 def import_alignments(
     submission: Submission,
     user: User | None,
@@ -77,7 +85,7 @@ def import_alignments(
         importer = _Importer(submission)
         for choice, (alignment, line) in zip(choices, placed, strict=True):
             changed.append(importer.take(choice, alignment, line))
-        _retire_answers(submission, crs)
+        _retire_answers(submission, crs, changed[0])
     return changed
 
 
@@ -95,13 +103,14 @@ def place(alignment: Alignment, crs: str) -> tuple[Alignment, Centreline | None]
     return replace(alignment, crs=None), None
 
 
-def _retire_answers(submission: Submission, crs: str) -> None:
+def _retire_answers(submission: Submission, crs: str, site: Site) -> None:
     """A rerun must not bring back a corrected system, nor give the site another alignment."""
     for name in ("site", "keep_length"):
         submission.settings.pop(name, None)
     if submission.settings.get("crs", crs) != crs:
         del submission.settings["crs"]
     if submission.result:
+        submission.result["inferred"]["site"] = site.name
         notices = submission.result["warnings"]
         submission.result["warnings"] = [each for each in notices if each["code"] != WAITS.code]
     submission.save(update_fields=["settings", "result"])

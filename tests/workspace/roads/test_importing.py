@@ -5,6 +5,7 @@ from pyproj import Transformer
 from roadqa.projects.access import Access
 from roadqa.projects.road import road_of
 from roadqa.results.submitting import resubmit
+from roadqa.workspace.roads.importing import waiting_files
 from roadqa.workspace.roads.sites import add_site
 from tests.outside_data import outside
 from tests.workspace.roads.files import UTM_32, design, track
@@ -82,6 +83,15 @@ def test_a_second_alignment_does_not_take_the_first_ones_site(post, project):
     post("road.xml", design("A", "B"), settings={"name": "A", "crs": UTM_32, "site": "Main"})
     post("road.xml", design("A", "B"), settings={"name": "B"})
     assert [site.name for site in project.sites.all()] == ["Main", "B"]
+
+
+def test_a_file_waits_on_the_road_page_only_until_it_is_first_imported(api, drop, project):
+    submission = drop("road.xml", design("A"))
+    assert list(waiting_files(project)) == [submission]
+    body = {"crs": UTM_32, "sites": [{"alignment": "A"}]}
+    (site,) = api("post", address(submission), body).json()
+    api("delete", f"sites/{site['id']}/")
+    assert not waiting_files(project)
 
 
 def test_an_import_is_all_or_nothing(api, drop, project):

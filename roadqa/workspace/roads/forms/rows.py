@@ -7,7 +7,8 @@ from django import forms
 
 class RowForm(forms.Form):
     def __init__(self, *args: Any, **options: Any):
-        super().__init__(*args, **options | {"empty_permitted": True})
+        super().__init__(*args, **options)
+        self.empty_permitted = True
 
     def has_changed(self) -> bool:
         """Whether it holds anything. A row that was left as it stood must still be read."""

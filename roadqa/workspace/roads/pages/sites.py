@@ -9,7 +9,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from roadqa.jobs.models import Job
 from roadqa.jobs.queue import retry
 from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.display import LENGTH, shown
@@ -20,6 +19,7 @@ from roadqa.workspace.roads import sites
 from roadqa.workspace.roads.changes import unfinished_jobs
 from roadqa.workspace.roads.forms import sites as forms
 from roadqa.workspace.roads.forms.lanes import DistanceField
+from roadqa.workspace.roads.importing import waiting_files
 from roadqa.workspace.roads.listing import LaneFacts, SiteFacts, count_tests, sites_of
 from roadqa.workspace.roads.section_drawing import section_at
 
@@ -31,15 +31,12 @@ WAITING_FILES_SHOWN = 10
 def road(request: ProjectRequest, project: Project) -> HttpResponse:
     page = Paginator(sites_of(project), SITES_A_PAGE).get_page(request.GET.get("page"))
     counts, jobs = count_tests(project, "site"), unfinished_jobs(project)
-    waiting = project.submissions.filter(method="road", job__state=Job.State.SUCCEEDED).exclude(
-        fingerprint__in=project.sites.values("file_fingerprint")
-    )
     context = {
         "project": project,
         "page": page,
         "sites": [SiteFacts(site, counts.get(site.pk, 0)) for site in page],
         "has_map": project.sites.filter(centreline__isnull=False).exists(),
-        "waiting": waiting.select_related("created_by")[:WAITING_FILES_SHOWN],
+        "waiting": waiting_files(project)[:WAITING_FILES_SHOWN],
         "is_placing": any(job.is_active for job in jobs),
         "placing_stopped": any(job.can_retry for job in jobs),
     }
