@@ -72,11 +72,6 @@ class Centreline:
 
     @property
     def knots_m(self) -> np.ndarray:
-        """The distances between which the line, and any line parallel to it, is straight."""
-        return self._frame.distance_m
-
-    @property
-    def knots_m(self) -> np.ndarray:
         """Between two of these distances, a line at any one offset is straight in degrees."""
         return self._frame.distance_m
 
