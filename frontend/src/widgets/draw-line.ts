@@ -8,6 +8,7 @@ import { editOnMap, LEAST_DRAWING_ZOOM } from "../lib/roads/sketch-layers";
 import { toast } from "../lib/toast";
 
 const ARRIVAL_ZOOM = 16;
+const SHOWN_FROM_M = 0.05;
 
 function wireButtons(form: HTMLElement, part: Parts, sketch: Sketch): void {
   const buttons: Record<string, [() => void, () => boolean]> = {
@@ -82,7 +83,7 @@ function showLength({ dataset }: HTMLElement, part: Parts, { points }: Sketch): 
   const drawnM = lengthM(points);
   part("length").textContent = text(drawnM);
   const statedM = Number(dataset.statedM);
-  part("difference").hidden = !statedM || !drawnM;
+  part("difference").hidden = !statedM || !drawnM || Math.abs(drawnM - statedM) < SHOWN_FROM_M;
   part("difference").textContent =
     `The line is ${text(Math.abs(drawnM - statedM))} ${drawnM < statedM ? "shorter" : "longer"} than stated ` +
     `(${((100 * Math.abs(drawnM - statedM)) / statedM).toFixed(1)} %).` +
