@@ -9,6 +9,7 @@ from workers.refusals import CannotRead, Refusal
 SPEC_NAMES = {
     "profile": "workers.texture.profile.spec:SPEC",
     "scan": "workers.texture.scan.spec:SPEC",
+    "photoset": "workers.texture.photoset.spec:SPEC",
     "readings": "workers.texture.readings.spec:SPEC",
     "road": "workers.geometry.road.spec:SPEC",
 }

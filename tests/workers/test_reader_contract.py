@@ -58,6 +58,8 @@ GOOD = {
         b'{"type": "LineString", "coordinates": [[21.56, 61.15], [21.57, 61.16]]}',
     ),
 }
+# Their own tests give them good, cut and foreign files.
+TAKE_SEVERAL_FILES = {"photoset"}
 USELESS = {
     "empty": b"",
     "blank lines": b" \r\n\r\n\n",
@@ -94,7 +96,7 @@ def assert_refused(method, files):
 
 
 def test_every_method_has_a_good_file():
-    assert set(GOOD) == set(SPEC_NAMES)
+    assert set(GOOD) | TAKE_SEVERAL_FILES == set(SPEC_NAMES)
 
 
 @pytest.mark.parametrize("method", GOOD)

@@ -3,7 +3,6 @@
 x runs to the right and y down the page. Frames already printed depend on these numbers.
 """
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,7 +15,6 @@ MEASURED_MM = (132.0, 92.0)
 SCALE_BAR_MM = 200.0
 MARKER_MM = 18.0
 MARKER_CELLS = 6
-DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
 
 _ACROSS_MM = np.linspace(-84, 84, 8)
 _DOWN_MM = np.linspace(-64, 64, 6)[1:-1]

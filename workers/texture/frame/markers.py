@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workers.formats.photos import Pixels
-from workers.texture.frame.layout import DICTIONARY, MARKER_CORNERS_MM, MARKER_MM, Points
+from workers.texture.frame.layout import MARKER_CORNERS_MM, MARKER_MM, Points
 
+DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
 FEWEST_MARKERS = 6
 # The second size finds a frame that is small in the photo.
 SEARCH_SIZES_PX = (1000, 2000)
@@ -117,8 +118,8 @@ def _on_edges(grey: Pixels, corners_px: Points) -> tuple[Points, Points]:
 def _edge_profiles(grey: Pixels, samples_px: Points) -> tuple[Points, Points]:
     """How far out each crossing meets its edge, and each edge's σ. NaN where it has no contrast."""
     places = np.nan_to_num(samples_px).reshape(-1, len(ACROSS_EDGE_MM), 2).astype(np.float32)
-    levels = cv2.remap(grey, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
-    light = LINEAR_LIGHT[levels].reshape(samples_px.shape[:-1])
+    levels = cv2.remap(grey, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    light = LINEAR_LIGHT[np.asarray(levels, np.uint8)].reshape(samples_px.shape[:-1])
     black = light[..., :PLATEAU].mean(axis=-1, keepdims=True)
     white = light[..., -PLATEAU:].mean(axis=-1, keepdims=True)
     rise = (light - black) / np.where(white > 1.3 * black, white - black, np.nan)

@@ -12,6 +12,7 @@ from PIL import Image
 
 from workers.texture.frame import layout
 from workers.texture.frame.layout import PAPERS_MM, SCALE_BAR_MM, WINDOW_MM
+from workers.texture.frame.markers import DICTIONARY
 
 PNG_PX_PER_MM = 10
 MM_PER_INCH = 25.4
@@ -102,12 +103,11 @@ def _drawing(paper: str) -> Figure:
 def _draw_markers(page: Axes) -> None:
     """As one path, since separate squares print with hairlines between them."""
     cell_mm = layout.MARKER_MM / layout.MARKER_CELLS
+    square = np.asarray(Path.unit_rectangle().vertices)
     squares = [
-        Path((Path.unit_rectangle().vertices + cell[::-1]) * cell_mm + corners_mm[0], closed=True)
+        Path((square + cell[::-1]) * cell_mm + corners_mm[0], closed=True)
         for number, corners_mm in enumerate(layout.MARKER_CORNERS_MM)
-        for cell in np.argwhere(
-            layout.DICTIONARY.generateImageMarker(number, layout.MARKER_CELLS) == 0
-        )
+        for cell in np.argwhere(DICTIONARY.generateImageMarker(number, layout.MARKER_CELLS) == 0)
     ]
     ink = PathPatch(Path.make_compound_path(*squares), color="black", linewidth=0, snap=False)
     page.add_artist(ink)

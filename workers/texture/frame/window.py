@@ -24,7 +24,7 @@ class Window:
 def rectify_window(image: Pixels, mm_per_px: float = 0.2, print_scale: float = 1) -> Window | None:
     """None without the frame. `print_scale` is the scale bar's length over `SCALE_BAR_MM`."""
     markers = find_markers(image)
-    return markers and window_of(image, markers, mm_per_px, print_scale)
+    return window_of(image, markers, mm_per_px, print_scale) if markers else None
 
 
 def window_of(image: Pixels, markers: Markers, mm_per_px: float, print_scale: float = 1) -> Window:
