@@ -1,0 +1,1 @@
+"""Path-traced photosets with known heights. No shipped model may learn from them."""
