@@ -54,9 +54,9 @@ def controls(project: Project, options: Options) -> list[Control]:
         Control("on", "Fit BPN20 on", ON_LABELS, options.on),
         Control("texture", "Texture from", {MOST_PAIRS: "Most pairs"} | sources, options.texture),
         Control("by", "Split by", BY_LABELS, options.by),
-        _days_control("point_days", "At a test point, within", options.point_days),
-        Control("distance_m", "Elsewhere, within", distances, f"{options.distance_m:g}"),
-        _days_control("days", "and within", options.days),
+        _days_control("point_days", "Same test point: time", options.point_days),
+        Control("distance_m", "Elsewhere: distance", distances, f"{options.distance_m:g}"),
+        _days_control("days", "Elsewhere: time", options.days),
     ]
 
 
