@@ -35,6 +35,7 @@ def analyse_surface(
     outcome.artefacts = {
         "surface.json": partial(views.surface_json, surface),
         "surface.png": partial(views.surface_png, surface),
+        "heights.npz": partial(views.heights_npz, surface),
     }
     progress(1.0)
     return outcome

@@ -1,7 +1,8 @@
-"""A cleaned surface for people to look at: data for the browser's 3D view, and a picture."""
+"""A cleaned surface as files: data for the browser's 3D view, a picture, and heights to keep."""
 
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from workers.texture.surface.parameters import resampled
 BROWSER_POINTS = 220
 PICTURE_POINTS = 900
 HISTOGRAM_BINS = 60
+KEPT_PITCH_MM = 0.25
+KEPT_POINTS = 2000
 
 
 def surface_json(surface: CleanSurface) -> bytes:
@@ -28,6 +31,24 @@ def surface_json(surface: CleanSurface) -> bytes:
         },
     }
     return json.dumps(view, separators=(",", ":"), allow_nan=False).encode()
+
+
+def heights_npz(surface: CleanSurface) -> bytes:
+    """For pairing with a photo: `heights_mm`, NaN where not measured, and its two spacings."""
+    shape = np.array(surface.inside.shape)
+    sides_mm = shape * (surface.map.row_spacing_mm, surface.map.spacing_mm)
+    counts = np.rint(sides_mm / KEPT_PITCH_MM).clip(1, np.minimum(shape, KEPT_POINTS)).astype(int)
+    measured = replace(surface, inside=surface.inside & ~surface.holes)
+    z_mm, known = resampled(measured, int(counts[1]), int(counts[0]))
+    row_spacing_mm, spacing_mm = sides_mm / counts
+    stream = io.BytesIO()
+    np.savez_compressed(
+        stream,
+        heights_mm=np.where(known, z_mm, np.nan).astype(np.float16),
+        spacing_mm=spacing_mm,
+        row_spacing_mm=row_spacing_mm,
+    )
+    return stream.getvalue()
 
 
 def surface_png(surface: CleanSurface) -> bytes:
