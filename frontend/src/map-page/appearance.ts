@@ -53,11 +53,11 @@ export function narrowMethods(layer: Layer): string[] {
   return layer.line_methods.length > 1 ? layer.line_methods.filter((method) => markOf(method).isNarrow) : [];
 }
 
-/** Outlines of about equal area, around a centre, for a radius of 1. */
+/** Around a centre, for a radius of 1. The corners show behind a circle at the same place. */
 export const OUTLINES: Record<Shape, [number, number][]> = {
   circle: regular(24, 1, 0),
   diamond: regular(4, 1.25, 0),
-  square: regular(4, 1.25, 0.5),
+  square: regular(4, 1.45, 0.5),
   triangle: regular(3, 1.45, 0),
 };
 

@@ -4,7 +4,7 @@ import { element } from "../lib/dom";
 import { colourScale, markOf, narrowMethods, shapeSwatch } from "./appearance";
 import { type Layer, loadCatalogue } from "./data";
 import { isFiltered, type Scene, whenChanged } from "./scene";
-import { basisBadge, counted, methodLabel, numberText, withUnit } from "./wording";
+import { basisBadge, conversions, counted, methodLabel, numberText, withUnit } from "./wording";
 
 export class Legend {
   private readonly whenChanged = whenChanged();
@@ -36,7 +36,7 @@ function content(scene: Scene, layer: Layer, matching: Layer | undefined): Node[
     element("div", { class: "cluster apart" }, title, ...matching.bases.map(basisBadge)),
     ramp(layer),
     element("ul", {}, ...matching.methods.map((method) => methodKey(scene, matching, method, narrowMethods(layer)))),
-    ...cautions(matching).map((caution) => element("p", { class: "muted" }, caution)),
+    element("div", { class: "muted" }, ...cautions(scene, matching).map((caution) => element("p", {}, caution))),
   ];
 }
 
@@ -49,19 +49,14 @@ function ramp(layer: Layer): HTMLElement {
 }
 
 function methodKey(scene: Scene, layer: Layer, method: string, narrow: string[]): HTMLElement {
-  const line = !layer.line_methods.includes(method) ? "absent" : narrow.includes(method) ? "narrow" : "";
-  const notes = layer.derived ? [] : layer.notes.filter((each) => each.method === method);
-  return element(
-    "li", {},
-    element("span", { class: `swatch-line ${line}` }),
-    shapeSwatch(markOf(method).shape),
-    element("span", {}, methodLabel(scene.catalogue, method), ...notes.map(({ note }) => element("small", {}, note))),
-  );
+  const line = !layer.line_methods.includes(method) ? null : narrow.includes(method) ? "narrow" : "";
+  const swatches = [...(line === null ? [] : [element("span", { class: `swatch-line ${line}` })]), shapeSwatch(markOf(method).shape)];
+  return element("li", {}, ...swatches, methodLabel(scene.catalogue, method));
 }
 
-function cautions(layer: Layer): string[] {
+function cautions(scene: Scene, layer: Layer): string[] {
   return [
-    ...(layer.derived ? new Set(layer.notes.map((each) => each.note)) : []),
+    ...conversions(scene.catalogue, layer, layer.methods),
     layer.bases.includes("indicative") ? "Hollow marks are indicative: a guide that never counts in a decision." : "",
     layer.unmapped ? `Not on the map: ${counted(layer.unmapped, "value")} with no coordinates.` : "",
   ].filter(Boolean);

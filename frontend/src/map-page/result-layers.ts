@@ -89,6 +89,7 @@ function markMaker(road: RoadLayers) {
     id, filter, type: "symbol", source: SOURCE, "source-layer": part,
     layout: {
       "icon-image": image,
+      "symbol-sort-key": ["match", image, "mark-circle", 1, 0],
       "icon-size": atEachZoom((zoom) => size * markSize(zoom)),
       "icon-offset": atEachZoom((zoom) => rightOfRoad(markShiftPx(road, zoom) / (size * markSize(zoom)))),
       "icon-rotation-alignment": "map", "icon-allow-overlap": true, "icon-ignore-placement": true, "icon-padding": 0,

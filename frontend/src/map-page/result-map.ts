@@ -34,8 +34,15 @@ export async function createResultMap(container: HTMLElement, latest: () => Scen
     camera: Math.abs(lat) <= 90 ? { center: [lon, lat], zoom, bearing } : undefined,
     extent: () => latest().catalogue.bounds,
     widening,
+    coveredLeftPx: () => coveredByLegend(container),
   });
   return new ResultMap(roadMap, view, listener);
+}
+
+/** On a phone the legend is below the map, and covers none of it. */
+function coveredByLegend(container: HTMLElement): number {
+  const legend = container.parentElement!.querySelector<HTMLElement>(".map-legend")!;
+  return legend.offsetWidth < container.offsetWidth ? legend.offsetWidth : 0;
 }
 
 export class ResultMap {
@@ -45,6 +52,7 @@ export class ResultMap {
   private scene: Scene | undefined;
   private picked: LngLat | null = null;
   private size = "";
+  private failedTiles = 0;
 
   constructor(
     private readonly roadMap: RoadMap,
@@ -55,6 +63,8 @@ export class ResultMap {
     addMarkImages(map);
     map.on("move", (event) => this.moved(event));
     map.on("resize", () => requestAnimationFrame(() => this.keepPickInSight()));
+    map.on("movestart", (event) => event.originalEvent instanceof Event && (this.picked = null));
+    map.on("error", (event) => (this.failedTiles += Number((event as { sourceId?: string }).sourceId === SOURCE)));
     map.on("moveend", () => roadMap.hasView && this.noteCamera());
     map.on("mousemove", (event) => map.isMoving() || this.point(event.point));
     for (const name of ["mouseout", "movestart"] as const) map.on(name, (event) => "fromStrip" in event || listener.pointed([], null, 0, 0));
@@ -73,7 +83,8 @@ export class ResultMap {
     this.scene = scene;
     if (isNewNetwork) this.roadMap.show(scene.network.roads);
     else this.roadMap.frame();
-    this.whenTilesChange([scene.layer?.key, scene.filters, scene.catalogue.version], () => this.loadTiles(scene));
+    // Tiles that were lost with the connection are asked for again when the page next catches up.
+    this.whenTilesChange([scene.layer?.key, scene.filters, scene.catalogue.version, this.failedTiles], () => this.loadTiles(scene));
     const { layer, test } = scene;
     const layers = layer ? resultLayers(layer, test, this.roadMap.layers) : [];
     this.whenStyleChanges(layers, () => {

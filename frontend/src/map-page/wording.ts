@@ -35,6 +35,15 @@ export function methodLabel(catalogue: Catalogue, key: string): string {
   return catalogue.methods.find((method) => method.key === key)?.label ?? key;
 }
 
+/** How these methods' values were worked out. Each conversion is given once. */
+export function conversions(catalogue: Catalogue, layer: Layer, methods: string[]): string[] {
+  const notes = layer.notes.filter(({ method }) => methods.includes(method));
+  return [...new Set(notes.map(({ note }) => note))].map((note) => {
+    const labels = notes.filter((each) => each.note === note).map(({ method }) => methodLabel(catalogue, method));
+    return layer.derived ? note : `${labels.join(", ")}: ${note}`;
+  });
+}
+
 export function pathText(laneName: string | null | undefined, wheelPath: string | undefined): string {
   const path = wheelPath ? WHEEL_PATHS[wheelPath] : "";
   return laneName ? [laneName, path.toLowerCase()].filter(Boolean).join(", ") : path;

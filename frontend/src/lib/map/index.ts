@@ -17,7 +17,8 @@ export { FONT, LOWEST_LABEL_LAYER } from "./road-layers";
 
 setWorkerUrl(workerUrl);
 
-const FIT_PADDING_PX = 56;
+const FIT_PADDING_PX = 48;
+const BUTTONS_PX = 40;
 const FIT_LARGEST_ZOOM = 19;
 
 export interface RoadMapOptions {
@@ -29,6 +30,8 @@ export interface RoadMapOptions {
   /** What "Show everything" takes in besides the roads. */
   extent?: () => Box | null;
   widening?: Widening;
+  /** The width of anything that the page lays over the map's left side. */
+  coveredLeftPx?: () => number;
   /** From a page that loads the roads itself. It then calls `show` when they change. */
   network?: Network;
 }
@@ -66,7 +69,7 @@ export class RoadMap {
   frame(): void {
     const { clientWidth, clientHeight } = this.map.getCanvas();
     const box = this.everything();
-    if (this.hasView || !box || this.framed === (this.framed = [box, clientWidth, clientHeight].join())) return;
+    if (this.hasView || !box || this.framed === (this.framed = [box, clientWidth, clientHeight, this.options.coveredLeftPx?.()].join())) return;
     this.moveTo(box, false);
   }
 
@@ -83,7 +86,9 @@ export class RoadMap {
 
   private moveTo(box: Box, animate: boolean): void {
     const { clientWidth, clientHeight } = this.map.getCanvas();
-    const padding = Math.min(FIT_PADDING_PX, clientWidth / 8, clientHeight / 8);
+    const gap = Math.min(FIT_PADDING_PX, clientWidth / 12, clientHeight / 9);
+    const [left, right] = [this.options.coveredLeftPx?.() ?? 0, BUTTONS_PX].map((px) => gap + Math.min(px, clientWidth / 3));
+    const padding = { top: gap, bottom: gap, left, right };
     this.map.fitBounds(box, { padding, maxZoom: FIT_LARGEST_ZOOM, bearing: this.map.getBearing(), animate, duration: 400 });
   }
 

@@ -6,7 +6,7 @@ import type { Series } from "../data";
 import { offer } from "../filters";
 import { type Scene, whenChanged } from "../scene";
 import type { View } from "../view";
-import { basisBadge, joined, laneText, methodLabel, withUnit } from "../wording";
+import { basisBadge, conversions, joined, laneText, withUnit } from "../wording";
 import type { Feed } from "./feed";
 import { colourOf, type Track } from "./tracks";
 
@@ -56,15 +56,13 @@ export class Captions {
 function headingOf(scene: Scene, { layers }: Track, feed: Feed) {
   const [layer] = layers;
   const series = feed.series.filter((each) => layers.some(({ key }) => key === each.quantity));
-  const notes = layer.notes.filter(({ method }) => series.some((each) => each.method === method));
   const absence = { loading: "", loaded: "No values on this stretch", failed: "Could not be loaded. Check the connection." };
-  const noteOf = ({ method, note }: (typeof notes)[number]) => (layer.derived ? note : `${methodLabel(scene.catalogue, method)}: ${note}`);
   return {
     key: layer.key,
     title: withUnit(layer.label, layer),
     isMapped: layer === scene.layer,
     bases: [...new Set(series.map((each) => each.basis))].sort(),
-    note: series.length ? joined(...new Set(notes.map(noteOf))) : absence[feed.status],
+    note: series.length ? joined(...conversions(scene.catalogue, layer, series.map((each) => each.method))) : absence[feed.status],
   };
 }
 

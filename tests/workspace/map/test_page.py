@@ -1,0 +1,39 @@
+import pytest
+
+from roadqa.results.editing import retract_tests
+from tests.fixtures.people import signed_in
+
+
+def text(user, project, path=""):
+    response = signed_in(user).get(f"/projects/{project.pk}/{path}")
+    assert response.status_code == 200
+    return response.content.decode()
+
+
+@pytest.mark.parametrize(
+    ("role", "can_add_road", "can_drop"),
+    [("manager", True, True), ("technician", False, True), ("viewer", False, False)],
+)
+def test_each_role_is_told_only_what_it_can_do(request, project, role, can_add_road, can_drop):
+    page = text(request.getfixturevalue(role), project)
+    assert ("Add the road" in page) == can_add_road
+    assert ("Drop test files" in page) == can_drop
+    assert ("/samples/profile.csv" in page) == can_drop
+
+
+def test_tests_with_no_position_are_counted_as_the_list_counts_them(
+    project, site, send, viewer, technician
+):
+    assert "no position" not in text(viewer, project, "map/unplaced/")
+    send("patch.csv", "Point,Chainage,MTD (mm)\nA,0+100,1.1\nB,,1.2\nC,,1.3\n")
+    send("survey.csv", "From (m),To (m),Lane,MPD (mm)\n0,10,R1,1.1\n10,20,R1,1.2\n")
+    assert "2 tests have no position" in text(viewer, project)
+    retract_tests(project, project.tests.filter(name="B"), technician, "Wet surface")
+    note = text(viewer, project, "map/unplaced/")
+    assert "1 test has no position" in note
+    assert f"/projects/{project.pk}/tests/?placed=no" in note
+
+
+@pytest.mark.parametrize("path", ["", "map/unplaced/"])
+def test_a_stranger_finds_nothing(project, stranger, path):
+    assert signed_in(stranger).get(f"/projects/{project.pk}/{path}").status_code == 404
