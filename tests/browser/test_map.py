@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.fixtures.people import PASSWORD
+from tests.fixtures.roads import north_of_start
 from tests.fixtures.server import Server
 
 PEOPLE = """
@@ -32,7 +33,6 @@ def send(name, text):
     upload, _ = store_upload(project, name, text.encode(), user)
     submit(project, user, [(upload, name)], accept_proposals=True)
 """
-# The road is 2 km long, so P2 and its retest are in the middle of the map and the chart.
 PATCHES = """Point,Chainage,Lane,MTD (mm),Date
 P1,0+300,L1,0.8,2026-05-01
 P2,1+000,R1,1.1,2026-05-01
@@ -72,7 +72,8 @@ def test_an_empty_project_fills_up_and_can_be_explored_without_a_reload(server, 
     expect(drawn).to_have_attribute("data-rendered", "3")
     expect(page.get_by_role("link", name="1 test has no position")).to_be_visible()
 
-    page.locator(".strip canvas").click()
+    for key in ("ArrowRight", "ArrowRight", "Enter"):
+        page.locator(".strip canvas").press(key)
     expect(panel).to_contain_text("2 tests here")
     panel.get_by_role("button", name="P2 again").click()
     expect(panel.get_by_role("heading", name="P2 again", exact=True)).to_be_visible()
@@ -93,9 +94,11 @@ def test_an_empty_project_fills_up_and_can_be_explored_without_a_reload(server, 
         page.get_by_role("link", name="CSV").click()
     assert len(download.value.path().read_text().splitlines()) == 2
 
-    page.get_by_role("button", name="Map", exact=True).click()
-    page.keyboard.press("Escape")
+    lon, lat = north_of_start(1700, 1.75)
+    page.goto(f"{server.url}/projects/1/?at={lat}_{lon}_19_0&mix=999")
     expect(drawn).to_have_attribute("data-rendered", "1")
+    drawn.click()
+    expect(panel.get_by_role("heading", name="P3", exact=True)).to_be_visible()
     assert hosts == {"127.0.0.1"}
 
 

@@ -48,7 +48,9 @@ export class Link {
   attach(map: ResultMap): void {
     this.map = map;
     map.show(this.scene());
-    if (!this.view.get("span")) this.followMap(map.box);
+    const { road } = this.scene();
+    if (!road || !this.view.numbers("span", 2)) this.followMap(map.box);
+    else if (!this.view.get("at")) map.follow(road, this.strip.span, false);
   }
 
   showStretch(site: number, span: Span): void {

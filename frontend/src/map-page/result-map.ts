@@ -102,13 +102,13 @@ export class ResultMap {
     if (!this.cursor.getElement().isConnected) this.cursor.addTo(this.map);
   }
 
-  /** Sliding along keeps the zoom, which would otherwise breathe with every bend. */
+  /** Sliding along never zooms in, or the map would breathe with every bend. */
   follow(road: Road, span: Span, isSliding: boolean): void {
     if (!road.box) return;
     this.roadMap.hasView = true;
-    const box = boxAround(road.stretch(span));
-    const camera = this.map.cameraForBounds(box, { padding: 24, bearing: this.map.getBearing() });
-    if (camera) this.map.jumpTo(isSliding ? { center: camera.center } : camera, FROM_STRIP);
+    const held = isSliding ? { maxZoom: this.map.getZoom() } : {};
+    const camera = this.map.cameraForBounds(boxAround(road.stretch(span)), { padding: this.roadMap.padding, bearing: this.map.getBearing(), ...held });
+    if (camera) this.map.jumpTo(camera, FROM_STRIP);
   }
 
   bringIntoView([west, south, east, north]: Box, marginM: number): void {

@@ -1,6 +1,6 @@
 /** A MapLibre map of a project's roads, for any page to add its own layers to. */
 
-import { Map, type MapOptions, setWorkerUrl } from "maplibre-gl";
+import { Map, type MapOptions, type PaddingOptions, setWorkerUrl } from "maplibre-gl";
 import workerUrl from "maplibre-gl/dist/maplibre-gl-worker.mjs?worker&url";
 import "maplibre-gl/dist/maplibre-gl.css";
 
@@ -79,17 +79,21 @@ export class RoadMap {
     this.moveTo(box, animate);
   }
 
+  /** What a fitted view leaves free, so that nothing lies under the buttons or a legend. */
+  get padding(): PaddingOptions {
+    const { clientWidth, clientHeight } = this.map.getCanvas();
+    const gap = Math.min(FIT_PADDING_PX, clientWidth / 12, clientHeight / 9);
+    const [left, right] = [this.options.coveredLeftPx?.() ?? 0, BUTTONS_PX].map((px) => gap + Math.min(px, clientWidth / 3));
+    return { top: gap, bottom: gap, left, right };
+  }
+
   remove(): void {
     this.listening.abort();
     this.map.remove();
   }
 
   private moveTo(box: Box, animate: boolean): void {
-    const { clientWidth, clientHeight } = this.map.getCanvas();
-    const gap = Math.min(FIT_PADDING_PX, clientWidth / 12, clientHeight / 9);
-    const [left, right] = [this.options.coveredLeftPx?.() ?? 0, BUTTONS_PX].map((px) => gap + Math.min(px, clientWidth / 3));
-    const padding = { top: gap, bottom: gap, left, right };
-    this.map.fitBounds(box, { padding, maxZoom: FIT_LARGEST_ZOOM, bearing: this.map.getBearing(), animate, duration: 400 });
+    this.map.fitBounds(box, { padding: this.padding, maxZoom: FIT_LARGEST_ZOOM, bearing: this.map.getBearing(), animate, duration: 400 });
   }
 
   private everything(): Box | null {

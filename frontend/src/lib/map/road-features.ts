@@ -9,6 +9,7 @@ const ARROW_SPACING_PX = 280;
 const LEAST_LABELLED_PX = 150;
 const SURFACE_FROM_PX_PER_M = 0.5;
 const LABEL_CLEARANCE_PX = 12;
+const NAME_CLEARANCE_PX = 50;
 const TOUCHING_M = 0.05;
 
 export interface View {
@@ -42,21 +43,26 @@ export function details(roads: Road[], view: View): FeatureCollection {
   const inView = roads.filter((road) => road.spansIn(view.box).length);
   return collection(
     inView.flatMap((road) => {
-      const isClear = (label: Feature) => !inView.some((other) => other !== road && covers(other, label, view));
+      const isClear = (label: Feature, clearancePx: number) => !inView.some((other) => other !== road && covers(other, label, clearancePx, view));
       return road.spansIn(view.box).flatMap((span) => [
         ...(view.pxPerM >= SURFACE_FROM_PX_PER_M ? road.lanes.flatMap((lane) => laneShapes(road, lane, span, view)) : []),
-        ...chainage(road, span, view).filter(isClear),
-        ...siteNames(road, span, view).filter(isClear).slice(0, 1),
+        ...chainage(road, span, view).filter((label) => isClear(label, LABEL_CLEARANCE_PX)),
+        ...clearest(siteNames(road, span, view), isClear),
       ]);
     }),
   );
 }
 
+function clearest(names: Feature[], isClear: (label: Feature, clearancePx: number) => boolean): Feature[] {
+  const name = names.find((each) => isClear(each, NAME_CLEARANCE_PX)) ?? names.findLast((each) => isClear(each, LABEL_CLEARANCE_PX));
+  return name ? [name] : [];
+}
+
 /** Whether a label would stand on this road, hiding its results. */
-function covers(road: Road, { geometry }: Feature, view: View): boolean {
+function covers(road: Road, { geometry }: Feature, clearancePx: number, view: View): boolean {
   if (geometry.type !== "Point") return false;
   const [lon, lat] = geometry.coordinates;
-  const reachM = (Math.max(-road.edgesM[0], road.edgesM[1]) * view.acrossPxPerM + LABEL_CLEARANCE_PX) / view.pxPerM;
+  const reachM = (Math.max(-road.edgesM[0], road.edgesM[1]) * view.acrossPxPerM + clearancePx) / view.pxPerM;
   return road.spansIn(boxWithin([lon, lat], reachM)).length > 0;
 }
 
@@ -128,7 +134,7 @@ function chainage(road: Road, span: Span, view: View): Feature[] {
 
 /** Places for a site's name, the best first. */
 function siteNames(road: Road, [fromM, toM]: Span, view: View): Feature[] {
-  return [0.5, 0.4, 0.65, 0.9, 0.1].map((share) => {
+  return [0.5, 0.4, 0.65, 0.1, 0.95].map((share) => {
     const atM = fromM + share * (toM - fromM);
     const properties = { part: "name", label: road.name, anchor: anchor(road.bearing(atM) - 90), rank: -road.lengthM };
     return feature({ type: "Point", coordinates: beside(road, atM, -1, 10, view) }, properties);

@@ -2,7 +2,7 @@
 
 import { element } from "../../lib/dom";
 import type { Road } from "../../lib/map/road";
-import type { Series } from "../data";
+import type { Layer, Series } from "../data";
 import { offer } from "../filters";
 import { type Scene, whenChanged } from "../scene";
 import type { View } from "../view";
@@ -42,10 +42,11 @@ export class Captions {
     });
   }
 
-  private heading({ key, title, isMapped, bases, note }: ReturnType<typeof headingOf>): HTMLElement {
+  private heading({ key, title, isMapped, bases, beside, note }: ReturnType<typeof headingOf>): HTMLElement {
     const button = element("button", { type: "button", title: "Show this on the map", "aria-pressed": String(isMapped) }, title);
     button.addEventListener("click", () => this.view.set({ quantity: key, page: null }));
-    return element("div", {}, element("p", {}, button, ...bases.map(basisBadge), element("span", { class: "muted", title: note }, note)));
+    const others = beside.flatMap((each) => [element("span", {}, `beside ${each.name}`), ...each.bases.map(basisBadge)]);
+    return element("div", {}, element("p", {}, button, ...bases.map(basisBadge), ...others, element("span", { class: "muted", title: note }, note)));
   }
 
   private part(name: string): HTMLElement {
@@ -56,12 +57,14 @@ export class Captions {
 function headingOf(scene: Scene, { layers }: Track, feed: Feed) {
   const [layer] = layers;
   const series = feed.series.filter((each) => layers.some(({ key }) => key === each.quantity));
+  const basesOf = ({ key }: Layer) => [...new Set(series.filter((each) => each.quantity === key).map((each) => each.basis))].sort();
   const absence = { loading: "", loaded: "No values on this stretch", failed: "Could not be loaded. Check the connection." };
   return {
     key: layer.key,
     title: withUnit(layer.label, layer),
     isMapped: layer === scene.layer,
-    bases: [...new Set(series.map((each) => each.basis))].sort(),
+    bases: basesOf(layer),
+    beside: layers.slice(1).filter((each) => basesOf(each).length).map((each) => ({ name: each.short_label, bases: basesOf(each) })),
     note: series.length ? joined(...conversions(scene.catalogue, layer, series.map((each) => each.method))) : absence[feed.status],
   };
 }

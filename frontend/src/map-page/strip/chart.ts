@@ -120,7 +120,7 @@ export class StripChart implements Gestures {
     return this.scene.road!;
   }
 
-  private get span(): Span {
+  get span(): Span {
     const { lengthM } = this.road;
     const [fromM, toM] = this.wantedSpan ?? [0, lengthM];
     const viewM = Math.min(lengthM, Math.max(SHORTEST_VIEW_M, toM - fromM));
