@@ -7,11 +7,6 @@ from tests.fixtures.server import Server
 from tests.processes.conftest import LiveProject
 from tests.workspace.roads.files import design
 
-DROP = """files => {
-  const dataTransfer = new DataTransfer();
-  for (const [name, text] of Object.entries(files)) dataTransfer.items.add(new File([text], name));
-  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
 SAND = "Point,D1 (mm),D2 (mm)\nP{},200,200\n"
 
 
@@ -29,6 +24,22 @@ def live(installation, page):
     return live
 
 
+@pytest.fixture
+def drop(page, tmp_path_factory):
+    """Drags a folder of these files onto the page, as the desktop would."""
+
+    def drop_folder(files):
+        folder = tmp_path_factory.mktemp("dropped")
+        for name, text in files.items():
+            (folder / name).write_text(text)
+        data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+        desktop = page.context.new_cdp_session(page)
+        for step in ("dragEnter", "dragOver", "drop"):
+            desktop.send("Input.dispatchDragEvent", {"type": step, "x": 99, "y": 300, "data": data})
+
+    return drop_folder
+
+
 def card(page, name):
     return page.locator("#tray li", has=page.get_by_text(name, exact=True))
 
@@ -39,10 +50,10 @@ def sparse_file(path, size):
     return path
 
 
-def test_a_dropped_run_is_analysed_placed_and_counted_once(page, live):
+def test_a_dropped_run_is_analysed_placed_and_counted_once(page, live, drop):
     live.django("from tests.fixtures.roads import straight_site", "straight_site(project)")
     run = sine_profile(2, 1.0).decode()
-    page.evaluate(DROP, {"run.csv": run})
+    drop({"run.csv": run})
     expect(card(page, "run.csv")).to_contain_text("measured")
     page.get_by_label("Start chainage").fill("1+200")
     page.locator("#tray").get_by_label("Lane").select_option(label="L1 (down-chainage)")
@@ -50,12 +61,12 @@ def test_a_dropped_run_is_analysed_placed_and_counted_once(page, live):
     page.get_by_role("button", name="Place it").click()
     expect(card(page, "run.csv")).to_contain_text("A1 from 1+200.0, down-chainage, L1")
     expect(page.locator("#file-list")).to_contain_text("A1 from 1+200.0")
-    page.evaluate(DROP, {"copy.csv": run})
+    drop({"copy.csv": run})
     expect(page.locator("#tray")).to_contain_text("copy.csv is already here")
 
 
-def test_columns_are_confirmed_once_and_one_answer_serves_the_drop(page, live):
-    page.evaluate(DROP, {f"sand{number}.csv": SAND.format(number) for number in (1, 2, 3)})
+def test_columns_are_confirmed_once_and_one_answer_serves_the_drop(page, live, drop):
+    drop({f"sand{number}.csv": SAND.format(number) for number in (1, 2, 3)})
     expect(page.locator(".tray-toggle")).to_have_text("3 to answer")
     page.reload()
     card(page, "sand1.csv").get_by_role("button", name="Check the columns").click()
@@ -69,10 +80,10 @@ def test_columns_are_confirmed_once_and_one_answer_serves_the_drop(page, live):
     expect(card(page, "sand3.csv")).to_contain_text("0.80 mm")
 
 
-def test_bad_files_get_cause_and_remedy_while_a_good_one_goes_on(page, live):
+def test_bad_files_get_cause_and_remedy_while_a_good_one_goes_on(page, live, drop):
     good = sine_profile(2).decode()
     cut = design("A1")[:-60]
-    page.evaluate(DROP, {"empty.csv": "", "cut.xml": cut, "notes.txt": "hello", "good.csv": good})
+    drop({"empty.csv": "", "cut.xml": cut, "notes.txt": "hello", "good.csv": good})
     expect(card(page, "good.csv")).to_contain_text("measured")
     expect(card(page, "empty.csv")).to_contain_text("is empty. Export or copy it again")
     expect(card(page, "cut.xml")).to_contain_text("Export")

@@ -32,13 +32,16 @@ function takeChosenFiles(tray: Tray): void {
 function takeDroppedFiles(tray: Tray): void {
   const veil = document.getElementById("drop-veil")!;
   const holdsFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files");
-  addEventListener("dragover", (event) => {
+  const accept = (event: DragEvent) => {
     if (!holdsFiles(event)) return;
     event.preventDefault();
     veil.hidden = false;
-  });
+  };
+  addEventListener("dragenter", accept);
+  addEventListener("dragover", accept);
+  addEventListener("dragleave", (event) => event.relatedTarget || (veil.hidden = true));
   // A drag that is given up may end without a `dragleave`, but the pointer is then free to move.
-  for (const name of ["dragleave", "pointermove"]) veil.addEventListener(name, () => (veil.hidden = true));
+  addEventListener("pointermove", () => (veil.hidden = true));
   addEventListener("drop", (event) => {
     veil.hidden = true;
     if (!holdsFiles(event)) return;
