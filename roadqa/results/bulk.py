@@ -1,6 +1,7 @@
 """Many rows at once. The ORM's own bulk calls spend most of their time on each row's objects."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, TypeVar, cast
 
 from django.db import connection, connections, models, transaction
@@ -24,7 +25,7 @@ def insert_rows(
             _copy(cursor, target, rows)
         else:
             places = ", ".join(["%s"] * len(names))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({places})", cast(Any, rows))
+            _execute_each(cursor, f"INSERT INTO {target} VALUES ({places})", rows)
 
 
 def update_rows(
@@ -37,7 +38,14 @@ def update_rows(
             _update_from_copy(cursor, table, columns, rows)
         else:
             assignments = ", ".join(f"{column} = %s" for column in columns)
-            cursor.executemany(f"UPDATE {table} SET {assignments} WHERE id = %s", cast(Any, rows))
+            _execute_each(cursor, f"UPDATE {table} SET {assignments} WHERE id = %s", rows)
+
+
+def _execute_each(cursor: Any, statement: str, rows: Iterable[Sequence[Any]]) -> None:
+    """In batches, because Django's SQLite cursor keeps every row that it is given."""
+    remaining = iter(rows)
+    while batch := list(islice(remaining, BATCH)):
+        cursor.executemany(statement, batch)
 
 
 @transaction.atomic

@@ -126,7 +126,7 @@ def _stored(selection: Selection, level: int, box: Box | None) -> Iterator[pl.Da
     with connection.chunked_cursor() if may_be_large else connection.cursor() as cursor:
         cursor.execute(*blocks.query.sql_with_params())
         while rows := cursor.fetchmany(BLOCKS_AT_ONCE):
-            for frame in _unpacked(rows):
+            for frame in _unpacked(rows, selection.range_m):
                 yield frame.filter(selection.as_expression())
 
 
@@ -147,11 +147,15 @@ def _blocks(selection: Selection, level: int, box: Box | None) -> QuerySet[Block
     return Block.objects.filter(search)
 
 
-def _unpacked(rows: Iterable[Any]) -> Iterator[pl.DataFrame]:
+def _unpacked(rows: Iterable[Any], range_m: tuple[float, float] | None) -> Iterator[pl.DataFrame]:
     alike = defaultdict(list)
     for quantity, method, basis, first_level, packed in rows:
         alike[quantity, method, basis, first_level == c.EXACT].append(packed)
     for (*layer, is_exact), parts in alike.items():
         packed = np.frombuffer(b"".join(parts), c.EXACT_LAYOUT if is_exact else c.MERGED_LAYOUT)
+        if range_m:
+            # Blocks overhang a range by far, and unpacking is most of a strip chart's time.
+            is_near = (packed["to_m"] >= range_m[0]) & (packed["from_m"] <= range_m[1])
+            packed = packed.take(np.flatnonzero(is_near))
         names = (pl.lit(name).alias(column) for column, name in zip(c.LAYER, layer, strict=True))
         yield c.unpack(packed).with_columns(names)
