@@ -148,7 +148,7 @@ class Study:
 
     def _promise(self, source: Source) -> tuple[int, float]:
         """With no pairs at all, the source that came nearest has the most useful reasons."""
-        return self.pair_counts[source], self._pairing(source).unpaired["miss"].sum()
+        return self.pair_counts[source], float(self._pairing(source).unpaired["miss"].sum())
 
     def _pairs_of(self, source: Source) -> pl.DataFrame:
         pairs = self._pairing(source).pairs

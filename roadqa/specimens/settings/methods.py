@@ -63,8 +63,8 @@ def outdated_files(project: Project) -> list[Submission]:
     files = project.submissions.exclude(job__state__in=Job.ACTIVE_STATES).defer(
         "inspection", "result"
     )
-    files = files.annotate(used=Subquery(affected.values("settings")[:1]))
-    return [file for file in files if _differs(file, file.used, present)]
+    analysed = files.annotate(used=Subquery(affected.values("settings")[:1]))
+    return [file for file in analysed if _differs(file, file.used, present)]
 
 
 @transaction.atomic

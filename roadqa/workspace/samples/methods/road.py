@@ -50,7 +50,7 @@ class Pose:
         return self.point + 1j * offset_m * self.heading
 
 
-ROAD_START = Pose(complex(404_200, 5_341_300), cmath.exp(0.45j))
+ROAD_START = Pose(complex(404_200, 5_341_300), cmath.exp(0.12j))
 
 
 def files() -> Iterator[SampleFile]:
