@@ -46,7 +46,7 @@ class GapForm(forms.Form):
         self.lanes = {str(pk): lane for pk, lane in road_of(self.site).lanes.items()}
         self._ask_for_site_and_lane()
         self._ask_for_direction_and_path()
-        for row in rows if gap.lacks_start else ():
+        for row in sorted(rows, key=lambda row: row.name) if gap.lacks_start else ():
             self._ask_for_start(row)
 
     @property

@@ -2,6 +2,7 @@
 
 import htmx from "htmx.org";
 
+const LONGEST_GAP_MS = 5000;
 // As the server sent it, since the element itself changes with use.
 const sentAs = new WeakMap<Element, string>();
 
@@ -16,9 +17,11 @@ export function paced(work: () => Promise<void>, gapMs: number): () => void {
     while (isWanted) {
       await pause(gapMs / 4);
       isWanted = false;
+      const started = performance.now();
       // When the server is back, `live:resync` asks again.
       await work().catch(() => undefined);
-      await pause(gapMs);
+      // A busy server is asked less often, so that watching does not slow the work.
+      await pause(Math.min(Math.max(gapMs, 2 * (performance.now() - started)), LONGEST_GAP_MS));
     }
     isBusy = false;
   };
