@@ -70,6 +70,7 @@ def test_an_empty_project_fills_up_and_can_be_explored_without_a_reload(server, 
     expect(page.get_by_text("No results yet")).to_be_visible()
     meanwhile(server, 1, f"send('patches.csv', {PATCHES!r})")
     expect(drawn).to_have_attribute("data-rendered", "3")
+    expect(drawn).to_have_attribute("data-values", "4")
     expect(page.get_by_role("link", name="1 test has no position")).to_be_visible()
 
     for key in ("ArrowRight", "ArrowRight", "Enter"):
@@ -103,7 +104,7 @@ def test_an_empty_project_fills_up_and_can_be_explored_without_a_reload(server, 
 
 
 def test_a_site_with_only_stations_is_read_from_the_strip_chart_by_keyboard(server, page):
-    """1,000 ft along, the stations jump to 50+00. The patch is 100 ft further on, 0.1 in deep."""
+    """The stations jump to 50+00 after 1,000 ft. The patch, 0.1 in deep, is 100 ft on."""
     stationing = "Stationing(900, 0, (Equation(304.8, 1524),))"
     patch = "Station,MTD (mm)\n51+00,2.54\n"
     meanwhile(server, 2, f"create_site(project, 'SR 1', {stationing}); send('p.csv', {patch!r})")

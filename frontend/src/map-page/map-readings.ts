@@ -15,8 +15,11 @@ function drawn(map: LibreMap, layers: string[], box?: [Point, Point]): MapGeoJSO
   return box ? map.queryRenderedFeatures(box, { layers }) : map.queryRenderedFeatures({ layers });
 }
 
-export function drawnCount(map: LibreMap): number {
-  return drawn(map, [...LINE_LAYERS, ...MARK_LAYERS]).length;
+/** For tests and benchmarks. A new value may merge into a feature that was already there. */
+export function tally(map: LibreMap): Record<"rendered" | "values", string> {
+  const features = drawn(map, [...LINE_LAYERS, ...MARK_LAYERS]);
+  const values = features.reduce((sum, { properties }) => sum + properties.count, 0);
+  return { rendered: String(features.length), values: String(values) };
 }
 
 /** Marks lie on top of lines, and are picked before them. */

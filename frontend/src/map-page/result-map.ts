@@ -9,7 +9,7 @@ import { restyle } from "../lib/map/road-layers";
 import { scaleOf, viewBox } from "../lib/map/scale";
 import { apiUrl, type Reading } from "./data";
 import { addMarkImages } from "./mark-images";
-import { drawnCount, readingsAt } from "./map-readings";
+import { readingsAt, tally } from "./map-readings";
 import { resultLayers, SOURCE, widening } from "./result-layers";
 import { type Scene, whenChanged } from "./scene";
 import type { View } from "./view";
@@ -69,7 +69,7 @@ export class ResultMap {
     map.on("mousemove", (event) => map.isMoving() || this.point(event.point));
     for (const name of ["mouseout", "movestart"] as const) map.on(name, (event) => "fromStrip" in event || listener.pointed([], null, 0, 0));
     map.on("click", (event) => this.pick(event.point));
-    map.on("idle", () => (map.getContainer().dataset.rendered = String(drawnCount(map))));
+    map.on("idle", () => Object.assign(map.getContainer().dataset, tally(map)));
     map.getCanvas().ariaLabel = "Map. Arrow keys move it, plus and minus zoom, and Enter opens the test in its middle.";
     map.getCanvas().addEventListener("keydown", (event) => event.key === "Enter" && this.pick(map.project(map.getCenter())));
   }

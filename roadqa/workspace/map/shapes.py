@@ -1,7 +1,7 @@
 """A site reduced to what a browser needs to draw it at any scale.
 
 The browser gets the line, its normals and the lanes' edges, and builds surfaces and chainage
-ticks only for the stretch in view. A 100 km site is then tens of kilobytes.
+ticks only for the stretch in view.
 """
 
 from functools import lru_cache
