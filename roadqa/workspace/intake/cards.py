@@ -12,6 +12,7 @@ from roadqa.jobs.models import Job
 from roadqa.projects.display import shown
 from roadqa.projects.models import Project
 from roadqa.results.models import Submission, Test
+from roadqa.results.records.figures import Figure
 from roadqa.results.registry import METHODS, quantities_of
 from roadqa.specimens.mappings import proposed_answers
 from roadqa.workspace.intake.questions import Question, question_of
@@ -28,15 +29,6 @@ STANDINGS = {
 }
 # The file is not at fault, so the same again may succeed.
 PASSING_FAULTS = ("internal_error", "out_of_memory", "worker_lost", "too_slow")
-
-
-@dataclass(frozen=True)
-class Figure:
-    quantity: Quantity
-    number: str
-    unit: str
-    basis: str
-    note: str
 
 
 @dataclass
