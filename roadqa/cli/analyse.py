@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from roadqa.cli.options import readable, set_option
+from roadqa.cli.local_files import readable
+from roadqa.cli.options import set_option
 from roadqa.cli.summary import refuse, summary_text
 from workers.contract import InputFile, MethodSpec, Outcome, Row
 from workers.formats.csv_output import inert

@@ -1,11 +1,6 @@
 """Options that several commands share."""
 
-from pathlib import Path
-
 import click
-
-from workers.contract import InputFile
-from workers.refusals import CannotRead
 
 
 def _by_name(context: click.Context, option: click.Parameter, pairs: list[str]) -> dict[str, str]:
@@ -27,13 +22,3 @@ set_option = click.option(
     callback=_by_name,
     help="A setting of the method. Repeat it for each one.",
 )
-
-
-def readable(path: str) -> InputFile:
-    try:
-        Path(path).open("rb").close()
-    except OSError as error:
-        raise CannotRead(
-            "missing_file", f"{path} cannot be opened: {error.strerror}. Check its name and folder."
-        ) from error
-    return InputFile.at(path)

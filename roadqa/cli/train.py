@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from roadqa.cli.options import readable, set_option
+from roadqa.cli.local_files import readable
+from roadqa.cli.options import set_option
 from roadqa.cli.summary import refuse
 from workers.learning.card import Card, Epoch
 from workers.learning.dataset import Dataset
