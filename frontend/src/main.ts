@@ -5,12 +5,11 @@ import "./base/tokens.css";
 import "./base/layout.css";
 import "./base/controls.css";
 import "./base/content.css";
+import "./feature-styles";
 import { csrfToken } from "./lib/api";
 import { connectLive } from "./lib/live";
 import { toast } from "./lib/toast";
 import { mountWidgets, unmountWidgets } from "./lib/widgets";
-
-import.meta.glob("./styles/*.css", { eager: true });
 
 htmx.config.allowEval = false;
 htmx.config.includeIndicatorStyles = false;

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from uuid import UUID
 
-from roadqa.projects.models import Lane, Site
+from roadqa.projects.models import Direction, Lane, Site
 from workers.geometry.centreline import Centreline
 from workers.geometry.cross_section import CrossSection, LaneShape
 from workers.geometry.stations import Stationing, format_station
@@ -42,8 +42,8 @@ def _load(site_id: int, revision: UUID) -> Road:
 def _shape(lane: Lane, length_m: float) -> LaneShape:
     return LaneShape(
         id=lane.pk,
-        side=lane.side,
-        direction=lane.direction,
+        side="left" if lane.side == Lane.Side.LEFT else "right",
+        direction="increasing" if lane.direction == Direction.INCREASING else "decreasing",
         # A lane keeps its stations when the site is shortened, so they may lie past its ends.
         from_m=0.0 if lane.from_m is None else min(max(lane.from_m, 0.0), length_m),
         to_m=length_m if lane.to_m is None else min(max(lane.to_m, 0.0), length_m),

@@ -35,6 +35,12 @@ class RoadView(ProjectApiView, UserApiView):
         serializer.is_valid(raise_exception=True)
         return serializer.validated_data
 
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if "site_id" in kwargs:
+            # Another project's site is a 404, whatever the body holds.
+            self.site()
+
     def site(self) -> Site:
         return get_object_or_404(self.project.sites, pk=self.kwargs["site_id"])
 
