@@ -30,7 +30,8 @@ SET_GAP_S, RETAKE_GAP_S = 45, 600
 SAME_PLACE_M = 15
 METRES_PER_DEGREE = 111_320
 # Each window is compared with this many before it, so the work grows only with the count.
-LOOK_BACK = 2 * MOST_PHOTOS
+# With no clock, names may be in any order.
+LOOK_BACK, UNDATED_LOOK_BACK = 2 * MOST_PHOTOS, 200
 
 
 class PhotoSummary(BaseModel):
@@ -101,7 +102,8 @@ def _by_window(photos: Sequence[PhotoSummary]) -> dict[int, int]:
     spots = {place: place for place in places}
     for count, place in enumerate(places):
         photo = photos[place]
-        for earlier in places[max(0, count - LOOK_BACK) : count]:
+        look_back = LOOK_BACK if photo.taken_at else UNDATED_LOOK_BACK
+        for earlier in places[max(0, count - look_back) : count]:
             if spots[earlier] != spots[place] and _show_one_spot(photos[earlier], photo):
                 joined = spots[place]
                 spots = {

@@ -47,6 +47,11 @@ def test_200_shuffled_photos_with_no_pause_between_spots():
     assert names(day) == np.arange(200).reshape(40, 5).tolist()
 
 
+def test_photos_with_no_clock_and_names_in_no_order():
+    day = [summary(number, number % 20) for number in range(60)]
+    assert names(day) == [[spot, spot + 20, spot + 40] for spot in range(20)]
+
+
 def test_two_phones_at_work_at_once():
     day = [summary(n, n % 2, n, camera="AB"[n % 2]) for n in range(8)]
     assert names(day) == [[0, 2, 4, 6], [1, 3, 5, 7]]
