@@ -3,6 +3,7 @@
 It knows no geometry. A level is a height in a photoset, and a disparity in a stereo pair.
 """
 
+import math
 from collections.abc import Callable, Sequence
 
 import cv2
@@ -13,11 +14,14 @@ Picture = NDArray[np.float32]
 Costs = NDArray[np.int16]
 
 BLACK_LEVEL = 10
-COST_UNITS = 250
-# What a step of one level, and any larger jump, must save in mismatch. Unrelated pictures cost 1.
-STEP_COST, JUMP_COST = 0.2, 1.2
+COST_UNITS = 80
+# What a step of one level, and any larger jump, must save. An unrelated pair costs 1.
+STEP_COST, JUMP_COST = 0.6, 3.8
 DETAIL_PX, WINDOW_PX = 1.5, 1.3
 LEAST_CONTRAST = 0.01
+PLAINEST_PCT, NOISE_SHARE = 20, 0.7
+# Patterns fainter than this are matched as weak evidence, however well they correlate.
+FAINT_ENERGY = 0.7
 
 
 def blurred(picture: np.ndarray, sigma_px: float) -> Picture:
@@ -41,31 +45,39 @@ def grain_of(light: Picture) -> Picture:
 
 
 def _evened(detail: np.ndarray) -> Picture:
-    return detail / np.sqrt(blurred(detail * detail, DETAIL_PX) + np.float32(LEAST_CONTRAST**2))
+    """The plainest parts stay faint, or the noise on a smooth stone would pass for its grain."""
+    energy = blurred(detail * detail, DETAIL_PX)
+    noise = NOISE_SHARE * np.percentile(energy[::6, ::6], PLAINEST_PCT)
+    return detail / np.sqrt(energy + np.float32(noise + LEAST_CONTRAST**2))
 
 
-def mismatch(patterns: Sequence[Picture], sigma_px: float) -> Picture:
+def mismatch(patterns: Sequence[Picture], sigma_px: float, least_energy: float = 1e-3) -> Picture:
     """One less the mean correlation of all pairs, in a Gaussian window."""
     total, energy = patterns[0].copy(), patterns[0] * patterns[0]
     for pattern in patterns[1:]:
         total += pattern
         cv2.accumulateSquare(pattern, energy)
     count = len(patterns)
-    shared = blurred(total * total, sigma_px) / (blurred(energy, sigma_px) + np.float32(1e-3))
-    return (count - shared) * np.float32(1 / (count - 1))
+    shared = blurred(total * total - energy, sigma_px) / (count - 1)
+    return 1 - shared / np.maximum(blurred(energy, sigma_px), count * least_energy)
 
 
 def best_levels(
     patterns_at: Callable[[int], Sequence[Picture]], count: int, sigma_px: float = WINDOW_PX
 ) -> Picture:
     """For each pixel a level from 0 to `count` - 1, in fractions, by semi-global matching."""
-    layers = [mismatch(patterns_at(level), sigma_px) for level in range(count)]
-    costs = [cv2.convertScaleAbs(layer, alpha=COST_UNITS).astype(np.int16) for layer in layers]
+    costs = [_costs(patterns_at(level), sigma_px) for level in range(count)]
     totals = _along_columns(np.stack(costs, axis=1))
     across = _along_columns(np.stack([cv2.transpose(layer) for layer in costs], axis=1))
     for level in range(count):
         totals[:, level] += np.asarray(cv2.transpose(across[:, level]), np.int16)
     return np.asarray(cv2.medianBlur(_lowest(totals), 3), dtype=np.float32)
+
+
+def _costs(patterns: Sequence[Picture], sigma_px: float) -> Costs:
+    """Scaled by the root of the number of pairs, so that fewer photos lean more on smoothness."""
+    units = COST_UNITS * math.sqrt(math.comb(min(len(patterns), 5), 2))
+    return (units * mismatch(patterns, sigma_px, FAINT_ENERGY)).astype(np.int16)
 
 
 def _along_columns(costs: Costs) -> Costs:

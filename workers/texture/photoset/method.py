@@ -14,7 +14,8 @@ from workers.texture.surface.analysis import analyse_surface
 from workers.texture.surface.height_map import HeightMap
 
 LEAST_MATCHED_PCT = 75
-MOST_UNCERTAINTY_MM = 0.15
+# In mm or as a share of MPD, whichever is larger.
+MOST_UNCERTAINTY_MM, MOST_UNCERTAINTY_SHARE = 0.125, 0.06
 NOTABLE_SCALE_SD = 0.02
 LEAST_SIGNAL = 1.5
 # Outside these lie a floor, a table or a picture of pavement, and loose stones or grass.
@@ -29,6 +30,7 @@ def analyse(files: Sequence[InputFile], settings: PhotosetSettings, progress: Pr
     surface = HeightMap(found.relief.heights_mm * scale, PITCH_MM * scale, PITCH_MM * scale)
     outcome = _texture(surface, settings, stage(progress, 0.9, 1))
     outcome.values |= quality
+    _refuse_uncertain(outcome.values)
     _refuse_unlike_pavement(outcome.values)
     outcome.notes |= _notes(found, len(files))
     outcome.warnings = [*_notices(found), *outcome.warnings]
@@ -60,17 +62,9 @@ def _quality(found: Reconstruction, scale: float) -> dict[str, float]:
             f"{LEAST_MATCHED_PCT}% is needed. Let wet pavement dry, shade the window from glare, "
             "tap it so that the phone exposes for the pavement, and take the photos again.",
         )
-    uncertainty_mm = scale * found.relief.uncertainty_mm()
-    if uncertainty_mm > MOST_UNCERTAINTY_MM:
-        raise CannotAnalyse(
-            "heights_uncertain",
-            f"The heights are uncertain by {uncertainty_mm:.2f} mm, and the limit is "
-            f"{MOST_UNCERTAINTY_MM} mm. Take five or more photos in good light, 25 to 30 cm up and "
-            "at least 8 cm apart, and send the originals.",
-        )
     return {
         "matched_pct": matched_pct,
-        "height_uncertainty_mm": uncertainty_mm,
+        "height_uncertainty_mm": scale * found.relief.uncertainty_mm(),
         "views_used": len(found.views),
     }
 
@@ -83,6 +77,17 @@ def _texture(surface: HeightMap, settings: PhotosetSettings, progress: Progress)
         if refusal.code == "too_many_spikes" and refusal.suggestion:
             raise
         raise _not_pavement("flat" if refusal.code == "flat_surface" else "too rough") from refusal
+
+
+def _refuse_uncertain(values: Mapping[str, float]) -> None:
+    limit_mm = max(MOST_UNCERTAINTY_MM, MOST_UNCERTAINTY_SHARE * values.get("mpd_mm", 0))
+    if (uncertainty_mm := values["height_uncertainty_mm"]) > limit_mm:
+        raise CannotAnalyse(
+            "heights_uncertain",
+            f"The heights are uncertain by {uncertainty_mm:.3f} mm, and the limit is "
+            f"{limit_mm:.3f} mm. Shade glossy pavement from the sun, take five or more photos "
+            "25 cm up and at least 8 cm apart, and send the originals.",
+        )
 
 
 def _refuse_unlike_pavement(values: Mapping[str, float]) -> None:

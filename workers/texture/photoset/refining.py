@@ -19,6 +19,8 @@ ROUNDS = 4
 NOISE_PX = 2.0
 # Keeps a chance perfect fit from counting without limit.
 LEAST_NOISE = 0.01
+# The surface has already been fitted to the noise, so the misses understate it.
+NOISE_MARGIN, LEAST_TRUST = 1.5, 0.02
 MOST_MOVE_MM = 0.4
 # Columns and rows of the cells in which each photo may slide a little.
 SLIP_CELLS = (4, 3)
@@ -83,7 +85,17 @@ def _evidence(
         pull -= rate * miss
         misfit += miss * miss
     noise = blurred(misfit, NOISE_PX) / (len(misses) - 1) + LEAST_NOISE
-    return weights / noise, pull / noise
+    trust = _trust(slopes, misses) / noise
+    return weights * trust, pull * trust
+
+
+def _trust(slopes: Sequence[Picture], misses: Sequence[Picture]) -> Picture:
+    """Noise has slopes too, which would hold a plain patch wherever chance first put it."""
+    count = len(misses)
+    stray = np.sum([slope * slope for miss in misses for slope in _slopes(miss)], axis=0)
+    noise = blurred(stray, JUDGED_PX) * (NOISE_MARGIN / (count * (count - 1)))
+    signal = blurred(slopes[0] ** 2 + slopes[1] ** 2, JUDGED_PX) + 1e-6
+    return np.clip(1 - noise / signal, LEAST_TRUST, 1)
 
 
 def _slip_mm(slopes: Sequence[Picture], miss: Picture) -> Picture:

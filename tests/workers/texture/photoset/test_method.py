@@ -24,6 +24,11 @@ def blurred(image, sigma_px=2):
     return image.filter(ImageFilter.GaussianBlur(sigma_px))
 
 
+def grainy(image, sd):
+    noise = np.random.default_rng(sum(image.tobytes()[:999])).normal(0, sd, image.size[::-1])
+    return Image.fromarray((image + noise).clip(0, 255).astype(np.uint8))
+
+
 def refusal_of(files):
     with pytest.raises(Refusal) as raised:
         SPEC.run(files)
@@ -120,6 +125,11 @@ REFUSED = {
     "window not cut out": (lambda: photos(3, spot=None), "not_pavement", "Cut the window out"),
     "a picture of pavement": (lambda: photos(3, amplitude_mm=0), "not_pavement", "flat"),
     "one viewpoint": (lambda: photos(3, step_mm=6), "one_viewpoint", "Move the phone"),
+    "noisy and close together": (
+        lambda: (grainy(p, 5) for p in photos(3, step_mm=30)),
+        "heights_uncertain",
+        "8 cm apart",
+    ),
     "one photo thrice": (lambda: photos()[:1] * 3, "one_viewpoint", "Move the phone"),
     "two spots": (
         lambda: photos()[:3] + photos(spot=1)[3:],
