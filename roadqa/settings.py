@@ -44,6 +44,7 @@ INSTALLED_APPS = [
     "roadqa.projects",
     "roadqa.jobs",
     "roadqa.uploads",
+    "roadqa.training",
     "roadqa.results",
     "roadqa.specimens",
     "roadqa.workspace",

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from roadqa.results.models import Test
+from roadqa.training.models import Validation
 from workers.contract import MethodSpec, Notice, Outcome
 
 POSITION_DETAILS = {"station", "station_m", "latitude", "longitude"}
@@ -89,3 +90,5 @@ class Analysed:
     settings: dict[str, Any]
     input_hashes: list[str] = field(default_factory=list)
     artefacts: dict[str, str] = field(default_factory=dict)
+    model_hash: str = ""
+    validation: Validation | None = None

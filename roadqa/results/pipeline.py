@@ -9,8 +9,10 @@ from roadqa.results.findings import Analysed
 from roadqa.results.models import Submission
 from roadqa.results.registry import METHODS, quantities_of
 from roadqa.results.submitting import queue_job
+from roadqa.training.using import deny_validated, model_to_use
 from roadqa.ui.settings_form import choice_label
 from workers.contract import Inspection, Notice, Outcome, Progress, refuse_empty, stage
+from workers.learning.model import Model
 from workers.methods import recognise
 from workers.refusals import NeedsAnswer
 
@@ -31,7 +33,11 @@ def analyse(context: JobContext) -> None:
     submission = _submission_of(context)
     method = METHODS[submission.method]
     given = method.project_settings(submission) | submission.settings
-    outcome, given = _run(submission, given, stage(context.progress, 0, ANALYSIS_SHARE))
+    used = model_to_use(submission.project.organisation, method.spec.learner)
+    outcome, given = _run(submission, given, stage(context.progress, 0, ANALYSIS_SHARE), used.model)
+    deny_validated(outcome)
+    if used.validation:
+        method.apply_validation(submission, outcome, used.validation)
     ranges = _ranges(submission, outcome)
     analysed = Analysed(
         spec=method.spec,
@@ -39,6 +45,8 @@ def analyse(context: JobContext) -> None:
         settings=method.spec.parse_settings(given).model_dump(mode="json", exclude_none=True),
         input_hashes=list(submission.files.values_list("upload__sha256", flat=True)),
         artefacts=keep_artefacts(submission.project_id, outcome),
+        model_hash=used.model.sha256 if used.model else "",
+        validation=used.validation,
     )
     with context.commit():
         notices = method.store(submission, analysed)
@@ -55,18 +63,18 @@ def analyse(context: JobContext) -> None:
 
 
 def _run(
-    submission: Submission, given: dict[str, Any], progress: Progress
+    submission: Submission, given: dict[str, Any], progress: Progress, model: Model | None
 ) -> tuple[Outcome, dict[str, Any]]:
     """An earlier answer never overrides what a file says of itself, and is always shown."""
     method = METHODS[submission.method]
     try:
-        return method.spec.run(submission.input_files(), given, progress), given
+        return method.spec.run(submission.input_files(), given, progress, model), given
     except NeedsAnswer as question:
         name = question.setting
         answer = None if name in given else method.earlier_answers(submission).get(name)
         if answer is None:
             raise
-    outcome, given = _run(submission, given | {name: answer}, progress)
+    outcome, given = _run(submission, given | {name: answer}, progress, model)
     title = method.spec.settings.model_fields[name].title
     message = f"{title}: {choice_label(answer)}, as answered for an earlier file like this one."
     outcome.warnings.append(Notice("earlier_answer", message))

@@ -122,6 +122,8 @@ def _analysis(test: Test, finding: Finding, analysed: Analysed, user: User | Non
         method=analysed.spec.name,
         method_version=analysed.spec.version,
         input_hashes=analysed.input_hashes,
+        model_hash=analysed.model_hash,
+        validation=analysed.validation,
         settings=analysed.settings,
         inferred=outcome.inferred,
         values=finding.values,

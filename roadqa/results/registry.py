@@ -8,7 +8,8 @@ from roadqa.jobs.handlers import register_warm_up
 from roadqa.projects.models import Project
 from roadqa.results.findings import Analysed
 from roadqa.results.models import OwnQuantity, Submission
-from workers.contract import MethodSpec, Notice, Quantity
+from roadqa.training.models import Validation
+from workers.contract import MethodSpec, Notice, Outcome, Quantity
 
 
 def _no_settings(submission: Submission) -> dict[str, Any]:
@@ -30,6 +31,9 @@ class Method:
     summary_template: str = ""
     # True where a submission that succeeded left nothing behind, so that sending it again reruns.
     left_nothing: Callable[[Submission], bool] = lambda submission: False
+    # Changes an outcome in place before it is stored, if its model has a standing validation:
+    # applies the correction, and raises to `validated` what lies within the evidence.
+    apply_validation: Callable[[Submission, Outcome, Validation], None] = lambda *unused: None
 
 
 METHODS: dict[str, Method] = {}
@@ -37,7 +41,9 @@ METHODS: dict[str, Method] = {}
 
 def register(method: Method) -> None:
     METHODS[method.spec.name] = method
-    register_warm_up(method.spec.entry)
+    if method.spec.learner is None:
+        # A network's libraries cost seconds and much memory, so they wait for its first job.
+        register_warm_up(method.spec.entry)
     register_warm_up(method.spec.recogniser)
 
 

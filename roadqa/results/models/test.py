@@ -6,6 +6,7 @@ from django.db import models
 from roadqa.accounts.models import Organisation, User
 from roadqa.projects.models import Direction, Mix, Placed, Project, ProjectScoped, TestPoint
 from roadqa.results.models.submission import Submission
+from roadqa.training.models import Validation
 
 
 class Test(Placed):
@@ -82,6 +83,8 @@ class Analysis(models.Model):
     method_version = models.CharField(max_length=20)
     input_hashes = models.JSONField(default=list)
     model_hash = models.CharField(max_length=64, blank=True)
+    # The model's standing validation at the time.
+    validation = models.ForeignKey(Validation, models.RESTRICT, null=True, related_name="+")
     settings = models.JSONField(default=dict)
     # The settings that were read from the file or inferred, not given.
     inferred = models.JSONField(default=dict)

@@ -20,6 +20,8 @@ from roadqa.results.records.history import history_of
 from roadqa.results.records.provenance import settings_label, settings_of
 from roadqa.results.registry import METHODS, quantities_of
 from roadqa.results.submitting import resubmit
+from roadqa.training.models import ModelVersion
+from roadqa.training.versions import version_with_hash
 from workers.contract import Quantity
 from workers.refusals import Refusal
 
@@ -101,6 +103,7 @@ def _summary(project: Project, test: Test, quantities: dict[str, Quantity]) -> C
         "test": test,
         "analysis": analysis,
         "stamp": _stamp(test),
+        "model_version": _model_version(project, analysis),
         "method_label": method_label(test),
         "map_url": f"/projects/{project.pk}/?test={test.pk}",
         "headline": figures[:HEADLINE_COUNT],
@@ -121,6 +124,12 @@ def _summary(project: Project, test: Test, quantities: dict[str, Quantity]) -> C
             for name in analysis.artefacts
         },
     }
+
+
+def _model_version(project: Project, analysis: Analysis) -> ModelVersion | None:
+    if not analysis.model_hash:
+        return None
+    return version_with_hash(project.organisation, analysis.method, analysis.model_hash)
 
 
 def artefact_url(test: Test, analysis: Analysis, name: str) -> str:

@@ -1,0 +1,51 @@
+"""Who may work on an organisation's models, and whose data they may see."""
+
+from collections.abc import Collection
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+
+from roadqa.accounts.models import Organisation
+from roadqa.projects.access import Access
+from roadqa.projects.models import Project
+
+
+def why_not_manage_models(access: Access) -> str:
+    """Empty for someone who may train, promote, export, import and validate."""
+    project, organisation = access.project, access.project.organisation
+    if project.is_sample and organisation.projects.filter(is_sample=False).exists():
+        return f"{organisation} has real projects. Work on its models from one of those."
+    # A sample has an organisation of its own, to which its manager need not belong.
+    if access.can_manage and (
+        project.is_sample or organisation.memberships.filter(user=access.user).exists()
+    ):
+        return ""
+    return f"Only a manager who is a member of {organisation} can work on its models."
+
+
+def can_manage_models(access: Access) -> bool:
+    return not why_not_manage_models(access)
+
+
+def require_model_manager(access: Access) -> None:
+    if reason := why_not_manage_models(access):
+        raise PermissionDenied(reason)
+
+
+def visible_projects(access: Access) -> QuerySet[Project]:
+    """Those of the project's organisation that this person may see."""
+    return Project.objects.visible(access.user).filter(organisation=access.project.organisation_id)
+
+
+def visible_project_ids(access: Access) -> set[int]:
+    return set(visible_projects(access).values_list("pk", flat=True))
+
+
+def sees_all(access: Access, project_ids: Collection[int]) -> bool:
+    return visible_project_ids(access).issuperset(project_ids)
+
+
+def lock_models(organisation_id: int) -> None:
+    """Writers of one organisation's models take turns. Take it after any project's lock."""
+    organisations = Organisation.objects.select_for_update(no_key=True)
+    organisations.filter(pk=organisation_id).values("pk").first()

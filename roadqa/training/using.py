@@ -1,0 +1,36 @@
+"""The model that an analysis runs with."""
+
+from dataclasses import dataclass
+
+from roadqa.accounts.models import Organisation
+from roadqa.training.models import Validation
+from roadqa.training.validations import standing_validation
+from roadqa.training.versions import load_version, model_in_use
+from workers.contract import Basis, Outcome
+from workers.learning.learner import LearnerSpec
+from workers.learning.model import Model
+
+
+@dataclass(frozen=True)
+class ModelUsed:
+    """Both are None where a method has no model."""
+
+    model: Model | None = None
+    validation: Validation | None = None
+
+
+def model_to_use(organisation: Organisation, learner: LearnerSpec | None) -> ModelUsed:
+    """Only for workers: it loads the weights."""
+    model = learner and load_version(learner, model_in_use(organisation, learner.method))
+    if learner is None or model is None:
+        return ModelUsed()
+    return ModelUsed(model, standing_validation(organisation, learner.method, model.sha256))
+
+
+def deny_validated(outcome: Outcome) -> None:
+    """Without a standing validation, no model or card can make a value `validated`."""
+    if outcome.basis == Basis.VALIDATED:
+        outcome.basis = Basis.INDICATIVE
+    for name, basis in outcome.other_bases.items():
+        if basis == Basis.VALIDATED:
+            outcome.other_bases[name] = Basis.INDICATIVE
