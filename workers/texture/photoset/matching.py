@@ -59,7 +59,7 @@ def mismatch(patterns: Sequence[Picture], sigma_px: float, least_energy: float =
         cv2.accumulateSquare(pattern, energy)
     count = len(patterns)
     shared = blurred(total * total - energy, sigma_px) / (count - 1)
-    return 1 - shared / np.maximum(blurred(energy, sigma_px), count * least_energy)
+    return 1 - shared / blurred(energy, sigma_px).clip(count * least_energy)
 
 
 def best_levels(
