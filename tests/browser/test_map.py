@@ -82,6 +82,15 @@ def test_an_empty_project_fills_up_and_can_be_explored_without_a_reload(server, 
     expect(panel).to_be_hidden()
     expect(page.locator(".strip canvas")).to_be_focused()
 
+    # A value far outside the colour scale changes the style and the tiles together.
+    meanwhile(server, 1, "send('late.csv', 'Chainage,Lane,MTD (mm),BPN\\n0+600,R1,3.0,55\\n')")
+    expect(drawn).to_have_attribute("data-values", "5")
+    page.get_by_label("Quantity").select_option("bpn")
+    expect(drawn).to_have_attribute("data-values", "1")
+    page.get_by_label("Quantity").select_option("mtd_mm")
+    expect(drawn).to_have_attribute("data-values", "5")
+
+    page.get_by_role("button", name="Filters").click()
     page.get_by_label("Lane", exact=True).select_option(label="L1")
     expect(drawn).to_have_attribute("data-rendered", "1")
     page.get_by_role("button", name="Table", exact=True).click()

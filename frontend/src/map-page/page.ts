@@ -67,7 +67,8 @@ export class MapPage {
       this.link.attach(await createResultMap(this.part(".map-canvas"), () => this.scene, this.view, this.link.mapListener));
     } catch (error) {
       console.warn(error);
-      this.canDrawMap = this.part('[data-part="no-webgl"]').hidden = false;
+      this.canDrawMap = false;
+      this.part('[data-part="no-webgl"]').hidden = false;
       this.render();
     }
     if (this.scene.test && !isPlaced) await this.findTest(this.scene.test);

@@ -1,7 +1,8 @@
 /** The page's map: roads, the chosen layer's tiles, and pointing at them. */
 
-import { type LngLat, Marker, type Point, type VectorTileSource } from "maplibre-gl";
+import { type LayerSpecification, type LngLat, Marker, type Point, type VectorTileSource } from "maplibre-gl";
 
+import { coalesced } from "../lib/coalesce";
 import { element } from "../lib/dom";
 import { type Box, boxAround, createRoadMap, LOWEST_LABEL_LAYER, type Road, type RoadMap } from "../lib/map";
 import { boxAroundAll, boxWithin, type Span } from "../lib/map/road";
@@ -11,7 +12,7 @@ import { apiUrl, type Reading } from "./data";
 import { addMarkImages } from "./mark-images";
 import { readingsAt, tally } from "./map-readings";
 import { resultLayers, SOURCE, widening } from "./result-layers";
-import { type Scene, whenChanged } from "./scene";
+import type { Scene } from "./scene";
 import type { View } from "./view";
 
 const LARGEST_TILE_ZOOM = 21;
@@ -45,9 +46,21 @@ function coveredByLegend(container: HTMLElement): number {
   return legend.offsetWidth < container.offsetWidth ? legend.offsetWidth : 0;
 }
 
+/** Resolves once the new tiles have been asked for. The old ones stay until they arrive. */
+function setTiles(source: VectorTileSource, url: string): Promise<void> {
+  return new Promise((resolve) => {
+    const watch = source.on("data", (event) => {
+      if (event.sourceDataType !== "content") return;
+      watch.unsubscribe();
+      resolve();
+    });
+    source.setTiles([url]);
+  });
+}
+
 export class ResultMap {
-  private readonly whenTilesChange = whenChanged();
-  private readonly whenStyleChanges = whenChanged();
+  private readonly redraw = coalesced(() => this.drawResults(), 0);
+  private readonly drawn = { tiles: "", style: "" };
   private readonly cursor = new Marker({ element: element("div", { class: "map-cursor" }), rotationAlignment: "map" });
   private scene: Scene | undefined;
   private picked: LngLat | null = null;
@@ -83,13 +96,7 @@ export class ResultMap {
     this.scene = scene;
     if (isNewNetwork) this.roadMap.show(scene.network.roads);
     else this.roadMap.frame();
-    // Tiles that were lost with the connection are asked for again when the page next catches up.
-    this.whenTilesChange([scene.layer?.key, scene.filters, scene.catalogue.version, this.failedTiles], () => this.loadTiles(scene));
-    const { layer, test } = scene;
-    const layers = layer ? resultLayers(layer, test, this.roadMap.layers) : [];
-    this.whenStyleChanges(layers, () => {
-      for (const each of layers) this.map.getLayer(each.id) ? restyle(this.map, each) : this.map.addLayer(each, LOWEST_LABEL_LAYER);
-    });
+    this.redraw();
   }
 
   showCursor(road: Road | undefined, distanceM: number | null): void {
@@ -130,11 +137,28 @@ export class ResultMap {
     this.view.note({ at: [lat.toFixed(6), lng.toFixed(6), this.map.getZoom().toFixed(2), Math.round(this.map.getBearing())].join("_") });
   }
 
-  private loadTiles({ layer, filters, catalogue }: Scene): void {
+  /** One step at a time: MapLibre forgets a change of tiles that falls in the same frame as one of style. */
+  private async drawResults(): Promise<void> {
+    const { layer, test, filters, catalogue } = this.scene!;
+    if (!layer && !this.map.getSource(SOURCE)) return;
+    const url = location.origin + apiUrl("tiles/{z}/{x}/{y}.mvt", { ...filters, quantity: layer?.key, v: catalogue.version });
+    // Tiles that were lost with the connection are asked for again when the page next catches up.
+    const tiles = `${url} ${this.failedTiles}`;
     const source = this.map.getSource<VectorTileSource>(SOURCE);
-    const tiles = [location.origin + apiUrl("tiles/{z}/{x}/{y}.mvt", { ...filters, quantity: layer?.key, v: catalogue.version })];
-    if (source) source.setTiles(tiles);
-    else if (layer) this.map.addSource(SOURCE, { type: "vector", tiles, maxzoom: LARGEST_TILE_ZOOM });
+    if (!source) this.map.addSource(SOURCE, { type: "vector", tiles: [url], maxzoom: LARGEST_TILE_ZOOM });
+    if (layer) await this.setLayers(resultLayers(layer, test, this.roadMap.layers));
+    if (source && tiles !== this.drawn.tiles) await setTiles(source, url);
+    this.drawn.tiles = tiles;
+  }
+
+  private async setLayers(layers: LayerSpecification[]): Promise<void> {
+    if (this.drawn.style === (this.drawn.style = JSON.stringify(layers))) return;
+    for (const each of layers) {
+      if (this.map.getLayer(each.id)) restyle(this.map, each);
+      else this.map.addLayer(each, LOWEST_LABEL_LAYER);
+    }
+    this.map.triggerRepaint();
+    await this.map.once("render");
   }
 
   private pick(at: Point): void {

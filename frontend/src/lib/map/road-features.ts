@@ -134,7 +134,7 @@ function chainage(road: Road, span: Span, view: View): Feature[] {
 
 /** Places for a site's name, the best first. */
 function siteNames(road: Road, [fromM, toM]: Span, view: View): Feature[] {
-  return [0.5, 0.4, 0.65, 0.1, 0.95].map((share) => {
+  return [0.5, 0.4, 0.65, 0.95].map((share) => {
     const atM = fromM + share * (toM - fromM);
     const properties = { part: "name", label: road.name, anchor: anchor(road.bearing(atM) - 90), rank: -road.lengthM };
     return feature({ type: "Point", coordinates: beside(road, atM, -1, 10, view) }, properties);
