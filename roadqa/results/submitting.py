@@ -21,6 +21,7 @@ from workers.refusals import NeedsAnswer, Refusal
 
 # Files up to this size take about a second. Larger ones must not hold the quick queue up.
 QUICK_BYTES = 4_000_000
+MOST_WAITING_QUICKLY = 4
 
 
 @transaction.atomic
@@ -100,9 +101,8 @@ def _latest_job(submission: Submission) -> Job:
 
 
 def queue_job(submission: Submission, kind: str, user: User | None) -> None:
-    size = sum(submission.files.values_list("upload__size", flat=True))
     # Inspecting reads only the head of a file.
-    is_quick = size <= QUICK_BYTES or kind == "inspect"
+    is_quick = kind == "inspect" or _is_quick(submission)
     submission.job = enqueue(
         kind,
         submission.project,
@@ -113,6 +113,15 @@ def queue_job(submission: Submission, kind: str, user: User | None) -> None:
     )
     submission.save()
     publish(submission.project_id, "submission", id=submission.pk, job=submission.job.pk)
+
+
+def _is_quick(submission: Submission) -> bool:
+    """A drop of many small files is a long job too."""
+    size = sum(submission.files.values_list("upload__size", flat=True))
+    waiting = submission.project.jobs.filter(
+        state=Job.State.QUEUED, queue=Job.Queue.QUICK, kind="analyse"
+    )
+    return size <= QUICK_BYTES and waiting.count() < MOST_WAITING_QUICKLY
 
 
 def _is_void(submission: Submission) -> bool:

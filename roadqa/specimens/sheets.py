@@ -86,6 +86,7 @@ def _spot_test(submission: Submission, row: Row, keys: list[str]) -> Finding:
         values=values,
         measurements=[Value(key, value) for key, value in values.items()],
         raw={"row": row["row"], "sheet": row.get("sheet"), **(row.get("raw") or {})},
+        warnings=[Notice(**warning) for warning in row.get("warnings", ())],
     )
 
 

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from roadqa.cli.sending.transfer import CHUNK_BYTES
+from tests.browser import steps
 from tests.fixtures.results import sine_profile
 from tests.fixtures.server import Server
 from tests.processes.conftest import LiveProject
@@ -32,10 +33,7 @@ def drop(page, tmp_path_factory):
         folder = tmp_path_factory.mktemp("dropped")
         for name, text in files.items():
             (folder / name).write_text(text)
-        data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
-        desktop = page.context.new_cdp_session(page)
-        for step in ("dragEnter", "dragOver", "drop"):
-            desktop.send("Input.dispatchDragEvent", {"type": step, "x": 99, "y": 300, "data": data})
+        steps.drop(page, folder)
 
     return drop_folder
 

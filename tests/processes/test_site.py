@@ -4,8 +4,8 @@ import sys
 
 import httpx
 
-SCIENCE = {"cv2", "matplotlib", "polars", "pyogrio", "python_calamine", "scipy.signal"}
-SCIENCE |= {"librosa", "torch", "xgboost"}
+SCIENCE = {"cv2", "matplotlib", "pyogrio", "python_calamine", "scipy.signal"}
+SCIENCE |= {"librosa", "torch", "xgboost", "workers.formats.layout", "workers.formats.photos"}
 
 
 def test_the_web_process_imports_no_science(installation):

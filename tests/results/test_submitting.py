@@ -2,7 +2,8 @@ import pytest
 
 from roadqa.results.editing import edit_tests, move_tests, reinstate_tests, retract_tests
 from roadqa.results.models import Analysis
-from roadqa.results.submitting import resubmit
+from roadqa.results.submitting import resubmit, submit
+from roadqa.uploads.store import store_upload
 from tests.fixtures.results import sine_profile
 from workers.refusals import Refusal
 
@@ -84,3 +85,17 @@ def test_a_mapping_is_confirmed_once(project, send, technician, run_jobs):
 def test_unknown_details_are_refused_by_name(send):
     with pytest.raises(Refusal, match="colour"):
         send("a.csv", SHEET, details={"colour": "red"})
+
+
+def test_a_drop_of_many_files_leaves_the_quick_queue_free(project, technician, run_jobs):
+    for number in range(10):
+        upload, _ = store_upload(project, "a.csv", f"{SHEET}P3,0+30{number},1\n".encode(), None)
+        submit(project, technician, [(upload, "a.csv")], accept_proposals=True)
+    queues = [job.queue for job in run_jobs() if job.kind == "analyse"]
+    assert queues == ["quick"] * 4 + ["batch"] * 6
+
+
+def test_a_rows_warning_is_on_its_own_test(project, send):
+    send("a.csv", "Point,BPN,Temperature (°C)\nP1,60,20\nP2,60,55\n")
+    warned = {test.name: len(test.analysis.warnings) for test in project.tests.all()}
+    assert warned == {"P1": 0, "P2": 1}

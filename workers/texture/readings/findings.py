@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from workers.contract import Notice
+from workers.contract import Notice, Row
 
 MAX_NOTICES = 100
 _ROWS_NAMED = 10
@@ -42,6 +42,16 @@ class Findings:
             message = f"{self.file_name} has {self._unlisted:,} more faults. Correct these first."
             listed.append(Notice("more_faults", message))
         return listed + self.general
+
+    def add_to(self, rows: list[Row]) -> None:
+        """A row that still gave a result carries its own warnings."""
+        warnings = defaultdict(list)
+        for (sheet, code, message), numbers in self._rows.items():
+            for number in numbers:
+                warnings[sheet, number].append({"code": code, "message": message})
+        for row in rows if warnings else ():
+            if its_own := warnings.get((row.get("sheet"), row["row"])):
+                row["warnings"] = its_own
 
     def place(self, sheet: str | None) -> str:
         return self.file_name if sheet is None else f'{self.file_name}, sheet "{sheet}"'

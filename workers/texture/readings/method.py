@@ -41,6 +41,7 @@ def analyse(files: Sequence[InputFile], settings: ReadingsSettings, progress: Pr
     if not rows:
         causes = " ".join(notice.message for notice in findings.notices()[:3])
         raise CannotAnalyse("no_usable_rows", f"No row of {file.name} gives a result. {causes}")
+    findings.add_to(rows)
     progress(1.0)
     return Outcome({"count": len(rows)}, rows, findings.notices(), inferred=findings.inferred)
 

@@ -13,7 +13,7 @@ from workers.texture.readings.columns import RESULT_ROLES, ROLES
 ChainageUnit = Literal["m", "km", "ft", "us_ft", "mi"]
 # `--set` and form fields give text.
 FromJson = BeforeValidator(lambda given: json.loads(given) if isinstance(given, str) else given)
-_ROW_FIELDS = {"row", "sheet", "raw", "texture", "accuracy_m", "offset_m", "station_m"}
+_ROW_FIELDS = {"row", "sheet", "raw", "warnings", "texture", "accuracy_m", "offset_m", "station_m"}
 RESERVED_KEYS = frozenset({*ROLES, *_ROW_FIELDS, "from_station_m", "to_station_m"})
 _IF_UNSTATED = "Used where the file does not state it."
 
