@@ -10,6 +10,7 @@ SPEC_NAMES = {
     "profile": "workers.texture.profile.spec:SPEC",
     "scan": "workers.texture.scan.spec:SPEC",
     "photoset": "workers.texture.photoset.spec:SPEC",
+    "photo": "workers.texture.photo.spec:SPEC",
     "readings": "workers.texture.readings.spec:SPEC",
     "road": "workers.geometry.road.spec:SPEC",
 }
@@ -28,8 +29,8 @@ def recognise(files: Sequence[InputFile]) -> Inspection:
     if not found:
         raise CannotRead(
             "unknown_kind",
-            f"{files[0].name} does not look like a laser profile, a surface scan, a table of "
-            "readings or a road centreline. Check that it is the right file, or say which "
-            "of those it is to learn what it lacks.",
+            f"{files[0].name} does not look like a laser profile, a surface scan, a photo, a "
+            "table of readings or a road centreline. Check that it is the right file, or say "
+            "which of those it is to learn what it lacks.",
         )
     return max(found, key=lambda look: look.confidence)

@@ -10,7 +10,9 @@ import pytest
 import tifffile
 import xlsxwriter
 
+from tests.workers.texture.photo.pictures import framed, specimen
 from workers.contract import InputFile
+from workers.formats.photos import jpeg_of
 from workers.methods import SPEC_NAMES, recognise, spec_named
 from workers.refusals import Refusal
 
@@ -52,6 +54,7 @@ GOOD = {
         "scan.csv",
         table("x (mm),y (mm),z (mm)", *map(np.ravel, [*np.meshgrid(ALONG, ALONG[:120]), HEIGHTS])),
     ),
+    "photo": ("spot.jpg", jpeg_of(framed(specimen().photo))),
     "readings": ("sheet.csv", b"Point,MTD (mm),BPN,Temperature (C)\nA,1.1,61,20\nB,0.9,58,20\n"),
     "road": (
         "road.geojson",

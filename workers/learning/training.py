@@ -47,6 +47,7 @@ def train_model(
     start: Model | None = None,
     progress: Progress = ignore_progress,
     on_epoch: Callable[[list[Epoch]], None] = lambda curve: None,
+    split: Split | None = None,
 ) -> tuple[Card, bytes]:
     """Gives the card and the packed model. Run again on the same `work_folder`, it resumes."""
     if dataset.manifest.method != learner.method:
@@ -57,7 +58,7 @@ def train_model(
     parsed = parse_settings(learner.settings, settings, f"Training {learner.method}")
     if start is None and learner.starts_from_starter(parsed):
         start = load_model(learner)
-    split = split_examples(dataset.manifest.examples, start.card if start else None)
+    split = split or split_examples(dataset.manifest.examples, start.card if start else None)
     work_folder.mkdir(parents=True, exist_ok=True)
     learning = stage(progress, 0, TRAINING_SHARE)
     task = Task(dataset, split, parsed, start, work_folder, learning, on_epoch)

@@ -10,27 +10,32 @@ from workers.texture.frame.markers import grey_of
 MOST_BLUR_MM = 0.3
 JUDGED_PX = 800
 LEAST_SHARPNESS = 1.85
+# Large, smooth stones have little fine detail even in focus, but then their edges stand out.
+EDGE_POWER, LEAST_EDGE_SHARPNESS, EDGES_STAND_OUT = 4, 1.6, 1.04
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
-def sharpness(image: Pixels) -> float:
+def sharpness(image: Pixels, power: int = 1) -> float:
     """How much steeper the picture is at 1 px than at 2.5, in its most smeared direction.
 
-    It is 1 for a picture with no fine detail, whatever the exposure and contrast.
+    It is 1 for a picture with no fine detail, whatever the exposure and contrast. A higher
+    `power` heeds the steepest edges more.
     """
     grey = grey_of(image)
     shrink = min(1.0, JUDGED_PX / max(grey.shape))
     size = [max(4, round(side * shrink)) for side in grey.shape[::-1]]
     small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA).astype(np.float32)
     fine, coarse = (cv2.GaussianBlur(small, (0, 0), sigma) for sigma in (0.8, 2.0))
-    return min(_steepness(fine, way) / _steepness(coarse, way) for way in DIRECTIONS)
+    return min(_steepness(fine, way, power) / _steepness(coarse, way, power) for way in DIRECTIONS)
 
 
 def is_blurred(image: Pixels) -> bool:
     """For pavement with no frame. With one, its markers' edges are the surer guide."""
-    return sharpness(image) < LEAST_SHARPNESS
+    if (overall := sharpness(image)) >= LEAST_SHARPNESS:
+        return False
+    return sharpness(image, EDGE_POWER) < max(LEAST_EDGE_SHARPNESS, EDGES_STAND_OUT * overall)
 
 
-def _steepness(picture: np.ndarray, direction: tuple[int, int]) -> float:
+def _steepness(picture: np.ndarray, direction: tuple[int, int], power: int) -> float:
     rises = picture - np.roll(picture, direction, axis=(0, 1))
-    return float(np.abs(rises[1:-1, 1:-1]).mean()) + 1e-6
+    return float((np.abs(rises[1:-1, 1:-1]) ** power).mean() ** (1 / power)) + 1e-6

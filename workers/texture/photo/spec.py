@@ -20,16 +20,14 @@ from workers.learning.learner import LearnerSpec, Metric
 from workers.texture.frame.settings import FrameSettings
 from workers.texture.surface.settings import SURFACE_QUANTITIES
 
-NARROWEST_MM, WIDEST_MM = 100, 1500
-
 
 class PhotoSettings(FrameSettings):
     width_mm: float | None = Field(
         default=None,
-        ge=NARROWEST_MM,
-        le=WIDEST_MM,
+        gt=0,
+        le=100_000,
         title="Width of pavement in the photo (mm)",
-        description="Along the photo's longer side. Needed only if the frame is not in view.",
+        description="From left to right. Needed only if the frame is not in view.",
     )
 
 
