@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from roadqa.projects.models import Project
 from workers.contract import Quantity
+from workers.geometry.units import METRES_PER_UNIT
 
-FEET_PER_M = 1 / 0.3048
+FEET_PER_M = 1 / METRES_PER_UNIT["ft"]
 LENGTH = Quantity("length_m", "Length", "Length", "m", 1, "ft", FEET_PER_M)
 OFFSET = replace(LENGTH, key="offset_m", label="Offset", short_label="Offset", decimals=2)
 

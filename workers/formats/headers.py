@@ -5,19 +5,6 @@ from dataclasses import dataclass
 
 from workers.formats.cells import plain_text
 
-METRES_PER_UNIT = {
-    "nm": 1e-9,
-    "um": 1e-6,
-    "mm": 1e-3,
-    "cm": 1e-2,
-    "m": 1.0,
-    "km": 1e3,
-    "mil": 0.0000254,
-    "in": 0.0254,
-    "ft": 0.3048,
-    "us_ft": 1200 / 3937,
-    "mi": 1609.344,
-}
 _SPELLINGS = {
     "nm": "nanometre nanometer",
     "um": "μm micron micrometre micrometer",

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from workers.contract import InputFile
 from workers.formats.cells import parse_number
 from workers.formats.dates import parse_dates
-from workers.formats.headers import METRES_PER_UNIT, Heading, parse_heading, unit_named
+from workers.formats.headers import Heading, parse_heading, unit_named
 from workers.formats.layout import Layout, fit, sniff_layout
+from workers.geometry.units import METRES_PER_UNIT, mm_per
 from workers.refusals import NeedsAnswer
 
 CAPTIF_MARKER = "*****DATA*****"
@@ -147,10 +148,6 @@ def spot_facts(file: InputFile, layout: Layout) -> dict[str, Any]:
         "start_station_m": None if station_mm is None else station_mm / 1000,
     }
     return {name: fact for name, fact in facts.items() if fact not in (None, "")}
-
-
-def mm_per(unit: str) -> float:
-    return METRES_PER_UNIT[unit] * 1000
 
 
 def wheel_path_in(heading: Heading) -> str | None:

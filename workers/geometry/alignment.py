@@ -14,7 +14,7 @@ from workers.geometry import crs as systems
 from workers.geometry.centreline import Centreline, geodesic_distances
 from workers.geometry.elements import polyline
 from workers.geometry.stations import Stationing
-from workers.geometry.units import METRES_PER_UNIT
+from workers.geometry.units import METRES_PER_UNIT, UNIT_NAMES
 from workers.refusals import CannotRead, NeedsAnswer
 
 LONGEST_ROAD_M = 5_000_000
@@ -136,7 +136,7 @@ class Alignment:
         along_m, unit = ground_m, "m"
         if systems.parse_crs(crs).is_projected:
             unit_m = systems.metres_per_unit(crs)
-            unit = next((k for k, m in METRES_PER_UNIT.items() if math.isclose(m, unit_m)), "m")
+            unit = next((k for k in UNIT_NAMES if math.isclose(METRES_PER_UNIT[k], unit_m)), "m")
             grid_m = polyline(self.x + 1j * self.y).distance_m * unit_m
             is_true = math.isclose(grid_m[-1], ground_m[-1], rel_tol=GRID_SCALE_ERROR)
             along_m = grid_m if is_true and "Pseudo" not in systems.crs_name(crs) else ground_m

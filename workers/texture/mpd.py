@@ -24,6 +24,7 @@ HIGH_PASS_MM = 174.2
 LOW_PASS_MM = 2.40
 MOST_DROPOUTS = 0.10
 MOST_SPIKES = 0.05
+CHIPSEAL_SPIKE_FACTOR = 6
 LEAST_VALID_SHARE = 0.5
 # The standard asks for 1 mm. The slack admits instruments with a nominal 1 mm pitch.
 COARSEST_SPACING_MM = 1.05

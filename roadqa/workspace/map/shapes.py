@@ -14,10 +14,9 @@ from roadqa.projects.models import Site
 from roadqa.projects.road import Road, road_of
 from workers.geometry.centreline import Centreline
 from workers.geometry.cross_section import CrossSection
-from workers.geometry.units import METRES_PER_UNIT
+from workers.geometry.units import METRES_PER_DEGREE, METRES_PER_UNIT
 
 TOLERANCE_M = 0.03
-METRES_PER_DEGREE = 111_320
 # Parallels this far out keep the knots that square a lane off round a corner.
 PARALLELS_M = (-10.0, 10.0)
 # Where an inner lane begins or ends, the lanes outside it step sideways over this length.

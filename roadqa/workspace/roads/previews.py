@@ -18,6 +18,7 @@ from roadqa.workspace.roads.listing import crs_label, station_range
 from workers.geometry import crs as systems
 from workers.geometry.alignment import Alignment, plausible_crs
 from workers.geometry.centreline import Centreline
+from workers.geometry.units import METRES_PER_DEGREE
 from workers.refusals import Refusal
 
 MOST_PROPOSALS = 5
@@ -25,7 +26,6 @@ LONGEST_AREA = 200
 OUTSIDE = "Puts the road outside the area that this system is meant for"
 # A preview may stray by this share of its own length: under a pixel when the line fills the map.
 PREVIEW_ERROR = 1 / 5000
-METRES_PER_DEGREE = 111_320
 _LAT_LON = re.compile(r"\s*(-?\d{1,2}(?:\.\d+)?)\s*[,;\s]\s*(-?\d{1,3}(?:\.\d+)?)\s*")
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from workers.formats.cells import parse_number, plain_text
-from workers.formats.headers import METRES_PER_UNIT, parse_heading, unit_named
+from workers.formats.headers import parse_heading, unit_named
+from workers.geometry.units import METRES_PER_UNIT
 
 _NUMBER = re.compile(r"(?<![\w.])[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?", re.IGNORECASE)
 _STEP = r"(spacing|step|step size|pitch|interval|increment|pixel size|cell ?size)"

@@ -5,12 +5,12 @@ from functools import partial
 
 from workers.contract import InputFile, Notice, Outcome, Progress, Row, only_file, stage
 from workers.formats.profile_head import ProfileHead, read_head, wheel_path_in
-from workers.texture.mpd import Segments
+from workers.texture.mpd import CHIPSEAL_SPIKE_FACTOR, Segments
 from workers.texture.profile.plot import plot_of
 from workers.texture.profile.reading import Reading, read_profile
 from workers.texture.profile.rows import reporting_rows
 from workers.texture.profile.span import Span, choose_span
-from workers.texture.profile.spec import CHIPSEAL_SPIKE_FACTOR, ProfileSettings
+from workers.texture.profile.spec import ProfileSettings
 from workers.texture.profile.trace import Trace, stored_trace, too_short
 from workers.texture.profile.validity import AsChipseal, notices_on, refusal_of
 from workers.texture.profile.windows import segments_along

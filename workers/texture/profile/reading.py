@@ -11,7 +11,8 @@ import numpy as np
 
 from workers.contract import Progress
 from workers.formats.numeric import numeric_blocks
-from workers.formats.profile_head import ProfileHead, mm_per
+from workers.formats.profile_head import ProfileHead
+from workers.geometry.units import mm_per
 from workers.refusals import CannotRead, NeedsAnswer
 from workers.texture.mpd import Floats
 from workers.texture.profile import columns, units

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from workers.contract import InputFile, Inspection
-from workers.formats.headers import METRES_PER_UNIT
-from workers.formats.profile_head import ProfileHead, mm_per, read_head, wheel_path_in
+from workers.formats.profile_head import ProfileHead, read_head, wheel_path_in
+from workers.geometry.units import METRES_PER_UNIT, mm_per
 from workers.refusals import Refusal
 from workers.texture.mpd import COARSEST_SPACING_MM
 from workers.texture.profile import columns

@@ -8,8 +8,6 @@ from workers.contract import MethodSpec
 from workers.texture.conversion import ConversionSettings
 from workers.texture.quantities import MPD, MTD
 
-CHIPSEAL_SPIKE_FACTOR = 6
-
 
 class ProfileSettings(ConversionSettings):
     reporting_length_m: float = Field(

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workers.formats.headers import METRES_PER_UNIT, unit_named
-from workers.formats.profile_head import ProfileHead, mm_per
+from workers.formats.headers import unit_named
+from workers.formats.profile_head import ProfileHead
+from workers.geometry.units import METRES_PER_UNIT, mm_per
 from workers.refusals import NeedsAnswer
 from workers.texture.mpd import COARSEST_SPACING_MM, SEGMENT_MM, Floats, levelled
 

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from workers.contract import Notice
 from workers.refusals import CannotAnalyse
-from workers.texture.mpd import LEAST_VALID_SHARE, Segments
-from workers.texture.profile.spec import CHIPSEAL_SPIKE_FACTOR
+from workers.texture.mpd import CHIPSEAL_SPIKE_FACTOR, LEAST_VALID_SHARE, Segments
 
 # Losing fewer segments than this hardly moves a mean.
 NOTABLE_SHARE = 0.1

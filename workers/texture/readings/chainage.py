@@ -5,9 +5,10 @@ from functools import partial
 from typing import Any
 
 from workers.formats.cells import plain_text, shown
-from workers.formats.headers import METRES_PER_UNIT, unit_named
+from workers.formats.headers import unit_named
 from workers.formats.layout import Layout
 from workers.geometry.stations import parse_station
+from workers.geometry.units import METRES_PER_UNIT
 from workers.refusals import NeedsAnswer
 from workers.texture.readings.fields import CELLS_JUDGED, Column, Source
 from workers.texture.readings.measures import number_and_unit

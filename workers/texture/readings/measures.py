@@ -8,8 +8,9 @@ from statistics import median
 from typing import Any
 
 from workers.formats.cells import parse_number, plain_text, shown
-from workers.formats.headers import METRES_PER_UNIT, parse_heading, unit_named
+from workers.formats.headers import parse_heading, unit_named
 from workers.formats.layout import Layout
+from workers.geometry.units import METRES_PER_UNIT, mm_per
 from workers.refusals import CannotAnalyse, NeedsAnswer
 from workers.texture.readings.fields import CELLS_JUDGED, Column, Source
 from workers.texture.readings.reduction import celsius
@@ -50,7 +51,7 @@ def _temperature_unit(degrees: list[float]) -> str | None:
     return "c" if usual < 32 else "f" if usual > 60 else "c" if min(degrees) < 32 else None
 
 
-_TO_MM = _scaling({unit: round(metres * 1000, 9) for unit, metres in METRES_PER_UNIT.items()})
+_TO_MM = _scaling({unit: round(mm_per(unit), 9) for unit in METRES_PER_UNIT})
 DEPTH = Measure("depth_unit", ("mm", "in", "um"), _TO_MM, _depth_unit)
 PATCH_SIZE = Measure(
     "diameter_unit", ("mm", "cm", "in"), _TO_MM, lambda sizes: "mm" if median(sizes) >= 80 else None

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from workers.formats.headers import METRES_PER_UNIT, parse_heading, unit_named
+from workers.formats.headers import parse_heading, unit_named
+from workers.geometry.units import METRES_PER_UNIT
 from workers.texture.readings.reduction import celsius
 
 OwnQuantities = Sequence[Mapping[str, Any]]

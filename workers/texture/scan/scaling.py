@@ -6,12 +6,13 @@ from typing import Any
 
 from workers.contract import Notice, Progress
 from workers.formats.scans.shapes import Cloud, Grid, Scan
+from workers.geometry.units import mm_per
 from workers.refusals import NeedsAnswer
 from workers.texture.scan import clouds, units
 from workers.texture.scan.gridding import gridded
 from workers.texture.scan.markers import blank_markers
 from workers.texture.scan.spec import ScanSettings
-from workers.texture.scan.units import Footprint, mm_per
+from workers.texture.scan.units import Footprint
 from workers.texture.surface.cleaning import STEEPEST_TILT_DEG
 from workers.texture.surface.height_map import HeightMap
 

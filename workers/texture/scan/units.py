@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workers.formats.scans.preamble import unit_ratio
 from workers.formats.scans.shapes import Cloud, Numbers, Scan
+from workers.geometry.units import mm_per
 from workers.refusals import NeedsAnswer
 from workers.texture.mpd import COARSEST_SPACING_MM
 from workers.texture.surface.analysis import flat_surface
@@ -41,10 +41,6 @@ class Footprint:
         return (
             self.finest_step * mm <= COARSEST_SPACING_MM and self.longest_side * mm >= shortest_mm
         )
-
-
-def mm_per(unit: str) -> float:
-    return unit_ratio(unit, "mm")
 
 
 def infer_unit(scan: Scan, footprint: Footprint | None, xy_unit: str | None, name: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from workers.contract import Progress
 from workers.refusals import CannotAnalyse
-from workers.texture.mpd import COARSEST_SPACING_MM, MOST_SPIKES
+from workers.texture.mpd import CHIPSEAL_SPIKE_FACTOR, COARSEST_SPACING_MM, MOST_SPIKES
 from workers.texture.surface.bilateral import noise_mm_of, remove_noise
 from workers.texture.surface.height_map import Flags, HeightMap, sample_of
 from workers.texture.surface.holes import fill_holes, outline_of
@@ -19,7 +19,6 @@ SHORTEST_PATCH_MM = 10.0
 STEEPEST_TILT_DEG = 30.0
 CLOSEST_LINES_MM, FARTHEST_LINES_MM = 1e-4, 1e3
 FARTHEST_MM = 1e9
-CHIPSEAL_SPIKE_FACTOR = 6
 
 
 @dataclass(frozen=True)
