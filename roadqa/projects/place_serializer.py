@@ -1,6 +1,5 @@
 """A place in the API. The serializer's context holds the `project`."""
 
-import math
 from typing import Any
 
 from rest_framework import serializers
@@ -8,21 +7,14 @@ from rest_framework import serializers
 from roadqa.projects.models import Lane, Site, Source, WheelPath
 from roadqa.projects.place_input import checked_place
 from roadqa.projects.unit_fields import LARGEST_STATION_M
-
-
-class Number(serializers.FloatField):
-    """The text "nan" would pass any minimum and maximum."""
-
-    def to_internal_value(self, data: Any) -> float:
-        value = super().to_internal_value(data)
-        if not math.isfinite(value):
-            self.fail("invalid")
-        return value
+from roadqa.ui.serializers import Number
 
 
 class ProjectSite(serializers.PrimaryKeyRelatedField):
     def __init__(self, **options: Any):
-        super().__init__(queryset=Site.objects.none(), pk_field=_an_id(), **options)
+        super().__init__(
+            queryset=Site.objects.none(), pk_field=serializers.IntegerField(), **options
+        )
 
     def get_queryset(self) -> Any:
         return self.context["project"].sites.all()
@@ -30,15 +22,18 @@ class ProjectSite(serializers.PrimaryKeyRelatedField):
 
 class ProjectLane(serializers.PrimaryKeyRelatedField):
     def __init__(self, **options: Any):
-        super().__init__(queryset=Lane.objects.none(), pk_field=_an_id(), **options)
+        super().__init__(
+            queryset=Lane.objects.none(), pk_field=serializers.IntegerField(), **options
+        )
 
     def get_queryset(self) -> Any:
         lanes = Lane.objects.filter(carriageway__site__project=self.context["project"])
         return lanes.select_related("carriageway")
 
 
-def _an_id() -> serializers.IntegerField:
-    return serializers.IntegerField()
+def metres(help_text: str = "", least: float = -LARGEST_STATION_M, **options: Any) -> Number:
+    most = LARGEST_STATION_M
+    return Number(help_text=help_text or None, min_value=least, max_value=most, **options)
 
 
 def _optional(limit: float, help_text: str, least: float | None = None) -> Number:

@@ -6,7 +6,7 @@ A parameter takes several values, repeated or joined by commas. An empty one is 
 import datetime
 import math
 import operator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -16,13 +16,14 @@ from django.http import QueryDict
 from rest_framework import serializers as s
 
 from roadqa.projects.models import Lane, Project, WheelPath
+from roadqa.projects.unit_fields import LARGEST_STATION_M
 from roadqa.results.derived import PROVIDERS
 from roadqa.results.registry import METHODS, quantities_of
+from roadqa.ui.serializers import Number
 from workers.contract import Basis
 
 MAX_VALUES = 500
 LARGEST_ID = 2**32 - 1
-LONGEST_ROAD_M = 1e8
 COMPARISONS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 LISTS = ("method", "basis", "site", "lane", "wheel_path", "mix", "test")
 
@@ -54,9 +55,6 @@ class Selection:
     def values(self, column: str) -> Any:
         """What the first condition on this column compares with, or None."""
         return next((each.value for each in self.conditions if each.column == column), None)
-
-    def narrowed(self, *conditions: Condition) -> "Selection":
-        return replace(self, conditions=(*self.conditions, *conditions))
 
     def as_q(self) -> Q:
         """A little wider than `as_expression`, which has the last word."""
@@ -91,13 +89,8 @@ class Several(s.ListField):
         return [part.strip() for part in parts if part.strip()] or s.empty
 
 
-class Number(s.FloatField):
-    def __init__(self, limit: float = LONGEST_ROAD_M, **options: Any):
-        super().__init__(min_value=-limit, max_value=limit, **options)
-
-    def to_internal_value(self, data: Any) -> float:
-        number = super().to_internal_value(data)
-        return number if math.isfinite(number) else self.fail("invalid")
+def within(limit: float, **options: Any) -> Number:
+    return Number(min_value=-limit, max_value=limit, **options)
 
 
 def ids(help_text: str, **options: Any) -> Several:
@@ -115,9 +108,11 @@ class Filter(s.Serializer):
     test = ids("Test ids.")
     date_from = s.DateField(required=False, help_text="Tests with no date are left out.")
     date_to = s.DateField(required=False, help_text="That day included.")
-    from_m = Number(required=False, help_text="Distance along the site's centreline.")
-    to_m = Number(required=False)
-    bbox = Several(Number(360), "West, south, east, north.", min_length=4, max_length=4)
+    from_m = within(
+        LARGEST_STATION_M, required=False, help_text="Distance along the site's centreline."
+    )
+    to_m = within(LARGEST_STATION_M, required=False)
+    bbox = Several(within(360), "West, south, east, north.", min_length=4, max_length=4)
 
     def __init__(self, project: Project | None = None, query: QueryDict | None = None, **more: Any):
         super().__init__(data=query if query is not None else s.empty, **more)
@@ -126,7 +121,7 @@ class Filter(s.Serializer):
     def selection(self) -> Selection:
         self.is_valid(raise_exception=True)
         given = self.validated_data
-        ends_m = (given.get("from_m", -LONGEST_ROAD_M), given.get("to_m", LONGEST_ROAD_M))
+        ends_m = (given.get("from_m", -LARGEST_STATION_M), given.get("to_m", LARGEST_STATION_M))
         return Selection(
             self.project,
             tuple(dict.fromkeys(given.get("quantity", ()))),

@@ -5,6 +5,7 @@ from rest_framework import serializers
 from roadqa.jobs.models import Job
 from roadqa.results.models import Submission, SubmissionFile
 from roadqa.results.submissions_api.fields import details_field, settings_field
+from roadqa.ui.serializers import Strict
 from roadqa.uploads.models import MAX_NAME_LENGTH, Upload
 from roadqa.uploads.store import plain_name
 
@@ -19,7 +20,7 @@ class NamedUploadSerializer(serializers.Serializer[Any]):
     )
 
 
-class AnswerSerializer(serializers.Serializer[Any]):
+class AnswerSerializer(Strict):
     method = serializers.CharField(
         required=False,
         allow_blank=True,
@@ -30,13 +31,6 @@ class AnswerSerializer(serializers.Serializer[Any]):
         required=False, help_text="Added to those given before. Null restores a default."
     )
     details = details_field(required=False, help_text="What is known of the tests and their place.")
-
-    def to_internal_value(self, data: Any) -> Any:
-        """A misplaced setting must not be dropped, leaving a result made without it."""
-        if isinstance(data, dict) and (unknown := data.keys() - self.fields.keys()):
-            fault = f"There is no such field. The fields are: {', '.join(self.fields)}."
-            raise serializers.ValidationError({min(unknown): [fault]})
-        return super().to_internal_value(data)
 
 
 class NewSubmissionSerializer(AnswerSerializer):

@@ -6,13 +6,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from roadqa.projects.place_serializer import Number
 from roadqa.results.models import Test
 from roadqa.results.records.api.moves import PointPlaceSerializer
-from roadqa.results.records.api.serializers import DescriptionSerializer, Strict
+from roadqa.results.records.api.serializers import DescriptionSerializer
 from roadqa.results.records.api.tests import Full, TestView
 from roadqa.specimens.typed.forms import TEMPERATURE_RANGE_C
 from roadqa.specimens.typed.saving import correct_reading, enter_reading, typed_tests
+from roadqa.ui.serializers import Number, Strict
 
 MOST_REPEATS = 50
 

@@ -1,6 +1,5 @@
 import io
 
-from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
@@ -13,10 +12,10 @@ from roadqa.accounts.sign_in import UserRequest
 from roadqa.projects.access import ProjectApiView, ProjectRequest, project_page
 from roadqa.projects.administration.serializers import ProjectSerializer
 from roadqa.projects.models import Project
+from roadqa.ui.feedback import announced
 from roadqa.workspace.samples.adding import sample_for
 from roadqa.workspace.samples.parts import DOWNLOADS, download
 from roadqa.workspace.samples.removal import remove_sample
-from workers.refusals import Refusal
 
 
 @require_POST
@@ -27,12 +26,8 @@ def add(request: UserRequest) -> HttpResponse:
 @project_page()
 @require_POST
 def remove(request: ProjectRequest, project: Project) -> HttpResponse:
-    try:
+    with announced(request, "The sample project is removed."):
         remove_sample(project)
-    except Refusal as refusal:
-        messages.error(request, refusal.message)
-    else:
-        messages.success(request, "The sample project is removed.")
     return redirect("/")
 
 

@@ -6,11 +6,10 @@ from rest_framework import serializers
 
 from roadqa.projects.models import Direction, Site, Source
 from roadqa.projects.place_input import NO_PLACE
-from roadqa.projects.place_serializer import Number, PlaceSerializer
-from roadqa.projects.unit_fields import LARGEST_STATION_M
+from roadqa.projects.place_serializer import PlaceSerializer, metres
 from roadqa.results.models import Test
-from roadqa.results.records.api.serializers import Strict
 from roadqa.results.records.moving import MOST_MARKERS, marker_at
+from roadqa.ui.serializers import Strict
 
 ROAD_FIELDS = {"site", "lane", "wheel_path"}
 POSITION_FIELDS = {"station", *NO_PLACE} - ROAD_FIELDS
@@ -21,15 +20,11 @@ SHAPE_FIELDS: dict[str, set[str]] = {
 }
 
 
-def _metres(help_text: str, least: float = -LARGEST_STATION_M, **options: Any) -> Number:
-    return Number(min_value=least, max_value=LARGEST_STATION_M, help_text=help_text, **options)
-
-
 class MarkerSerializer(Strict):
-    run_m = _metres("The odometer's distance from the file's first sample.", least=0)
+    run_m = metres("The odometer's distance from the file's first sample.", least=0)
     station = serializers.CharField(required=False, max_length=80, help_text="Such as 1+234.5.")
-    station_m = _metres("In place of `station`.", required=False)
-    distance_m = _metres("Chooses where `station_m` occurs twice.", required=False)
+    station_m = metres("In place of `station`.", required=False)
+    distance_m = metres("Chooses where `station_m` occurs twice.", required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("station" in attrs) == ("station_m" in attrs):

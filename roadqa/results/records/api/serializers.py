@@ -1,6 +1,5 @@
 """Tests in the API. Values and distances are metric. The context holds the `project`."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import QuerySet
@@ -14,19 +13,9 @@ from roadqa.results.models import Analysis, Change, Test
 from roadqa.results.records.evidence import artefact_url
 from roadqa.results.records.facts import odometer_errors_pct, start_label
 from roadqa.results.records.forms import PLAUSIBLE_DATE
+from roadqa.ui.serializers import Strict
 
 STATES = f"One of {', '.join(Analysis.State.values)}."
-
-
-class Strict(serializers.Serializer):
-    """A misspelt field would otherwise be dropped without a word."""
-
-    def to_internal_value(self, data: Any) -> Any:
-        known = [name for name, field in self.fields.items() if not field.read_only]
-        if isinstance(data, Mapping) and (unknown := sorted(data.keys() - set(known))):
-            fault = f"This cannot be set here. The fields are: {', '.join(known)}."
-            raise serializers.ValidationError({unknown[0]: [fault]})
-        return super().to_internal_value(data)
 
 
 class ProjectMix(serializers.PrimaryKeyRelatedField):

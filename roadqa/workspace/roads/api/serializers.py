@@ -6,19 +6,14 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from roadqa.projects.models import Carriageway, Direction, Lane, Site
-from roadqa.projects.place_serializer import Number, PlaceSerializer, ProjectLane
-from roadqa.projects.unit_fields import LARGEST_STATION_M
+from roadqa.projects.place_serializer import PlaceSerializer, ProjectLane, metres
+from roadqa.ui.serializers import Number
 from roadqa.workspace.roads.chainage import StatedEquation, stated_equations, stationing_of
 from roadqa.workspace.roads.geometry import MOST_DRAWN_POINTS
 from roadqa.workspace.roads.lanes import MOST_WIDTHS
 from roadqa.workspace.roads.layouts import MOST_LANES_EACH_WAY, LayoutKind, LinePosition
 
 MOST_EQUATIONS = 1000
-
-
-def metres(help_text: str = "", **options: Any) -> Number:
-    most = LARGEST_STATION_M
-    return Number(help_text=help_text or None, min_value=-most, max_value=most, **options)
 
 
 def pairs(help_text: str, **options: Any) -> serializers.ListField:
