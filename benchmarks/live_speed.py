@@ -20,8 +20,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from tests.fixtures.browser import LOOPBACK_ONLY, chromium_path
+from tests.fixtures.live import LiveProject
 from tests.fixtures.server import Server, wait_until
-from tests.processes.conftest import LiveProject
 from workers.texture.synthetic import simulated_profile
 
 TARGET_S = 1.0
@@ -41,9 +41,9 @@ def write_profile(path: Path, length_m: float, spacing_mm: float, start_m: int) 
 
 def open_page(browser: Browser, live: LiveProject, address: str) -> Page:
     context = browser.new_context(viewport={"width": 1360, "height": 860})
-    context.add_cookies([{"name": "sessionid", "value": live.session, "url": live.server.url}])
+    live.sign_in(context)
     page = context.new_page()
-    page.goto(f"{live.server.url}/projects/{live.id}/{address}", wait_until="networkidle")
+    page.goto(live.url(address), wait_until="networkidle")
     return page
 
 

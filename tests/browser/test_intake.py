@@ -3,25 +3,18 @@ from playwright.sync_api import expect
 
 from roadqa.cli.sending.transfer import CHUNK_BYTES
 from tests.browser import steps
+from tests.fixtures.live import LiveProject
 from tests.fixtures.results import sine_profile
-from tests.fixtures.server import Server
-from tests.processes.conftest import LiveProject
 from tests.workspace.roads.files import design
 
 SAND = "Point,D1 (mm),D2 (mm)\nP{},200,200\n"
 
 
-@pytest.fixture(scope="module")
-def installation(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("intake")) as server:
-        yield server
-
-
 @pytest.fixture
 def live(installation, page):
     live = LiveProject(installation)
-    page.context.add_cookies([{"name": "sessionid", "value": live.session, "url": live.server.url}])
-    page.goto(f"{live.server.url}/projects/{live.id}/files/", wait_until="networkidle")
+    live.sign_in(page.context)
+    page.goto(live.url("files/"), wait_until="networkidle")
     return live
 
 

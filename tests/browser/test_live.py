@@ -1,8 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.fixtures.server import Server
-from tests.processes.conftest import LiveProject
+from tests.fixtures.live import LiveProject
 
 LISTEN = """
 window.heard = [];
@@ -13,15 +12,14 @@ for (const topic of ["live:note", "live:resync"]) {
 
 
 @pytest.fixture(scope="module")
-def live(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("live")) as server:
-        yield LiveProject(server)
+def live(installation):
+    return LiveProject(installation)
 
 
 def open_project(page, live):
-    page.context.add_cookies([{"name": "sessionid", "value": live.session, "url": live.server.url}])
+    live.sign_in(page.context)
     page.add_init_script(LISTEN)
-    page.goto(f"{live.server.url}/projects/{live.id}/settings/mixes/")
+    page.goto(live.url("settings/mixes/"))
 
 
 def expect_heard(page, heard):

@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from tests.fixtures.people import PASSWORD
 from tests.fixtures.roads import north_of_start
-from tests.fixtures.server import Server
 
 PEOPLE = """
 from roadqa.accounts.models import Organisation
@@ -43,10 +42,9 @@ P4,,,1.0,2026-06-01
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("map")) as running:
-        running.django(PEOPLE)
-        yield running
+def server(installation):
+    installation.django(PEOPLE)
+    return installation
 
 
 def meanwhile(server, project, code):

@@ -3,9 +3,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.fixtures.live import LiveProject
 from tests.fixtures.roads import north_of_start
-from tests.fixtures.server import Server, wait_until
-from tests.processes.conftest import LiveProject
+from tests.fixtures.server import wait_until
 
 SEND_FILES = """
 from roadqa.results.submitting import submit
@@ -20,12 +20,6 @@ send("patch.csv", wavy_scan().encode(), method="scan", settings={"spacing_mm": 0
 """
 
 
-@pytest.fixture(scope="module")
-def installation(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("records")) as server:
-        yield server
-
-
 @pytest.fixture
 def live(installation):
     project = LiveProject(installation)
@@ -34,8 +28,8 @@ def live(installation):
 
 
 def open_tests(page, live):
-    page.context.add_cookies([{"name": "sessionid", "value": live.session, "url": live.server.url}])
-    page.goto(f"{live.server.url}/projects/{live.id}/tests/")
+    live.sign_in(page.context)
+    page.goto(live.url("tests/"))
     return page
 
 

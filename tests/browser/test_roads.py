@@ -1,16 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.fixtures.live import LiveProject
 from tests.fixtures.roads import START, north_of_start
-from tests.fixtures.server import Server
-from tests.processes.conftest import LiveProject
 from tests.workspace.roads.files import design, track
-
-
-@pytest.fixture(scope="module")
-def installation(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("roads")) as server:
-        yield server
 
 
 @pytest.fixture
@@ -18,8 +11,8 @@ def live(installation, page):
     """A manager on the Road page of a new project."""
     live = LiveProject(installation)
     live.django("project.roles.update(role='manager')")
-    page.context.add_cookies([{"name": "sessionid", "value": live.session, "url": live.server.url}])
-    page.goto(f"{live.server.url}/projects/{live.id}/road/", wait_until="networkidle")
+    live.sign_in(page.context)
+    page.goto(live.url("road/"), wait_until="networkidle")
     return live
 
 
