@@ -24,3 +24,10 @@ export function icon(name: string): SVGSVGElement {
   svg.append(use);
   return svg as SVGSVGElement;
 }
+
+export type Parts = <Kind extends HTMLElement = HTMLElement>(name: string) => Kind;
+
+/** Finds a widget's `data-part` elements by name. */
+export function partsOf(root: HTMLElement): Parts {
+  return <Kind extends HTMLElement>(name: string) => root.querySelector<Kind>(`[data-part="${name}"]`)!;
+}

@@ -1,6 +1,6 @@
 /** The toolbar: its choices follow the data, and its values follow the address. */
 
-import { element } from "../lib/dom";
+import { element, partsOf } from "../lib/dom";
 import { apiUrl } from "./data";
 import { families } from "./families";
 import { isFiltered, type Scene, whenChanged } from "./scene";
@@ -99,6 +99,6 @@ export class Toolbar {
   }
 
   private part(name: string): HTMLElement {
-    return this.form.querySelector(`[data-part="${name}"]`)!;
+    return partsOf(this.form)(name);
   }
 }

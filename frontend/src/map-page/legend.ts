@@ -1,10 +1,11 @@
 /** What the map's colours and marks mean, and what it leaves out. */
 
 import { element } from "../lib/dom";
+import { counted } from "../lib/numbers";
 import { colourScale, markOf, narrowMethods, shapeSwatch } from "./appearance";
 import { type Layer, loadCatalogue } from "./data";
 import { isFiltered, type Scene, whenChanged } from "./scene";
-import { basisBadge, conversions, counted, methodLabel, numberText, withUnit } from "./wording";
+import { basisBadge, conversions, methodLabel, numberText, withUnit } from "./wording";
 
 export class Legend {
   private readonly whenChanged = whenChanged();

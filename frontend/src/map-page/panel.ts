@@ -2,13 +2,14 @@
 
 import htmx from "htmx.org";
 
-import { element } from "../lib/dom";
+import { element, partsOf } from "../lib/dom";
+import { counted } from "../lib/numbers";
 import { toast } from "../lib/toast";
 import type { Reading } from "./data";
 import { type Hit, type Hits, onlyTest, testsBehind } from "./picking";
 import type { Scene } from "./scene";
 import type { View } from "./view";
-import { basisBadge, counted, dateText, joined, methodLabel, pathText, rangeText, valueText } from "./wording";
+import { basisBadge, dateText, joined, methodLabel, pathText, rangeText, valueText } from "./wording";
 
 export class Panel {
   private readonly body: HTMLElement;
@@ -23,7 +24,7 @@ export class Panel {
     private readonly panel: HTMLElement,
     private readonly view: View,
   ) {
-    const part = (name: string) => panel.querySelector<HTMLElement>(`[data-part="${name}"]`)!;
+    const part = partsOf(panel);
     [this.body, this.back, this.heading] = ["body", "back", "heading"].map(part);
     part("close").addEventListener("click", () => this.close());
     this.back.addEventListener("click", () => view.set({ test: null }));

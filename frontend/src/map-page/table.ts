@@ -1,11 +1,12 @@
 /** The map's data as a sortable, paged table. */
 
 import { coalesced } from "../lib/coalesce";
-import { element } from "../lib/dom";
+import { element, partsOf } from "../lib/dom";
+import { counted, grouped } from "../lib/numbers";
 import { type Layer, loadRows, type Row } from "./data";
 import { type Scene, whenChanged } from "./scene";
 import type { View } from "./view";
-import { basisBadge, counted, dateText, methodLabel, numberText, pathText, rangeText, withUnit } from "./wording";
+import { basisBadge, dateText, methodLabel, numberText, pathText, rangeText, withUnit } from "./wording";
 
 const PAGE_SIZE = 100;
 const DEFAULT_SORT = "from_station";
@@ -89,7 +90,7 @@ export class Table {
   }
 
   private showPager(page: number, count: number): void {
-    const [first, last] = [(page - 1) * PAGE_SIZE + 1, Math.min(page * PAGE_SIZE, count)].map((row) => row.toLocaleString("en-GB"));
+    const [first, last] = [(page - 1) * PAGE_SIZE + 1, Math.min(page * PAGE_SIZE, count)].map((row) => grouped(row));
     this.part("count").textContent = count ? `${first} to ${last} of ${counted(count, "value")}` : "No values match these filters.";
     this.part("previous").toggleAttribute("disabled", page === 1);
     this.part("next").toggleAttribute("disabled", page * PAGE_SIZE >= count);
@@ -100,7 +101,7 @@ export class Table {
   }
 
   private part(name: string): HTMLElement {
-    return this.box.querySelector(`[data-part="${name}"]`)!;
+    return partsOf(this.box)(name);
   }
 }
 

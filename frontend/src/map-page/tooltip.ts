@@ -1,6 +1,7 @@
 /** The card that follows the pointer over the map and the strip chart. */
 
 import { element } from "../lib/dom";
+import { grouped } from "../lib/numbers";
 import type { Layer, Reading } from "./data";
 import type { Scene } from "./scene";
 import { basisBadge, dateText, joined, laneText, methodLabel, rangeText, stationsText, valueText } from "./wording";
@@ -55,7 +56,7 @@ function describe({ network, catalogue }: Scene, reading: Reading): HTMLElement[
 
 function spread(layer: Layer, { count, min, max, low, high }: Reading): string {
   return joined(
-    count > 1 && `Mean of ${count.toLocaleString("en-GB")}, from ${rangeText(layer, min, max)}`,
+    count > 1 && `Mean of ${grouped(count)}, from ${rangeText(layer, min, max)}`,
     low !== undefined && high !== undefined && `Prediction interval ${rangeText(layer, low, high)}`,
   );
 }

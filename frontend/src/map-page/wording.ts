@@ -2,13 +2,14 @@
 
 import { element } from "../lib/dom";
 import type { Road } from "../lib/map/road";
+import { grouped } from "../lib/numbers";
 import type { Catalogue, Layer, Reading } from "./data";
 
 export const WHEEL_PATHS: Record<string, string> = { left: "Left wheel path", centre: "Between wheel paths", right: "Right wheel path" };
 
 export function numberText({ display }: Layer, value: number): string {
   const digits = { minimumFractionDigits: display.decimals, maximumFractionDigits: display.decimals };
-  return (value * display.factor).toLocaleString("en-GB", digits);
+  return grouped(value * display.factor, digits);
 }
 
 export function valueText(layer: Layer, value: number): string {
@@ -21,10 +22,6 @@ export function rangeText(layer: Layer, low: number, high: number): string {
 
 export function withUnit(label: string, { display }: Layer): string {
   return display.unit && display.unit !== label ? `${label} (${display.unit})` : label;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en-GB")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function dateText(date: string | null | undefined): string {

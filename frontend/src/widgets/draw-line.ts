@@ -1,8 +1,9 @@
 /** The centreline editor: the map, its buttons, and the same line as text. */
 
+import { type Parts, partsOf } from "../lib/dom";
 import { boxAround, createRoadMap, type RoadMap } from "../lib/map";
+import { grouped } from "../lib/numbers";
 import { inWords, lengthM, readLine, readPoint, writeLine } from "../lib/roads/coordinates";
-import { type Parts, partsOf } from "../lib/roads/parts";
 import { Sketch } from "../lib/roads/sketch";
 import { editOnMap, LEAST_DRAWING_ZOOM } from "../lib/roads/sketch-layers";
 import { toast } from "../lib/toast";
@@ -79,7 +80,7 @@ function wireHint(part: Parts, { map }: RoadMap): void {
 
 function showLength({ dataset }: HTMLElement, part: Parts, { points }: Sketch): void {
   const digits = { minimumFractionDigits: 1, maximumFractionDigits: 1 };
-  const text = (metres: number) => `${(metres * Number(dataset.perMetre)).toLocaleString("en-GB", digits)} ${dataset.unit}`;
+  const text = (metres: number) => `${grouped(metres * Number(dataset.perMetre), digits)} ${dataset.unit}`;
   const drawnM = lengthM(points);
   part("length").textContent = text(drawnM);
   const statedM = Number(dataset.statedM);

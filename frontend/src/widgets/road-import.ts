@@ -1,11 +1,11 @@
 /** The import page: choose alignments and their coordinate system, see them, and save. */
 
 import { ApiError, getJson, sendJson } from "../lib/api";
-import { element } from "../lib/dom";
+import { element, type Parts, partsOf } from "../lib/dom";
+import { counted, grouped } from "../lib/numbers";
 import { type Alignment, AlignmentRow, type Preview } from "../lib/roads/alignment-row";
 import { CrsPicker } from "../lib/roads/crs-picker";
 import { importMap, whereabouts } from "../lib/roads/import-map";
-import { type Parts, partsOf } from "../lib/roads/parts";
 
 const NO_CRS = "none";
 const ROWS_AT_ONCE = 100;
@@ -15,7 +15,6 @@ interface RoadFile {
   refusals: string[];
 }
 
-const counted = (count: number, word: string) => `${count.toLocaleString("en-GB")} ${word}${count === 1 ? "" : "s"}`;
 const reason = (error: unknown) => (error instanceof ApiError ? error.message : "The server cannot be reached. What you chose is still here.");
 
 class ImportPage {
@@ -127,8 +126,8 @@ class ImportPage {
     // Putting the same rows back would take the focus from them.
     if (items.length !== children.length || items.some((item, index) => item !== children[index])) part("list").replaceChildren(...items);
     part("more").parentElement!.hidden = matching.length <= this.listed;
-    const found = matching.length < this.rows.length ? `${matching.length.toLocaleString("en-GB")} found, ` : "";
-    part("count").textContent = `${found}${this.chosen.length.toLocaleString("en-GB")} of ${this.rows.length.toLocaleString("en-GB")} chosen`;
+    const found = matching.length < this.rows.length ? `${grouped(matching.length)} found, ` : "";
+    part("count").textContent = `${found}${grouped(this.chosen.length)} of ${grouped(this.rows.length)} chosen`;
   }
 
   private obstacle(): HTMLElement | null {

@@ -1,3 +1,5 @@
+import { grouped } from "../lib/numbers";
+
 /** The Tests page: keeps its ticks through live refreshes, and its filters in the address. */
 export default function testList(root: HTMLElement): void {
   const ticked = new Set<string>();
@@ -21,9 +23,9 @@ export default function testList(root: HTMLElement): void {
     if (pageBox) pageBox.checked = isWholePage;
     const matching = Number(results().dataset.count);
     part("bar")!.hidden = !ticked.size;
-    part("count")!.textContent = `${(all?.count ?? ticked.size).toLocaleString("en")} selected`;
+    part("count")!.textContent = `${grouped(all?.count ?? ticked.size)} selected`;
     part("all")!.hidden = all !== null || !isWholePage || matching <= ticked.size;
-    part("all")!.textContent = `Select all ${matching.toLocaleString("en")}`;
+    part("all")!.textContent = `Select all ${grouped(matching)}`;
     for (const link of root.querySelectorAll<HTMLAnchorElement>("[data-action]")) {
       link.href = `${link.dataset.action}?${selection()}`;
     }

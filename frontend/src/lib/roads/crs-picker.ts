@@ -1,8 +1,7 @@
 /** The type-ahead for a coordinate system, and the systems that the project suggests. */
 
 import { getJson } from "../api";
-import { element } from "../dom";
-import type { Parts } from "./parts";
+import { element, type Parts } from "../dom";
 
 export interface System {
   code: string;

@@ -1,6 +1,6 @@
 /** The words around the strip chart: its site, its key, and a heading for each track. */
 
-import { element } from "../../lib/dom";
+import { element, partsOf } from "../../lib/dom";
 import type { Road } from "../../lib/map/road";
 import type { Layer, Series } from "../data";
 import { offer } from "../filters";
@@ -50,7 +50,7 @@ export class Captions {
   }
 
   private part(name: string): HTMLElement {
-    return this.box.querySelector(`[data-part="${name}"]`)!;
+    return partsOf(this.box)(name);
   }
 }
 

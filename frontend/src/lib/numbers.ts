@@ -1,0 +1,9 @@
+/** Numbers as the server's pages write them, whatever the browser's language. */
+
+export function grouped(value: number, digits?: Intl.NumberFormatOptions): string {
+  return value.toLocaleString("en-GB", digits);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
