@@ -67,6 +67,8 @@ class LearnerSpec:
     trainer: str
     # The first is the headline.
     metrics: tuple[Metric, ...]
+    # What is listed for each example, where that differs from `metrics`.
+    example_metrics: tuple[Metric, ...] = ()
     # The model that comes with RoadQA, if any.
     starter: Path | None = None
     # Whether training with these settings starts from the starter, when no model is named.

@@ -93,6 +93,14 @@ LEARNER = LearnerSpec(
         Metric("f8_mae", "f8 error (mean absolute)"),
         Metric("f8_r", "f8 correlation, r", better="higher"),
     ),
+    example_metrics=(
+        Metric("mtd_mm", "MTD", "mm", 2),
+        Metric("reference_mtd_mm", "Reference MTD", "mm", 2),
+        Metric("f8", "f8"),
+        Metric("reference_f8", "Reference f8"),
+        Metric("rmse_mm", "Height RMSE", "mm"),
+        Metric("delta1", "δ < 1.25", better="higher"),
+    ),
     starter=Path(__file__).with_name("starter.rqmodel"),
     starts_from_starter=_starts_from_starter,
 )
