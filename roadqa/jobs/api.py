@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from roadqa.jobs.events import events_after
+from roadqa.jobs.handlers import guard_of
 from roadqa.jobs.models import Event, Job
 from roadqa.jobs.queue import cancel, retry
 from roadqa.projects.access import ProjectApiView
@@ -59,6 +60,7 @@ class JobCancel(JobView):
     def post(self, request: Request, **ids: int) -> Response:
         """Stop a waiting or running job. Nothing of it is stored."""
         job = self.get_object()
+        guard_of(job.kind)(self.access)
         if not cancel(job) and job.state != Job.State.CANCELLED:
             raise Refusal("job_ended", "This job has already ended, so it cannot be cancelled.")
         return Response(JobSerializer(job).data)
@@ -69,6 +71,7 @@ class JobRetry(JobView):
     def post(self, request: Request, **ids: int) -> Response:
         """Run a failed or cancelled job again."""
         job = self.get_object()
+        guard_of(job.kind)(self.access)
         if not retry(job) and not job.is_active:
             raise Refusal("job_succeeded", "This job has succeeded, so there is nothing to retry.")
         return Response(JobSerializer(job).data)

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 _handlers: dict[str, str] = {}
+_guards: dict[str, Callable[[Any], None]] = {}
 _warm_ups: list[str] = []
 _chores: list[str] = []
 
@@ -15,6 +16,15 @@ logger = logging.getLogger(__name__)
 def register_handler(kind: str, dotted_name: str) -> None:
     """Call from `AppConfig.ready`. The function takes a `roadqa.jobs.context.JobContext`."""
     _handlers[kind] = dotted_name
+
+
+def register_guard(kind: str, guard: Callable[[Any], None]) -> None:
+    """For jobs that a technician may not cancel or retry. It takes an `Access`, and raises."""
+    _guards[kind] = guard
+
+
+def guard_of(kind: str) -> Callable[[Any], None]:
+    return _guards.get(kind, lambda access: None)
 
 
 def register_warm_up(dotted_name: str) -> None:
