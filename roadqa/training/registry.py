@@ -13,10 +13,10 @@ from workers.learning.learner import LearnerSpec
 class Candidate:
     """An example that could go into a data set.
 
-    Of `example`: `name` is unique within the test; `group` names the specimen, uniquely across
-    projects; `sources` are the hashes of the originals; `files` gives each role a plain file
-    name, whose ending tells its kind. Freezing replaces name, group and paths by neutral ones,
-    so that no card holds anything of a project. `tags` must hold nothing private.
+    Of `example`: `name` is unique within the test and never changes; `group` names the specimen,
+    uniquely across projects; `sources` are the hashes of the originals; `files` gives each role a
+    plain file name, whose ending tells its kind. Freezing replaces name, group and paths by neutral
+    ones, so that no card holds anything of a project. `tags` must hold nothing private.
     """
 
     example: Example

@@ -1,7 +1,5 @@
 """Who may work on an organisation's models, and whose data they may see."""
 
-from collections.abc import Collection
-
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 
@@ -37,12 +35,10 @@ def visible_projects(access: Access) -> QuerySet[Project]:
     return Project.objects.visible(access.user).filter(organisation=access.project.organisation_id)
 
 
-def visible_project_ids(access: Access) -> set[int]:
-    return set(visible_projects(access).values_list("pk", flat=True))
-
-
-def sees_all(access: Access, project_ids: Collection[int]) -> bool:
-    return visible_project_ids(access).issuperset(project_ids)
+def hidden_project_ids(access: Access) -> set[int]:
+    """The organisation's other projects."""
+    others = access.project.organisation.projects.exclude(pk__in=visible_projects(access))
+    return set(others.values_list("pk", flat=True))
 
 
 def lock_models(organisation_id: int) -> None:

@@ -21,8 +21,10 @@ class ModelUsed:
 
 def model_to_use(organisation: Organisation, learner: LearnerSpec | None) -> ModelUsed:
     """Only for workers: it loads the weights."""
-    model = learner and load_version(learner, model_in_use(organisation, learner.method))
-    if learner is None or model is None:
+    if learner is None:
+        return ModelUsed()
+    model = load_version(learner, model_in_use(organisation, learner.method))
+    if model is None:
         return ModelUsed()
     return ModelUsed(model, standing_validation(organisation, learner.method, model.sha256))
 
