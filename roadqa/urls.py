@@ -18,6 +18,7 @@ FEATURES: list[str] = [
     "specimens.settings",
     "workspace.home",
     "workspace.intake",
+    "workspace.learning",
     "workspace.map",
     "workspace.roads",
     "workspace.samples",

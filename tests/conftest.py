@@ -2,6 +2,7 @@ pytest_plugins = [
     "tests.fixtures.browser",
     "tests.fixtures.server",
     "tests.fixtures.jobs",
+    "tests.fixtures.learning",
     "tests.fixtures.people",
     "tests.fixtures.measurements",
     "tests.fixtures.results",

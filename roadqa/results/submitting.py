@@ -100,9 +100,11 @@ def _latest_job(submission: Submission) -> Job:
     return Job.objects.get(submissions=submission)
 
 
-def queue_job(submission: Submission, kind: str, user: User | None) -> None:
+def queue_job(
+    submission: Submission, kind: str, user: User | None, *, in_bulk: bool = False
+) -> None:
     # Inspecting reads only the head of a file.
-    is_quick = kind == "inspect" or _is_quick(submission)
+    is_quick = kind == "inspect" or (not in_bulk and _is_quick(submission))
     submission.job = enqueue(
         kind,
         submission.project,

@@ -7,10 +7,12 @@ class WorkspaceConfig(AppConfig):
     def ready(self) -> None:
         from roadqa.jobs.handlers import register_handler, register_warm_up
         from roadqa.results.registry import register
+        from roadqa.workspace.learning.rerunning import RERUN_JOB
         from roadqa.workspace.roads.changes import FOLLOW_JOB
         from roadqa.workspace.roads.method import ROAD, STORE
 
         register(ROAD)
         register_warm_up(STORE)
         register_handler(FOLLOW_JOB, "roadqa.workspace.roads.changes:follow_in_steps")
+        register_handler(RERUN_JOB, "roadqa.workspace.learning.rerunning:queue_reruns")
         register_handler("sample", "roadqa.workspace.samples.job:generate")

@@ -66,6 +66,17 @@ RULES = [
     (VIEWER, MANAGER, "friction api-friction api-friction-pairs api-friction-csv"),
     (VIEWER, MANAGER, "api-friction-layer"),
     (MANAGER, MANAGER, "friction-layer"),
+    # Models
+    (VIEWER, MANAGER, "models models-of model-card api-model-trainables api-model-versions"),
+    (VIEWER, MANAGER, "api-model-version api-model-promotions api-model-validations"),
+    (VIEWER, MANAGER, "api-model-rerun"),
+    (MANAGER, MANAGER, "model-rerun model-promote model-roll-back model-withdraw model-train"),
+    (MANAGER, MANAGER, "model-run model-run-cancel model-run-resume model-run-discard"),
+    (MANAGER, MANAGER, "model-compare model-comparison api-model-file api-model-promote"),
+    (MANAGER, MANAGER, "api-model-roll-back api-model-withdraw api-model-imports"),
+    (MANAGER, MANAGER, "api-model-examples api-model-data-sets api-model-data-set-file"),
+    (MANAGER, MANAGER, "api-model-runs api-model-run api-model-run-cancel api-model-run-resume"),
+    (MANAGER, MANAGER, "api-model-comparisons api-model-comparison"),
     # The road
     (VIEWER, MANAGER, "road site api-sites api-site api-site-centreline api-carriageways"),
     (VIEWER, MANAGER, "api-carriageway api-lanes api-lane"),

@@ -49,7 +49,7 @@ def test_every_route_has_a_rule():
 
 
 @pytest.fixture
-def world(request, transactional_db, project, send):
+def world(request, transactional_db, project, send, toy):
     return build_world(project, {role: request.getfixturevalue(role) for role in ROLES}, send)
 
 

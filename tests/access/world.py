@@ -12,11 +12,16 @@ from roadqa.accounts.passwords import reset_link
 from roadqa.accounts.setup import _secret
 from roadqa.accounts.tokens import issue_token
 from roadqa.jobs.models import Worker
+from roadqa.projects.access import Access
 from roadqa.projects.models import Project
 from roadqa.projects.roles import invite
 from roadqa.results.models import OwnQuantity
 from roadqa.specimens.models import ColumnMapping
+from roadqa.training.comparing import start_comparison
+from roadqa.training.registry import TRAINABLES
+from roadqa.training.validations import record_validation
 from roadqa.uploads.transfers import start_transfer
+from tests.fixtures.learning import add_specimens, evidence, trained
 from tests.fixtures.people import api_as, make_user
 from tests.fixtures.results import sine_profile
 from tests.fixtures.roads import START, north_of_start, straight_site
@@ -53,7 +58,7 @@ def build_world(project, people, send):
     other = people["stranger"].memberships.get().organisation.projects.create(name="Their own")
     ids = {"project_id": project.pk, "organisation_id": agency.pk, "user_id": subject.pk}
     special_ids = {}
-    for add in (_roads, _results, _settings, _invitations):
+    for add in (_roads, _results, _models, _settings, _invitations):
         common, special = add(project, people, send)
         ids, special_ids = ids | common, special_ids | special
     return World(people, other, ids, special_ids)
@@ -97,6 +102,16 @@ def _results(project, people, send):
         **_for("submission-columns", submission_id=sheet.pk),
         **_for("sample-file", name="readings.csv"),
     }
+
+
+def _models(project, people, send):
+    access = Access(people["manager"], Project.objects.get(pk=project.pk))
+    add_specimens(project, people["technician"], 4, name=SECRET)
+    run = trained(access, name=SECRET)
+    comparison = start_comparison(access, TRAINABLES["toy"], [0, 1])
+    validation = record_validation(access, "toy", run.version.sha256, evidence())
+    ids = {"method": "toy", "number": 1, "run_id": run.pk, "data_set_id": run.data_set_id}
+    return ids | {"comparison_id": comparison.pk, "validation_id": validation.pk}, {}
 
 
 def _settings(project, people, send):

@@ -36,11 +36,15 @@ export async function send(parcel: Parcel, to: Addresses, watcher: Watcher): Pro
   let before = 0;
   for (const file of parcel) {
     const ofFile = { ...watcher, onProgress: (bytes: number) => watcher.onProgress(before + bytes) };
-    const upload = file.size <= SMALL_BYTES ? uploadWhole : uploadInChunks;
-    files.push({ upload: await upload(file, to.uploads, ofFile), name: file.name });
+    files.push({ upload: await uploadFile(file, to.uploads, ofFile), name: file.name });
     before += file.size;
   }
   return patiently(() => sendJson<Submitted>(to.submissions, { ...parcel.purpose, files }), watcher);
+}
+
+/** Gives the upload's id. */
+export function uploadFile(file: File, address: string, watcher: Watcher): Promise<number> {
+  return (file.size <= SMALL_BYTES ? uploadWhole : uploadInChunks)(file, address, watcher);
 }
 
 async function uploadWhole(file: File, address: string, watcher: Watcher): Promise<number> {
