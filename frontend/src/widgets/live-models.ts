@@ -8,15 +8,13 @@ const TOPICS = ["live:models", "live:job", "live:resync", "models:changed"];
 export default function liveModels(root: HTMLElement): void {
   const parts = (within: ParentNode) => [...within.querySelectorAll<HTMLElement>("[data-part]")];
   const said = new Map(parts(root).map((part) => [part.id, saying(part)]));
-  const ticks = new Map<string, boolean>();
-  root.addEventListener("change", ({ target }) => {
-    if (target instanceof HTMLInputElement && target.type === "checkbox") ticks.set(target.id, target.checked);
-  });
   const refresh = paced(async () => {
     for (const fresh of parts(await fetchPage(location.href))) {
       if (said.get(fresh.id) === saying(fresh)) continue;
       said.set(fresh.id, saying(fresh));
-      for (const box of fresh.querySelectorAll("input")) box.checked = ticks.get(box.id) ?? box.checked;
+      for (const box of fresh.querySelectorAll<HTMLInputElement>("[type=checkbox]")) {
+        box.checked = (root.querySelector<HTMLInputElement>(`#${box.id}`) ?? box).checked;
+      }
       replace(document.getElementById(fresh.id), fresh);
     }
     document.body.dispatchEvent(new Event("models:shown"));

@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from django.db import models
+from django.utils.text import get_text_list
 
 from roadqa.accounts.models import Organisation, User
 from roadqa.jobs.models import Job
@@ -76,4 +77,4 @@ class Comparison(models.Model):
         ordering = ["-pk"]
 
     def __str__(self) -> str:
-        return f"Versions {', '.join(map(str, self.numbers))}"
+        return f"Versions {get_text_list(self.numbers, 'and')}"

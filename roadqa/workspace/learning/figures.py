@@ -1,16 +1,16 @@
 """A method's errors as tables, in the project's units."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from roadqa.projects.display import Shown, shown
+from roadqa.projects.display import Shown
 from roadqa.projects.models import Project
-from workers.contract import Quantity
+from roadqa.training.display import look_of, tag_label
 from workers.learning.card import Evaluation, Figures
 from workers.learning.learner import LearnerSpec, Metric
 
-MM_PER_INCH = 25.4
 ABSENT = "–"
 
 
@@ -25,6 +25,10 @@ class Line:
     label: str
     cells: list[Cell]
     note: str = ""
+
+
+# A tag, the headings of its columns, and a line for each metric.
+Breakdown = tuple[str, list[str], list[Line]]
 
 
 @dataclass(frozen=True)
@@ -51,11 +55,6 @@ class Column:
         return [Cell(text, text == best) for text in texts]
 
 
-def look_of(project: Project, unit: str, decimals: int) -> Shown:
-    in_us = ("in", 1 / MM_PER_INCH) if unit == "mm" else ("", 1.0)
-    return shown(project, Quantity("", "", "", unit, decimals, *in_us))
-
-
 def columns_of(project: Project, metrics: Sequence[Metric]) -> list[Column]:
     return [Column(each, look_of(project, each.unit, each.decimals)) for each in metrics]
 
@@ -68,13 +67,25 @@ def count_of(figures: Figures) -> str:
     return f"{figures['n']:,.0f}" if "n" in figures else ABSENT
 
 
-def breakdown(columns: Sequence[Column], evaluation: Evaluation) -> tuple[list[str], list[Line]]:
-    """Headings and lines: each metric overall, then for each value of each tag."""
-    parts = {"All": evaluation.overall} | {
-        f"{tag.capitalize()}: {value}": figures
-        for tag, values in evaluation.by_tag.items()
-        for value, figures in values.items()
-    }
+def breakdowns(columns: Sequence[Column], evaluation: Evaluation) -> list[Breakdown]:
+    """A table for each tag, or a single one where there is no tag."""
+    return [
+        (tag, *_table(columns, {"All": evaluation.overall} | _in_order(values)))
+        for tag, values in (evaluation.by_tag or {"": {}}).items()
+    ]
+
+
+def _in_order(values: dict[str, Figures]) -> dict[str, Figures]:
+    """Sizes go by their number, so that 8 mm comes before 11 mm."""
+
+    def place(value: str) -> tuple[float, str]:
+        size = re.match(r"\d+(\.\d+)?", value)
+        return float(size[0]) if size else 0, value
+
+    return {tag_label(value): values[value] for value in sorted(values, key=place)}
+
+
+def _table(columns: Sequence[Column], parts: dict[str, Figures]) -> tuple[list[str], list[Line]]:
     figures = list(parts.values())
     lines = [
         Line(column.heading, [Cell(column.number(each)) for each in figures])
@@ -93,15 +104,13 @@ def compared(columns: Sequence[Column], evaluations: Sequence[Evaluation]) -> li
 
 def compared_by_tag(column: Column, evaluations: Sequence[Evaluation]) -> list[Line]:
     """All were scored on the same examples, so all have the same tags."""
-    return [
-        Line(
-            f"{tag.capitalize()}: {value}",
-            column.side_by_side([each.by_tag.get(tag, {}).get(value, {}) for each in evaluations]),
-            f"n = {count_of(figures)}",
-        )
-        for tag, values in evaluations[0].by_tag.items()
-        for value, figures in values.items()
-    ]
+    lines = []
+    for tag in evaluations[0].by_tag:
+        of_each = [_in_order(each.by_tag[tag]) for each in evaluations]
+        for label, figures in of_each[0].items():
+            cells = column.side_by_side([each[label] for each in of_each])
+            lines.append(Line(label, cells, f"{tag}, n = {count_of(figures)}"))
+    return lines
 
 
 def setting_lines(learner: LearnerSpec, settings: Mapping[str, Any]) -> list[tuple[str, Any]]:

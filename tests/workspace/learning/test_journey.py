@@ -11,11 +11,12 @@ from roadqa.results.models import Analysis, Test
 from roadqa.training.models import Comparison, DataSet, Run
 from roadqa.training.promoting import promote
 from roadqa.training.validations import record_validation
-from roadqa.workspace.learning.figures import columns_of
+from roadqa.workspace.learning.figures import breakdowns, columns_of
 from roadqa.workspace.learning.rerunning import QUICK_COUNT, awaiting_rerun, rerun
 from tests.fixtures.learning import add_specimens, evidence, trained
 from tests.fixtures.people import api_as, signed_in
 from tests.training.toy import model_file
+from workers.learning.card import Evaluation
 from workers.learning.learner import Metric
 
 
@@ -123,6 +124,16 @@ def test_the_best_is_marked_only_where_a_lead_shows(project):
 
     assert marks(0.9, 0.95, 0.951) == [False, True, True]
     assert marks(0.901, 0.902) == [False, False]
+
+
+def test_errors_read_in_the_projects_units_and_sizes_in_order(project):
+    project.units = "us"
+    sizes = {"11 mm": {"n": 1, "e": 25.4}, "8 mm": {"n": 1, "e": 2.54}}
+    evaluation = Evaluation(overall={"n": 2}, by_tag={"mix size": sizes})
+    ((_, parts, lines),) = breakdowns(columns_of(project, [Metric("e", "Error", "mm")]), evaluation)
+    assert parts == ["All", "8 mm", "11 mm"]
+    assert lines[1].label == "Error, in"
+    assert [cell.text for cell in lines[1].cells] == ["–", "0.1000", "1.0000"]
 
 
 def test_a_big_rerun_waits_in_the_batch_queue_and_skips_what_needs_none(access, run_jobs):

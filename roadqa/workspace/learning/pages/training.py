@@ -14,6 +14,7 @@ from roadqa.projects.access import Access, ProjectRequest, project_page
 from roadqa.projects.models import Project, Role
 from roadqa.training import runs
 from roadqa.training.choosing import Offer, chosen_offers, freeze, offers_for
+from roadqa.training.display import tag_label
 from roadqa.training.models import ModelVersion
 from roadqa.training.registry import Trainable
 from roadqa.training.rights import hidden_project_ids
@@ -25,6 +26,8 @@ from roadqa.workspace.learning.finding import find_run, find_trainable
 from workers.learning.split import FEWEST_GROUPS
 
 UNSTATED = "Not stated"
+# The run's page shows its state live, and a message would soon contradict it.
+SELF_EVIDENT = ""
 
 
 class ChoiceForm(forms.Form):
@@ -84,7 +87,11 @@ def _table(offers: Sequence[Offer], ticked: set[str]) -> dict[str, Any]:
     return {
         "facets": ["Project", *(tag.capitalize() for tag in tags)],
         "rows": [
-            (offer, offer.name in ticked, [offer.example.tags.get(tag, UNSTATED) for tag in tags])
+            (
+                offer,
+                offer.name in ticked,
+                [tag_label(offer.example.tags.get(tag, UNSTATED)) for tag in tags],
+            )
             for offer in offers
         ],
         "specimen_count": len({offer.example.group for offer in offers}),
@@ -113,7 +120,7 @@ def watch(request: ProjectRequest, project: Project, method: str, run_id: int) -
 @project_page()
 @require_POST
 def cancel(request: ProjectRequest, project: Project, method: str, run_id: int) -> HttpResponse:
-    with announced(request, "The run is cancelled."):
+    with announced(request, SELF_EVIDENT):
         runs.cancel_run(request.access, find_run(request.access, method, run_id))
     return redirect("model-run", project.pk, method, run_id)
 
@@ -121,7 +128,7 @@ def cancel(request: ProjectRequest, project: Project, method: str, run_id: int) 
 @project_page()
 @require_POST
 def resume(request: ProjectRequest, project: Project, method: str, run_id: int) -> HttpResponse:
-    with announced(request, "The run goes on from its last finished epoch."):
+    with announced(request, SELF_EVIDENT):
         runs.resume_run(request.access, find_run(request.access, method, run_id))
     return redirect("model-run", project.pk, method, run_id)
 

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from roadqa.projects.access import Access, ProjectRequest, project_page
 from roadqa.projects.models import Project
 from roadqa.training import promoting
+from roadqa.training.display import look_of
 from roadqa.training.models import ModelVersion, Validation
 from roadqa.training.registry import Trainable
 from roadqa.training.rights import can_manage_models, hidden_project_ids
@@ -18,11 +19,10 @@ from roadqa.ui.feedback import announced
 from roadqa.workspace.learning.cards import basis_of, data_name, visible_limits, visible_specimens
 from roadqa.workspace.learning.figures import (
     Column,
-    breakdown,
+    breakdowns,
     columns_in,
     columns_of,
     duration_label,
-    look_of,
     setting_lines,
 )
 from roadqa.workspace.learning.finding import find_trainable, find_validation, find_version
@@ -90,7 +90,7 @@ def _standing(access: Access, version: ModelVersion) -> Context:
 
 def _agreement(project: Project, validation: Validation) -> str:
     error, bias, tolerance = map(
-        look_of(project, validation.unit, 3).text,
+        look_of(project, validation.unit).text,
         (validation.error, validation.bias, validation.tolerance),
     )
     return f"Error {error} and bias {bias} on {validation.n} points. The tolerance is {tolerance}."
@@ -115,12 +115,10 @@ def _making(access: Access, trainable: Trainable, version: ModelVersion) -> Cont
 
 def _errors(columns: list[Column], version: ModelVersion) -> Context:
     overall = version.card.evaluation.overall
-    parts, lines = breakdown(columns, version.card.evaluation)
     headline = columns_in(columns, [overall])[:HEADLINE_COUNT]
     return {
         "headline": [(column, column.number(overall)) for column in headline],
-        "parts": parts,
-        "lines": lines,
+        "breakdowns": breakdowns(columns, version.card.evaluation),
     }
 
 
