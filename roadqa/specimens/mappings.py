@@ -13,7 +13,7 @@ from workers.texture.readings.columns import signature
 # Answers about how a table is written, which hold for the next with the same headings.
 LAYOUT_SETTINGS = (
     *("chainage_unit", "offset_unit", "depth_unit", "diameter_unit", "volume_unit"),
-    *("temperature_unit", "date_order"),
+    *("temperature_unit", "date_order", "row_holds"),
 )
 # Answers that may differ from sheet to sheet. The last is only proposed.
 SHEET_SETTINGS = ("volume_ml", "quantity")

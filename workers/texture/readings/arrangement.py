@@ -8,6 +8,7 @@ from workers.refusals import CannotAnalyse, NeedsAnswer
 from workers.texture.readings.columns import IGNORE, REPEATED_ROLES, ROLES, is_result
 from workers.texture.readings.fields import Column, Source
 from workers.texture.readings.sections import Section
+from workers.texture.readings.stacked import unstacked
 from workers.texture.readings.vocabulary import heading_of, role_of
 
 MAX_QUANTITY_NAMES = 60
@@ -26,7 +27,8 @@ def arrange(
     ]
     _refuse_shared_roles(columns, source)
     columns, numbers = _without_footers(columns, section)
-    columns = _with_titles(_with_one_remark(columns), section, len(numbers))
+    columns, numbers = unstacked(_with_one_remark(columns), numbers, source)
+    columns = _with_titles(columns, section, len(numbers))
     return _widened(columns, source), numbers
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from workers.formats.cells import plain_text
 from workers.texture.readings.vocabulary import (
     OwnQuantities,
+    counted_role,
     heading_of,
     is_bare_reading,
     preference,
@@ -68,6 +69,7 @@ _UNNAMED = re.compile(r"Column \d+")
 def propose_mapping(columns: Sequence[str], quantities: OwnQuantities = ()) -> dict[str, str]:
     """A role for every column. `quantities` are the organisation's own, as {key, label, unit}."""
     roles = {name: role_of(name, quantities) or IGNORE for name in columns}
+    _settle_counters(roles)
     _settle_by_neighbours(roles)
     for role in set(roles.values()) - {IGNORE}:
         rivals = [name for name in roles if roles[name] == role]
@@ -119,6 +121,18 @@ def apply_mapping(
         name: chosen.get(name, IGNORE if role in taken else role)
         for name, role in propose_mapping(columns, quantities).items()
     }
+
+
+def _settle_counters(roles: dict[str, str]) -> None:
+    """Beside "Swing no", a column headed PTV holds single swings."""
+    for counter in list(roles):
+        if (role := counted_role(counter)) is None:
+            continue
+        roles[counter] = IGNORE
+        if role not in roles.values():
+            holders = ("bpn", "value") if role == "swing" else ("value",)
+            singles = [name for name in roles if not heading_of(name).is_mean]
+            roles.update({name: role for name in singles if roles[name] in holders})
 
 
 def _settle_by_neighbours(roles: dict[str, str]) -> None:

@@ -78,6 +78,11 @@ class ReadingsSettings(Settings):
         title="Allowed spread of swings (BPN)",
         description="The highest swing less the lowest.",
     )
+    row_holds: Literal["test", "reading"] | None = Field(
+        None,
+        title="A row with one diameter or swing is",
+        description="A test of its own, or one reading of the test at its spot.",
+    )
     date_order: Literal["day_first", "month_first"] | None = Field(
         None, title="Date order", description="Whether 03/04/2025 is 3 April or March 4."
     )

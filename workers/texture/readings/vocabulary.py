@@ -130,6 +130,12 @@ def is_bare_reading(name: str) -> bool:
     return re.fullmatch(r"(reading|r|s|measurement) \d", heading_of(name).phrase) is not None
 
 
+def counted_role(name: str) -> str | None:
+    """What a column such as "Swing no" counts, on a sheet with one reading to a row."""
+    match = re.fullmatch(r"(swing|diameter) (no|nr|num|number)", heading_of(name).phrase)
+    return match[1] if match else None
+
+
 def number_in(name: str) -> int:
     """The 3 of "Swing 3". A heading with no number sorts first."""
     return next((int(word) for word in heading_of(name).phrase.split() if word.isdecimal()), 0)
