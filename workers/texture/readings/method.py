@@ -22,6 +22,8 @@ MAX_RESULTS = 4_000_000
 _PROGRESS_ROWS = 20_000
 _READING_SHARE = 0.4
 _LIKE_A_RESULT = re.compile(r"\b(s?mtd|mpd|etd|bpn|ptv|texture|iri|scrim|rut|density)\b")
+_GRID = re.compile(r"(grid |gps )?(east(ing)?s?|north(ing)?s?|[xyen])( coord(inate)?)?")
+_PLACE_ROLES = {"station", "from_station", "latitude", "coordinates"}
 
 
 def analyse(files: Sequence[InputFile], settings: ReadingsSettings, progress: Progress) -> Outcome:
@@ -115,10 +117,22 @@ def _note_columns(
         if is_unasked and _LIKE_A_RESULT.search(heading_of(name).phrase):
             message = f"The column {shown(name)} was left out. Map it to a quantity to import it."
             findings.about_file("column_left_out", message)
+    _note_grid(roles, findings)
     present = set(map(folded, roles))
     for name, role in (settings.mapping or {}).items():
         if role not in (IGNORE, "") and folded(name) not in present:
             findings.about_file("no_such_column", f"The mapped column {shown(name)} is not there.")
+
+
+def _note_grid(roles: dict[str, str], findings: Findings) -> None:
+    left_out = [name for name, role in roles.items() if role == IGNORE]
+    grid = [shown(name) for name in left_out if _GRID.fullmatch(heading_of(name).phrase)]
+    if len(grid) > 1 and _PLACE_ROLES.isdisjoint(roles.values()):
+        findings.about_file(
+            "grid_not_read",
+            f"{' and '.join(grid[:2])} place no test, because grid coordinates are not read. Give "
+            "latitude and longitude, a chainage, or the name of a test point that has its place.",
+        )
 
 
 def _tests_by_row(section: Section, roles: dict[str, str], source: Source) -> Iterator[list[Row]]:

@@ -226,3 +226,13 @@ def test_the_papers_fifty_corrections_are_worked_out_again():
 def test_the_papers_sand_patch_depths_and_not_its_networks():
     file, published = _published("mtd_tables_4_5_6.csv", "mtd_sand_mm")
     assert column(SPEC.run([file]), "mtd_mm") == published
+
+
+@pytest.mark.parametrize("grid", ["Easting,Northing", "E (m),N (m)", "X,Y"])
+def test_grid_coordinates_are_said_to_place_nothing(tmp_path, grid):
+    sheet = f"Point,{grid},MTD (mm)\nP1,530000.5,6782560.2,1.1\n"
+    confirmed = dict.fromkeys(grid.split(","), "ignore")
+    assert [w.code for w in imported(tmp_path, sheet, mapping=confirmed).warnings] == [
+        "grid_not_read"
+    ]
+    assert not imported(tmp_path, sheet.replace("Point", "Chainage").replace("P1", "100")).warnings
