@@ -8,7 +8,8 @@ from roadqa.projects.models import Project
 from roadqa.results.models import OwnQuantity, Submission
 from roadqa.specimens.models import ColumnMapping
 from workers.refusals import NeedsAnswer
-from workers.texture.readings.columns import signature
+from workers.texture.readings.columns import IGNORE, signature
+from workers.texture.readings.vocabulary import role_of
 
 # Answers about how a table is written, which hold for the next with the same headings.
 LAYOUT_SETTINGS = (
@@ -50,7 +51,7 @@ def remember_mapping(submission: Submission) -> None:
     """Called once a mapping has given results, so that one which cannot is never remembered."""
     mapping, stored = submission.settings.get("mapping"), _stored(submission)
     if isinstance(mapping, dict) and columns_of(submission):
-        stored.mapping = mapping
+        stored.mapping = _choices_in(mapping, submission.project)
     if stored.mapping:
         stored.answers |= _among(submission.settings, (*LAYOUT_SETTINGS, *SHEET_SETTINGS))
         stored.save()
@@ -79,6 +80,12 @@ def _stored(submission: Submission) -> ColumnMapping:
         "signature": signature(columns_of(submission)),
     }
     return ColumnMapping.objects.filter(**key).first() or ColumnMapping(**key, mapping={})
+
+
+def _choices_in(mapping: dict[str, str], project: Project) -> dict[str, str]:
+    """A column that meant nothing yet is not held out of a quantity that is defined later."""
+    own = own_quantities(project)
+    return {name: role for name, role in mapping.items() if role != IGNORE or role_of(name, own)}
 
 
 def _among(settings: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:

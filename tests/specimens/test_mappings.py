@@ -1,5 +1,6 @@
 import pytest
 
+from roadqa.results.models import OwnQuantity
 from roadqa.results.submitting import resubmit
 
 MAPPING = {"Point": "point", "Date": "date", "D1 (mm)": "diameter", "D2 (mm)": "diameter"}
@@ -44,3 +45,18 @@ def test_an_answer_about_the_layout_is_used_again_and_shown(send, answer):
 def test_the_volume_of_sand_is_never_carried_over(send):
     send("first.csv", sheet("P1"), settings={"volume_ml": 25, "mapping": MAPPING})
     assert send("second.csv", sheet("P2")).problem["setting"] == "volume_ml"
+
+
+def test_a_column_with_no_quantity_yet_is_reported_and_not_left_out_for_good(project, send):
+    table = "From (m),To (m),MPD (mm),IRI (m/km)\n0,100,0.9,{}\n"
+    first = send(
+        "april.csv",
+        table.format(1.5),
+        settings={"mapping": {"IRI (m/km)": "ignore", "MPD (mm)": "mpd_mm"}},
+    )
+    assert [each["code"] for each in first.result["warnings"]] == ["column_left_out"]
+    OwnQuantity.objects.create(
+        organisation=project.organisation, key="iri", label="IRI", unit="m/km"
+    )
+    second = send("may.csv", table.format(2.5))
+    assert second.tests.get().analysis.values["iri"] == 2.5

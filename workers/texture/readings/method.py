@@ -16,12 +16,13 @@ from workers.texture.readings.particulars import read_particulars
 from workers.texture.readings.results import read_wheel_paths
 from workers.texture.readings.sections import Section, read_sections
 from workers.texture.readings.spec import ReadingsSettings
-from workers.texture.readings.vocabulary import heading_of, is_known_heading
+from workers.texture.readings.vocabulary import heading_of, is_known_heading, is_statistic, role_of
 
 MAX_RESULTS = 4_000_000
 _PROGRESS_ROWS = 20_000
 _READING_SHARE = 0.4
 _LIKE_A_RESULT = re.compile(r"\b(s?mtd|mpd|etd|bpn|ptv|texture|iri|scrim|rut|density)\b")
+_LIKE_AN_OWN_QUANTITY = re.compile(r"\b(iri|scrim|rut|density)\b")
 _GRID = re.compile(r"(grid |gps )?(east(ing)?s?|north(ing)?s?|[xyen])( coord(inate)?)?")
 _PLACE_ROLES = {"station", "from_station", "latitude", "coordinates"}
 
@@ -113,8 +114,15 @@ def _note_columns(
     findings.inferred["mapping"] = roles
     chosen = set(map(folded, settings.mapping or ()))
     for name, role in roles.items():
-        is_unasked = role == IGNORE and folded(name) not in chosen
-        if is_unasked and _LIKE_A_RESULT.search(heading_of(name).phrase):
+        phrase = heading_of(name).phrase if role == IGNORE else ""
+        # Confirming a mapping is no choice about a column that could not have been mapped.
+        if _LIKE_AN_OWN_QUANTITY.search(phrase) and _is_undefined(name, settings):
+            message = (
+                f"The column {shown(name)} was left out. To import it, define its quantity for "
+                "the organisation, then change this file's columns."
+            )
+            findings.about_file("column_left_out", message)
+        elif folded(name) not in chosen and _LIKE_A_RESULT.search(phrase):
             message = f"The column {shown(name)} was left out. Map it to a quantity to import it."
             findings.about_file("column_left_out", message)
     _note_grid(roles, findings)
@@ -122,6 +130,10 @@ def _note_columns(
     for name, role in (settings.mapping or {}).items():
         if role not in (IGNORE, "") and folded(name) not in present:
             findings.about_file("no_such_column", f"The mapped column {shown(name)} is not there.")
+
+
+def _is_undefined(name: str, settings: ReadingsSettings) -> bool:
+    return not is_statistic(name) and role_of(name, settings.own_quantities) is None
 
 
 def _note_grid(roles: dict[str, str], findings: Findings) -> None:

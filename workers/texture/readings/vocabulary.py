@@ -105,6 +105,10 @@ def is_known_heading(name: str) -> bool:
     return len(name) < 60 and not re.search(r":\s*\S", name) and role_of(name) is not None
 
 
+def is_statistic(name: str) -> bool:
+    return _NOT_A_READING.search(heading_of(name).phrase) is not None
+
+
 def wheel_path_in(name: str) -> str | None:
     return wheel_path_named(heading_of(name).phrase)
 
@@ -161,7 +165,7 @@ def _built_in_role(name: str) -> str | None:
         return None
     if role := next((role for role in _LABELS if re.fullmatch(_LABELS[role], label)), None):
         return role
-    if _NOT_A_READING.search(heading.phrase) or heading.unit == "%":
+    if is_statistic(name) or heading.unit == "%":
         return None
     if role := _pendulum_role(name, heading):
         return role
