@@ -72,6 +72,11 @@ def test_a_bad_file_is_kept_and_others_go_on(project, send, content, code):
     assert send("a.csv", SHEET).job.state == "succeeded"
 
 
+def test_a_workbook_that_is_cut_short_is_refused_as_that(send):
+    cut = send("sheet.xlsx", b"PK\x03\x04" + bytes(range(256)))
+    assert cut.problem["code"] == "bad_workbook"
+
+
 def test_a_mapping_is_confirmed_once(project, send, technician, run_jobs):
     asked = send("monday.csv", "Spot,Reading\nP1,1.1\n", accept_proposals=False)
     assert (asked.job.state, asked.job.problem["setting"]) == ("needs_answer", "mapping")
