@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from workers.contract import InputFile, Inspection
 from workers.formats.cells import has_no_value
 from workers.formats.layout import Layout, sheet_layouts
+from workers.formats.text import WHITESPACE
 from workers.refusals import Refusal
 from workers.texture.readings.columns import column_names, gives_results, propose_mapping
 from workers.texture.readings.sections import MAX_COLUMNS, titles_in
@@ -33,8 +34,12 @@ def recognise(files: Sequence[InputFile]) -> Inspection | None:
 
 
 def _is_plausible(layout: Layout) -> bool:
-    has_numbers = any(cell[:1].isdigit() for row in layout.sample for cell in row)
-    return layout.header is not None and layout.width <= MAX_COLUMNS and has_numbers
+    if layout.header is None or layout.width > MAX_COLUMNS:
+        return False
+    # Prose splits at its spaces into columns too, and may hold the odd number.
+    if layout.separator == WHITESPACE:
+        return any(map(_is_mostly_numbers, zip(*layout.sample, strict=True)))
+    return any(cell[:1].isdigit() for row in layout.sample for cell in row)
 
 
 def _inspect(layout: Layout, sheets: list[str]) -> Inspection:

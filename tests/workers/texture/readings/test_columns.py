@@ -1,6 +1,8 @@
 import pytest
 
+from tests.outside_data import outside
 from tests.workers.formats.table_files import text_file
+from workers.contract import InputFile
 from workers.texture.readings.columns import column_names, propose_mapping, signature
 from workers.texture.readings.spec import SPEC
 
@@ -78,3 +80,7 @@ def test_an_inspection_holds_what_the_mapping_page_needs(tmp_path):
     assert (look.kind, look.columns) == ("Pendulum sheet", ["Point", "BPN"])
     assert look.preview == [["P1", "60"]] * 8
     assert look.facts["mapping"] == {"Point": "point", "BPN": "bpn"}
+
+
+def test_a_licence_that_comes_with_a_delivery_is_no_table():
+    assert SPEC.recognise([InputFile(outside("roads/m3/LICENCE"), "LICENCE")]) is None
