@@ -1,6 +1,7 @@
 """Which site and lane each test belongs to after the road changes. Callers hold the lock."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -37,8 +38,11 @@ def fixes_near(changed: Sequence[Site]) -> Q:
     return Q(source=Source.GPS, lat__range=(south - NEAR_DEG, north + NEAR_DEG))
 
 
-def forget_site(site: Site) -> None:
+def forget_site(site: Site, user: User | None) -> None:
     """Its tests keep its name and their lane's, so that no other site takes them unasked."""
+    tests = site.project.tests.filter(site=site)
+    fields, reason = {"site": [site.name, None]}, f"The site {site} was deleted."
+    _record(tests, action=Change.Action.UNPLACED, fields=fields, reason=reason, made_by=user)
     for placed in (site.project.tests, site.project.test_points):
         placed.filter(site=site).update(stated_site=site.name)
         for lane in Lane.objects.filter(carriageway__site=site):
@@ -48,13 +52,16 @@ def forget_site(site: Site) -> None:
 def hand_over_lane(project: Project, lane: Lane, heir: Lane | None, user: User | None) -> None:
     """For a lane that is being removed. Each test's history says which lane it was in."""
     fields = {"lane": [lane.name, heir.name if heir else None]}
-    reason = f"The lane {lane} was removed."
-    Change.objects.bulk_create(
-        Change(test_id=pk, action=Change.Action.MOVED, fields=fields, reason=reason, made_by=user)
-        for pk in project.tests.filter(lane=lane).values_list("pk", flat=True)
-    )
+    tests, reason = project.tests.filter(lane=lane), f"The lane {lane} was removed."
+    _record(tests, action=Change.Action.MOVED, fields=fields, reason=reason, made_by=user)
     for placed in (project.tests, project.test_points):
         placed.filter(lane=lane).update(lane=heir, stated_lane="" if heir else lane.name)
+
+
+def _record(tests: QuerySet[Test], **change: Any) -> None:
+    Change.objects.bulk_create(
+        Change(test_id=pk, **change) for pk in tests.values_list("pk", flat=True)
+    )
 
 
 def _claim_tests(project: Project, affected: Q, sites: dict[int, Site], changed: set[int]) -> None:

@@ -112,6 +112,8 @@ class Change(models.Model):
     class Action(models.TextChoices):
         EDITED = "edited"
         MOVED = "moved"
+        # Its site was deleted. Unlike a move, this is nobody's choice of a place for it.
+        UNPLACED = "unplaced", "Taken off its site"
         RETRACTED = "retracted"
         REINSTATED = "reinstated"
 

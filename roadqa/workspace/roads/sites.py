@@ -71,7 +71,7 @@ def delete_site(site: Site, user: User) -> None:
     """Its tests are kept, and go back to a site of the same name."""
     with changing_road(site.project, user):
         read_afresh(site)
-        forget_site(site)
+        forget_site(site, user)
         site.delete()
 
 

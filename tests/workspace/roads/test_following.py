@@ -6,6 +6,7 @@ from roadqa.jobs.models import Event, Job
 from roadqa.jobs.queue import cancel
 from roadqa.projects.road import road_of
 from roadqa.results.editing import move_tests
+from roadqa.results.models import Change
 from roadqa.workspace.roads import changes
 from roadqa.workspace.roads.lanes import save_lane
 from roadqa.workspace.roads.sites import add_site, delete_site, edit_site, redraw_site
@@ -99,6 +100,8 @@ def test_a_deleted_site_leaves_its_tests_for_its_successor(project, site, manage
     delete_site(site, manager)
     assert spot(test) == (None, None, (None, None))
     assert project.test_points.get().site is None
+    deletion = Change.objects.get(test=test, reason="The site A1 was deleted.")
+    assert (deletion.fields, deletion.made_by) == ({"site": ["A1", None]}, manager)
     add_site(project, manager, "A1", coordinates=line())
     assert spot(test) == at("R1", 400, 400, 1.75)
 
