@@ -1,6 +1,7 @@
 """The `roadqa` command. Each subcommand is imported only when it runs."""
 
 import os
+from pathlib import Path
 from pkgutil import resolve_name
 
 import click
@@ -11,11 +12,16 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "roadqa.settings")
 
 
 def _django_command(name: str) -> click.Command:
-    @click.command(name, context_settings={"ignore_unknown_options": True}, add_help_option=False)
-    @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
-    def passed_through(arguments: tuple[str, ...]) -> None:
-        from django.core.management import execute_from_command_line
+    from django.core.management import execute_from_command_line
 
+    from roadqa.cli.installation import data_option, load_settings
+
+    @click.command(name, context_settings={"ignore_unknown_options": True}, add_help_option=False)
+    @data_option
+    @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+    def passed_through(data: Path | None, arguments: tuple[str, ...]) -> None:
+        if data is not None:
+            load_settings(data)
         execute_from_command_line(["roadqa", name, *arguments])
 
     return passed_through
@@ -33,4 +39,7 @@ class Commands(click.Group):
 
 @click.group(cls=Commands)
 def main() -> None:
-    """Road quality assurance. Any other command, such as `migrate`, is passed to Django."""
+    """Road quality assurance. Any other command, such as `migrate`, is passed to Django.
+
+    Those take --data DIR too.
+    """

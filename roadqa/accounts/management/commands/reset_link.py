@@ -23,7 +23,7 @@ class Command(BaseCommand):
         if user is None:
             raise CommandError(
                 f"No account has the address {options['email']}. If the server's data is not in "
-                f"{settings.DATA_DIR}, set ROADQA_DATA to its folder."
+                f"{settings.DATA_DIR}, give its folder with --data."
             )
         try:
             return reset_link(user)
