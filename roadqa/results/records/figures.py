@@ -8,8 +8,15 @@ from roadqa.projects.models import Project
 from roadqa.results.models import Analysis, Test
 from roadqa.results.registry import METHODS
 from workers.contract import Quantity
+from workers.texture.readings.spec import SPEC as READINGS
 
 HEADLINE_COUNT = 3
+# By whether a reading has a texture depth, and whether it has a pendulum number.
+FIELD_TESTS = {
+    (True, False): "Sand patch",
+    (False, True): "Pendulum",
+    (True, True): "Sand patch and pendulum",
+}
 
 
 @dataclass(frozen=True)
@@ -49,4 +56,7 @@ def _figure(project: Project, analysis: Analysis, quantity: Quantity) -> Figure:
 def method_label(test: Test) -> str:
     if test.shape == Test.Shape.SECTIONS:
         return "Survey table"
-    return METHODS[test.method].spec.label if test.submission_id else "Typed reading"
+    if test.method == READINGS.name and test.analysis:
+        keys = test.analysis.values.keys()
+        return FIELD_TESTS.get(("mtd_mm" in keys, not keys.isdisjoint(("bpn", "bpn20"))), "Reading")
+    return METHODS[test.method].spec.label

@@ -125,7 +125,7 @@ class ReadingsSettings(Settings):
 
 SPEC = MethodSpec(
     name="readings",
-    label="Table of readings",
+    label="Field test or survey",
     version="1",
     settings=ReadingsSettings,
     quantities=(MTD, BPN, BPN20, MPD),
