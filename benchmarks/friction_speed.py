@@ -56,13 +56,16 @@ def measure(shape: str) -> None:
         assert client.get(path).status_code == 200
 
     page, api = f"/projects/{project.pk}/friction/", f"/api/v1/projects/{project.pk}/"
+    strip = f"{api}strip/?site=1&quantity=bpn20_predicted"
     for name, work in {
         "page, pairing afresh": lambda: get(page),
         "page, again": lambda: get(page),
         "page, by surface age": lambda: get(f"{page}?by=age"),
         "the fit, as each tile asks for it": lambda: predicted_layer(project),
         "the map's layers, afresh": lambda: get(f"{api}layers/"),
-        "strip chart of predicted BPN": lambda: get(f"{api}strip/?site=1&quantity=bpn20_predicted"),
+        "strip chart of predicted BPN, afresh": lambda: get(strip),
+        "the same, again": lambda: get(strip),
+        "the same, zoomed to 25 km": lambda: get(f"{strip}&from_m=37500&to_m=62500"),
         "CSV of the pairs": lambda: get(f"{api}friction/pairs.csv"),
     }.items():
         print(f"{name}: {processor_ms(work):.0f} ms")

@@ -2,17 +2,22 @@
 
 from array import array
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import polars as pl
 from django.db.models import QuerySet
 
 from roadqa.projects.display import LENGTH, shown
 from roadqa.projects.models import Project, Site, WheelPath
 from roadqa.projects.road import road_of
+from roadqa.results.bulk import in_batches
 from roadqa.results.locating import run_distances
 from roadqa.results.measurements import GIVEN_FIELDS
 from roadqa.results.models import Measurement, Test
+from roadqa.results.queries.reading import measurements_of
+from roadqa.results.queries.selection import Condition, Selection
 from roadqa.results.registry import quantities_of
 from workers.contract import Quantity
 from workers.geometry.units import METRES_PER_UNIT
@@ -20,16 +25,19 @@ from workers.geometry.units import METRES_PER_UNIT
 MOST_DRAWN = 20_000
 _EITHER_SIDE_M = np.array([[-1e-4], [1e-4]])
 
+# By quantity and the wheel path that the file gave: rows of from, to and value.
+Groups = dict[tuple[str, str], np.ndarray]
+Counts = dict[tuple[str, str], int]
+
 
 def values_along(project: Project, test: Test) -> dict[str, Any]:
     """Values and distances are metric. Each comes with the unit and factor of its display."""
-    stored = Measurement.objects.filter(analysis=test.analysis_id).exclude(given_from_m=None)
-    groups = _grouped(stored)
+    groups, counts = _thinned(project, test) or _whole(test)
     last_m = max((float(rows[:, 1].max()) for rows in groups.values()), default=0.0)
     return {
         "axis": _axis(project, test, last_m),
         "series": [
-            _series(project, quantity, path, rows)
+            _series(project, quantity, path, rows, counts[key, path])
             for quantity in quantities_of(project).values()
             for (key, path), rows in groups.items()
             if key == quantity.key
@@ -37,12 +45,39 @@ def values_along(project: Project, test: Test) -> dict[str, Any]:
     }
 
 
-def _grouped(stored: QuerySet[Measurement]) -> dict[tuple[str, str], np.ndarray]:
-    """From, to and value by quantity and wheel path. Packed, since a survey can have millions."""
+def _whole(test: Test) -> tuple[Groups, Counts]:
+    groups = _grouped([Measurement.objects.filter(analysis=test.analysis_id)])
+    return groups, {group: len(rows) for group, rows in groups.items()}
+
+
+def _thinned(project: Project, test: Test) -> tuple[Groups, Counts] | None:
+    """For a long current test, the rollup says which few rows of the table are worth reading."""
+    parts = defaultdict(list)
+    for frame in measurements_of(Selection(project, (), (Condition("test", "in", (test.pk,)),))):
+        rolled = frame.select("quantity", "wheel_path", "id", "from_m", "value")
+        for group, rows in rolled.group_by("quantity", "wheel_path"):
+            parts[group].append(rows.drop("quantity", "wheel_path"))
+    sizes = {group: sum(map(len, frames)) for group, frames in parts.items()}
+    if max(sizes.values(), default=0) <= MOST_DRAWN:
+        return None
+    ids = [pk for frames in parts.values() for pk in _extreme_ids(pl.concat(frames))]
+    groups = _grouped(Measurement.objects.filter(pk__in=it) for it in in_batches(ids))
+    return groups, {(key, path): sizes[key, path or test.wheel_path] for key, path in groups}
+
+
+def _extreme_ids(rows: pl.DataFrame) -> list[int]:
+    """Rows that have no place are taken in the file's order."""
+    order = np.lexsort((rows["id"].to_numpy(), rows["from_m"].to_numpy()))
+    return rows["id"].gather(order[_extremes(rows["value"].to_numpy()[order])]).to_list()
+
+
+def _grouped(parts: Iterable[QuerySet[Measurement]]) -> Groups:
+    """Packed, since a survey can have millions."""
     packed: dict[tuple[str, str], array[float]] = defaultdict(lambda: array("d"))
-    rows = stored.order_by().values_list("quantity", "value", *GIVEN_FIELDS).iterator(10_000)
-    for key, value, from_m, to_m, path in rows:
-        packed[key, path].extend((from_m, to_m, value))
+    for part in parts:
+        rows = part.exclude(given_from_m=None).values_list("quantity", "value", *GIVEN_FIELDS)
+        for key, value, from_m, to_m, path in rows.iterator(10_000):
+            packed[key, path].extend((from_m, to_m, value))
     return {group: np.frombuffer(packed[group]).reshape(-1, 3) for group in sorted(packed)}
 
 
@@ -77,9 +112,12 @@ def _stations_along(test: Test, last_m: float) -> tuple[list[float], list[float]
     return run_m.tolist(), stationing.station_at(run_distances(test, run_m)).tolist()
 
 
-def _series(project: Project, quantity: Quantity, path: str, rows: np.ndarray) -> dict[str, Any]:
+def _series(
+    project: Project, quantity: Quantity, path: str, rows: np.ndarray, count: int
+) -> dict[str, Any]:
     look = shown(project, quantity)
-    from_m, to_m, values = _extremes(rows[np.argsort(rows[:, 0], kind="stable")]).T
+    ordered = rows[np.argsort(rows[:, 0], kind="stable")]
+    from_m, to_m, values = ordered[_extremes(ordered[:, 2])].T
     return {
         "quantity": quantity.key,
         "label": quantity.short_label,
@@ -87,17 +125,18 @@ def _series(project: Project, quantity: Quantity, path: str, rows: np.ndarray) -
         "unit": look.unit,
         "factor": look.factor,
         "decimals": look.decimals,
-        "count": len(rows),
+        "count": count,
         "from_m": from_m.tolist(),
         "to_m": to_m.tolist(),
         "values": values.tolist(),
     }
 
 
-def _extremes(rows: np.ndarray) -> np.ndarray:
-    """Of too many rows, the lowest and highest of each stretch, so that no defect is lost."""
-    if len(rows) <= MOST_DRAWN:
-        return rows
-    stretches = np.array_split(np.arange(len(rows)), MOST_DRAWN // 2)
-    picks = [each[pick(rows[each, 2])] for each in stretches for pick in (np.argmin, np.argmax)]
-    return rows[np.unique(picks)]
+def _extremes(values: np.ndarray) -> np.ndarray:
+    """Of too many, the indices of each stretch's lowest and highest, so that no defect is lost."""
+    if len(values) <= MOST_DRAWN:
+        return np.arange(len(values))
+    stretches = np.array_split(np.arange(len(values)), MOST_DRAWN // 2)
+    return np.unique(
+        [each[pick(values[each])] for each in stretches for pick in (np.argmin, np.argmax)]
+    )

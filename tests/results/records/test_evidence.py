@@ -137,3 +137,20 @@ def test_a_thinned_survey_keeps_its_extremes(project, site, send, viewer, monkey
     assert len(series["values"]) <= 10
     assert depths.items() <= dict(zip(series["from_m"], series["values"], strict=True)).items()
     assert "100 sections" in words(signed_in(viewer).get(address(test)))
+
+
+@pytest.mark.parametrize("is_retracted", [False, True])
+def test_each_quantity_is_thinned_and_counted_by_itself(
+    project, site, send, technician, monkeypatch, is_retracted
+):
+    monkeypatch.setattr(along, "MOST_DRAWN", 2)
+    mpd, bpn = {370: 0.45, 810: 2.5}, {20: 70, 990: 41}
+    rows = [f"{at},{at + 10},{mpd.get(at, 1)},{bpn.get(at, 55)}\n" for at in range(0, 1000, 10)]
+    test = send("survey.csv", "From,To,MPD (mm),BPN20\n" + "".join(rows)).tests.get()
+    api = api_as(technician)
+    if is_retracted:
+        assert api.post(api_address(test, "retract/"), {"reason": "Wet"}, "json").status_code == 200
+    series = api.get(api_address(test, "along/")).json()["series"]
+    drawn = {it["quantity"]: dict(zip(it["from_m"], it["values"], strict=True)) for it in series}
+    assert (drawn["mpd_mm"], drawn["bpn20"]) == (mpd, bpn)
+    assert {each["count"] for each in series} == {100}
