@@ -52,11 +52,15 @@ def train(context: JobContext) -> None:
 
 
 def _after_epoch(job: Job, run: Run, curve: list[Epoch]) -> None:
+    # A trainer that resumes begins by telling the curve that it found.
+    if len(curve) == len(run.curve):
+        return
+    run.curve = [epoch.model_dump() for epoch in curve]
     with transaction.atomic():
         # A run that gets on is not what stops the server, so it may be interrupted again and again.
         if not this_attempt(job).update(attempts_left=MAX_ATTEMPTS):
             raise Interrupted
-        Run.objects.filter(pk=run.pk).update(curve=[epoch.model_dump() for epoch in curve])
+        Run.objects.filter(pk=run.pk).update(curve=run.curve)
         announce_models(run.organisation_id, run.method)
     spent_s = (timezone.now() - (job.started_at or timezone.now())).total_seconds()
     has_more = curve[-1].number < curve[-1].of

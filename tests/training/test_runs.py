@@ -1,4 +1,5 @@
 import io
+import sys
 import zipfile
 
 import pytest
@@ -31,6 +32,13 @@ def fresh(run):
     return Run.objects.get(pk=run.pk)
 
 
+def kill_worker_after(epoch, run):
+    science.after_epoch[epoch] = sys.exit
+    with pytest.raises(SystemExit):
+        run_job(run.job_id, "doomed")
+    release_workers(["doomed"])
+
+
 def test_a_run_makes_a_version_with_its_card(access, tests):
     run = trained(access)
     card = run.version.card
@@ -58,21 +66,19 @@ def test_a_cancelled_run_resumes_from_its_checkpoint(access, tests, run_jobs):
 
 
 def test_a_run_that_gets_on_outlasts_any_number_of_killed_workers(access, tests, run_jobs):
-    class Killed(BaseException):
-        pass
-
-    def die():
-        raise Killed
-
     run = start_run(access, frozen(access), {"epochs": MAX_ATTEMPTS + 2})
     for epoch in range(1, MAX_ATTEMPTS + 2):
-        science.after_epoch[epoch] = die
-        with pytest.raises(Killed):
-            run_job(run.job_id, "doomed")
-        release_workers(["doomed"])
+        kill_worker_after(epoch, run)
     run_jobs()
     assert fresh(run).job.state == "succeeded"
     assert science.epochs_run == [1, 2, 3, 4, 5]
+
+
+def test_a_run_that_kills_its_worker_at_one_place_is_given_up(access, tests):
+    run = start_run(access, frozen(access), {})
+    for _ in range(MAX_ATTEMPTS + 1):
+        kill_worker_after(1, run)
+    assert fresh(run).job.problem["code"] == "worker_lost"
 
 
 def test_a_run_starts_a_new_attempt_before_the_queues_deadline(access, tests, settings):

@@ -54,6 +54,9 @@ def train(task):
     pairs = [_numbers(task.dataset.file(each, "reading")) for each in task.split.training]
     truth = mean(depth / reading for reading, depth in pairs)
     curve, count = [Epoch(**each) for each in saved], task.settings.epochs
+    if curve:
+        task.on_epoch(curve)
+        after_epoch.pop(len(curve), lambda: None)()
     for number in range(len(curve) + 1, count + 1):
         slope = (slope + truth) / 2
         losses = {"training_loss": abs(truth - slope), "validation_loss": abs(truth - slope) + 0.1}

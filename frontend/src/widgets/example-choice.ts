@@ -1,6 +1,7 @@
 /** Filters and ticks the tests to train on, and counts those that are ticked. */
 
 import { element } from "../lib/dom";
+import { counted } from "../lib/numbers";
 
 interface Example {
   row: HTMLTableRowElement;
@@ -67,8 +68,4 @@ function showChoice(form: HTMLElement, chosen: Example[], facets: HTMLSelectElem
     return [element("h3", { class: "small" }, facet.dataset.facet!), element("dl", { class: "facts example-counts" }, ...lines)];
   });
   part("[data-counts]").replaceChildren(...(chosen.length ? lists : []));
-}
-
-function counted(count: number, thing: string): string {
-  return `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
 }

@@ -5,6 +5,7 @@ from rest_framework import serializers
 from roadqa.jobs.api import JobSerializer
 from roadqa.training.models import Comparison, DataSet, ModelVersion, Promotion, Run, Validation
 from roadqa.training.runs import seconds_left
+from roadqa.ui.serializers import Strict
 from roadqa.workspace.learning.cards import basis_of, visible_card
 
 Plain = serializers.Serializer[Any]
@@ -82,7 +83,7 @@ class OfferSerializer(Plain):
     by_default = serializers.BooleanField()
 
 
-class NewDataSetSerializer(Plain):
+class NewDataSetSerializer(Strict):
     name = serializers.CharField(max_length=200, allow_blank=True, default="")
     examples = serializers.ListField(
         child=serializers.CharField(),
@@ -97,7 +98,7 @@ class DataSetSerializer(serializers.ModelSerializer[DataSet]):
         fields = read_only_fields = ["id", "name", "count", "project_ids", "created_at"]
 
 
-class NewRunSerializer(Plain):
+class NewRunSerializer(Strict):
     data_set = number_field()
     settings = serializers.DictField(default=dict)
     start = number_field(required=False, help_text="The number of a version to start from.")
@@ -119,7 +120,7 @@ class TrainingRunSerializer(serializers.ModelSerializer[Run]):
         return seconds_left(run)
 
 
-class NewComparisonSerializer(Plain):
+class NewComparisonSerializer(Strict):
     versions = serializers.ListField(child=number_field(), max_length=100)
 
 
@@ -137,7 +138,7 @@ class ComparisonResultSerializer(ComparisonSerializer):
         fields = read_only_fields = [*ComparisonSerializer.Meta.fields, "evaluations"]
 
 
-class ModelImportSerializer(Plain):
+class ModelImportSerializer(Strict):
     upload = number_field(help_text="The id of the model's file among the project's uploads.")
 
 
