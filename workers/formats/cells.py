@@ -92,3 +92,13 @@ def is_remark_row(cells: list[str]) -> bool:
 def shown(cell: str) -> str:
     """A cell quoted for a message."""
     return f'"{cell[:40]}…"' if len(cell) > 40 else f'"{cell}"'
+
+
+def filled_width(cells: list[str]) -> int:
+    return next((index for index in range(len(cells), 0, -1) if cells[index - 1]), 0)
+
+
+def usual_width(rows: list[list[str]]) -> int:
+    """A trailing separator adds no column, and neither does one overlong row."""
+    usual = Counter(map(len, rows)).most_common(1)[0][0]
+    return min(usual, max(map(filled_width, rows)))

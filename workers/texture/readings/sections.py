@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from workers.contract import InputFile, Progress
-from workers.formats.cells import is_remark_row, plain_text
-from workers.formats.layout import Layout, filled_width, fit
+from workers.formats.cells import filled_width, is_remark_row, plain_text
+from workers.formats.layout import Layout, fit
 from workers.formats.tables import data_rows
 from workers.formats.text import WHITESPACE, ends_mid_line
 from workers.formats.workbooks import too_large
