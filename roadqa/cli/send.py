@@ -11,9 +11,11 @@ import click
 from roadqa.cli.options import set_option
 from roadqa.cli.sending import report
 from roadqa.cli.sending.connection import Connection
-from roadqa.cli.sending.parcels import parcels_of
+from roadqa.cli.sending.parcels import is_photo_name, parcels_of, sets_of
+from roadqa.cli.sending.photos import send_photos
 from roadqa.cli.sending.sender import Sender, Sent
 from roadqa.cli.summary import REFUSED, refuse
+from workers.formats.photo_names import MOST_IN_A_DROP
 from workers.refusals import CannotRead, Refusal
 
 # An empty or wrong-kind file is known as one within moments, unless the workers are busy.
@@ -41,13 +43,16 @@ def send(
 ) -> None:
     """Send files or folders to a project. Exits with 2 if any file is refused.
 
+    Photos are sorted into sets. With --method photoset, the files named are one set.
+
     --set also takes what is known of the tests, such as site, station, direction, lane,
     wheel_path, date and mix.
     """
     try:
         sender = Sender(Connection(url, token.strip(), project), method, settings)
-        batch = _send_all(sender, paths)
-        recognised_by = math.inf if wait else time.monotonic() + RECOGNITION_S
+        patience_s = math.inf if wait else RECOGNITION_S
+        batch = _send_all(sender, paths, method, patience_s)
+        recognised_by = time.monotonic() + patience_s
         for sent in batch:
             sender.follow(sent, recognised_by)
             if not as_json:
@@ -60,10 +65,16 @@ def send(
         raise click.exceptions.Exit(REFUSED)
 
 
-def _send_all(sender: Sender, paths: Sequence[str]) -> list[Sent]:
-    if not (parcels := parcels_of(map(Path, paths))):
+def _send_all(
+    sender: Sender, paths: Sequence[str], method: str | None, patience_s: float
+) -> list[Sent]:
+    if not (parcels := (sets_of if method == "photoset" else parcels_of)(map(Path, paths))):
         raise CannotRead("missing_file", f"{paths[0]} holds no files. Check the folder's name.")
-    return [sender.send(parcel) for parcel in parcels]
+    photos = [] if method else [parcel[0] for parcel in parcels if is_photo_name(parcel[0])]
+    batch = [sender.send(parcel) for parcel in parcels if method or not is_photo_name(parcel[0])]
+    for start in range(0, len(photos), MOST_IN_A_DROP):
+        batch += send_photos(sender, photos[start : start + MOST_IN_A_DROP], patience_s)
+    return batch
 
 
 def _print(sender: Sender, sent: Sent) -> None:

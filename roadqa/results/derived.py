@@ -32,6 +32,8 @@ class Derived:
     second_valid: tuple[float, float] = (-np.inf, np.inf)
     # The ids of the mixes that it holds for. Empty means any.
     mixes: tuple[int, ...] = ()
+    # The bases of the measurements that it holds for. Empty means any.
+    bases: tuple[str, ...] = ()
     # The ids of tests that it does not hold for, although their method is right.
     without_tests: tuple[int, ...] = ()
 

@@ -117,7 +117,7 @@ class Describer:
             point.save()
         elif point.pk is None:
             point.save()
-        elif _is_elsewhere(test, point):
+        elif is_elsewhere(test, point):
             self._tell(
                 "other_point",
                 f"Some tests, such as the one called {name}, are far from the test point of that "
@@ -140,7 +140,7 @@ def follow_point(test: Test, point: TestPoint) -> None:
         )
 
 
-def _is_elsewhere(test: Placed, point: Placed) -> bool:
+def is_elsewhere(test: Placed, point: Placed) -> bool:
     if test.lane_id and point.lane_id and test.lane_id != point.lane_id:
         return True
     reach_m = SAME_POINT_M + 2 * (accuracy_of(test) + accuracy_of(point))

@@ -17,6 +17,7 @@ from roadqa.results.describing import follow_point
 from roadqa.results.locating import run_distances
 from roadqa.results.measurements import announce, redescribe, relocate, set_state
 from roadqa.results.models import Analysis, Change, Test
+from roadqa.results.registry import METHODS
 
 DESCRIPTION_FIELDS = (
     "name",
@@ -65,13 +66,13 @@ def place(test: Test, sites: Sequence[Site], **fields: Any) -> None:
         _check_run(test)
 
 
-def retract_tests(project: Project, tests: Iterable[Test], user: User, reason: str) -> None:
+def retract_tests(project: Project, tests: Iterable[Test], user: User | None, reason: str) -> None:
     if not reason.strip():
         raise ValidationError({"reason": "Say why, for the record."})
     _restate(project, tests, user, Change.Action.RETRACTED, reason)
 
 
-def reinstate_tests(project: Project, tests: Iterable[Test], user: User) -> None:
+def reinstate_tests(project: Project, tests: Iterable[Test], user: User | None) -> None:
     _restate(project, tests, user, Change.Action.REINSTATED, "")
 
 
@@ -144,7 +145,7 @@ def _change(
 
 @transaction.atomic
 def _restate(
-    project: Project, chosen: Iterable[Test], user: User, action: Change.Action, reason: str
+    project: Project, chosen: Iterable[Test], user: User | None, action: Change.Action, reason: str
 ) -> None:
     old, new = Analysis.State.CURRENT, Analysis.State.RETRACTED
     if action == Change.Action.REINSTATED:
@@ -152,6 +153,9 @@ def _restate(
     tests = [
         test for test in _locked(project, chosen) if test.analysis and test.analysis.state == old
     ]
+    if action == Change.Action.REINSTATED:
+        for name in METHODS.keys() & {test.method for test in tests}:
+            METHODS[name].check_reinstating([test for test in tests if test.method == name])
     set_state(tests, new)
     Change.objects.bulk_create(
         Change(test=test, action=action, reason=reason, made_by=user) for test in tests

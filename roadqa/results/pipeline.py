@@ -33,6 +33,7 @@ def analyse(context: JobContext) -> None:
     submission = _submission_of(context)
     method = METHODS[submission.method]
     given = method.project_settings(submission) | submission.settings
+    method.prepare(submission)
     used = model_to_use(submission.project.organisation, method.spec.learner)
     outcome, given = _run(submission, given, stage(context.progress, 0, ANALYSIS_SHARE), used.model)
     deny_validated(outcome)

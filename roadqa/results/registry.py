@@ -1,13 +1,13 @@
 """The methods that the app offers. Each method's own app adds it when Django starts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from roadqa.jobs.handlers import register_warm_up
 from roadqa.projects.models import Project
 from roadqa.results.findings import Analysed
-from roadqa.results.models import OwnQuantity, Submission
+from roadqa.results.models import OwnQuantity, Submission, Test
 from roadqa.training.models import Validation
 from workers.contract import MethodSpec, Notice, Outcome, Quantity
 
@@ -34,6 +34,12 @@ class Method:
     # Changes an outcome in place before it is stored, if its model has a standing validation:
     # applies the correction, and raises to `validated` what lies within the evidence.
     apply_validation: Callable[[Submission, Outcome, Validation], None] = lambda *unused: None
+    # It takes seconds however small its files, and so never goes on the quick queue.
+    is_slow: bool = False
+    # Runs in the worker before each analysis, outside any transaction.
+    prepare: Callable[[Submission], None] = lambda submission: None
+    # Raises a Refusal where these retracted tests must not count again.
+    check_reinstating: Callable[[Sequence[Test]], None] = lambda tests: None
 
 
 METHODS: dict[str, Method] = {}

@@ -105,6 +105,8 @@ def queue_job(
 ) -> None:
     # Inspecting reads only the head of a file.
     is_quick = kind == "inspect" or (not in_bulk and _is_quick(submission))
+    if submission.method and METHODS[submission.method].is_slow:
+        is_quick = False
     submission.job = enqueue(
         kind,
         submission.project,
@@ -151,7 +153,7 @@ def _amend(
     merged = {**submission.settings, **settings}
     submission.settings = {name: value for name, value in merged.items() if value is not None}
     said = {**submission.details, **details}
-    submission.details = _checked({name: it for name, it in said.items() if it is not None})
+    submission.details = checked_details({name: it for name, it in said.items() if it is not None})
     if submission.method and submission.settings:
         given = standing_settings(submission) | submission.settings
         METHODS[submission.method].spec.parse_settings(given)
@@ -166,7 +168,7 @@ def _forget_refused(submission: Submission) -> None:
         submission.details = {n: it for n, it in submission.details.items() if n != "station"}
 
 
-def _checked(details: dict[str, Any]) -> dict[str, Any]:
+def checked_details(details: dict[str, Any]) -> dict[str, Any]:
     try:
         return Details.model_validate(details).model_dump(mode="json", exclude_defaults=True)
     except ValidationError as error:

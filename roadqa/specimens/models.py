@@ -6,6 +6,9 @@ from django.db import models
 
 from roadqa.accounts.models import Organisation
 from roadqa.projects.models import Project
+from roadqa.specimens.photos.models import Photo, PhotoDrop
+
+__all__ = ["ColumnMapping", "Photo", "PhotoDrop", "TextureSettings"]
 
 
 class TextureSettings(models.Model):

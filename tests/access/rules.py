@@ -62,6 +62,13 @@ RULES = [
     (TECHNICIAN, TECHNICIAN, "test-retract test-reinstate reading-new reading-preview"),
     (TECHNICIAN, TECHNICIAN, "reading-correct api-test-move api-test-retract api-test-reinstate"),
     (TECHNICIAN, TECHNICIAN, "api-readings api-reading"),
+    # Photos
+    (SIGNED_IN, SIGNED_IN, "photo-frame"),
+    (VIEWER, MANAGER, "photos photo-batch-card photo-agreement api-photo-agreement"),
+    (VIEWER, TECHNICIAN, "photo-batch api-photo-drops api-photo-drop"),
+    (VIEWER, NOBODY, "api-thumbnail"),
+    (TECHNICIAN, TECHNICIAN, "photo-regroup api-photo-regroup"),
+    (MANAGER, MANAGER, "api-photo-validation"),
     # Friction
     (VIEWER, MANAGER, "friction api-friction api-friction-pairs api-friction-csv"),
     (VIEWER, MANAGER, "api-friction-layer"),

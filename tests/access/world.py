@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from datetime import timedelta
 
+import numpy as np
 from django.utils import timezone
 
 from roadqa.accounts.invitations import invite_member
@@ -17,14 +18,18 @@ from roadqa.projects.models import Project
 from roadqa.projects.roles import invite
 from roadqa.results.models import OwnQuantity
 from roadqa.specimens.models import ColumnMapping
+from roadqa.specimens.photos.sets import add_drop
+from roadqa.specimens.photos.thumbnails import keep_thumbnail
 from roadqa.training.comparing import start_comparison
 from roadqa.training.registry import TRAINABLES
 from roadqa.training.validations import record_validation
+from roadqa.uploads.store import store_upload
 from roadqa.uploads.transfers import start_transfer
 from tests.fixtures.learning import add_specimens, evidence, trained
 from tests.fixtures.people import api_as, make_user
 from tests.fixtures.results import sine_profile
 from tests.fixtures.roads import START, north_of_start, straight_site
+from workers.formats.photos import jpeg_of
 
 SECRET = "Confidential"
 
@@ -58,7 +63,7 @@ def build_world(project, people, send):
     other = people["stranger"].memberships.get().organisation.projects.create(name="Their own")
     ids = {"project_id": project.pk, "organisation_id": agency.pk, "user_id": subject.pk}
     special_ids = {}
-    for add in (_roads, _results, _models, _settings, _invitations):
+    for add in (_roads, _results, _models, _photos, _settings, _invitations):
         common, special = add(project, people, send)
         ids, special_ids = ids | common, special_ids | special
     return World(people, other, ids, special_ids)
@@ -112,6 +117,13 @@ def _models(project, people, send):
     validation = record_validation(access, "toy", run.version.sha256, evidence())
     ids = {"method": "toy", "number": 1, "run_id": run.pk, "data_set_id": run.data_set_id}
     return ids | {"comparison_id": comparison.pk, "validation_id": validation.pk}, {}
+
+
+def _photos(project, people, send):
+    upload, _ = store_upload(project, f"{SECRET}.jpg", jpeg_of(np.zeros((8, 8), np.uint8)), None)
+    keep_thumbnail(upload)
+    drop = add_drop(project, people["technician"], [(upload, upload.name)])
+    return {"drop_id": drop.pk, "paper": "a4"}, _for("api-thumbnail", upload_id=upload.pk)
 
 
 def _settings(project, people, send):

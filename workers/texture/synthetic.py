@@ -34,7 +34,7 @@ def simulated_profile(
     draw = _stone_row(max(1000 * length_m, SEGMENT_MM), _stone_mm(deepest_mm), rng)
     trial_mm = min(max(1000 * length_m, SEGMENT_MM), CALIBRATION_MM)
     trial = draw(np.asarray(np.arange(0, trial_mm, spacing_mm), dtype=float))
-    mean, depth = trial.mean(), _depth(trial, spacing_mm)
+    mean, depth = trial.mean(), mean_profile_depth_mm(trial, spacing_mm)
     heights_mm = np.empty(round(1000 * length_m / spacing_mm) + 1)
     for start in range(0, heights_mm.size, BLOCK_POINTS):
         block = heights_mm[start : start + BLOCK_POINTS]
@@ -57,7 +57,7 @@ def simulated_surface(
     shape = [max(2, round(count * spacing_mm / pitch_mm)) for count in (rows, drawn_columns)]
     stones = _stone_bed(shape[0], shape[1], _stone_mm(mpd_mm) / pitch_mm, rng)
     heights = cv2.resize(stones, (drawn_columns, rows), interpolation=cv2.INTER_CUBIC).astype(float)
-    heights *= mpd_mm / _depth(heights[:: max(1, rows // 200)], spacing_mm)
+    heights *= mpd_mm / mean_profile_depth_mm(heights[:: max(1, rows // 200)], spacing_mm)
     return heights[:, :columns] - heights[:, :columns].mean()
 
 
@@ -65,7 +65,7 @@ def _stone_mm(mpd_mm: float) -> float:
     return max(SMALLEST_STONE_MM, STONE_PER_MPD * mpd_mm)
 
 
-def _depth(heights: Floats, spacing_mm: float) -> float:
+def mean_profile_depth_mm(heights: Floats, spacing_mm: float) -> float:
     return float(segments_of_lines(heights, spacing_mm).depth_mm.mean())
 
 

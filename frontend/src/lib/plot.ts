@@ -11,6 +11,9 @@ export const SERIES_COLOURS = [
   "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3b3b3b",
 ];
 
+/** Groups differ in shape as well as colour. */
+export const SERIES_SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "triangle-down"];
+
 const CONFIG: Partial<Config> = {
   responsive: true,
   displaylogo: false,

@@ -3,7 +3,7 @@
 import type { Data, Layout, PlotMouseEvent } from "plotly.js";
 
 import { element, token } from "../lib/dom";
-import { SERIES_COLOURS, axis, draw, loadPlotly, plain } from "../lib/plot";
+import { SERIES_COLOURS, SERIES_SYMBOLS, axis, draw, loadPlotly, plain } from "../lib/plot";
 
 type Interval = "confidence" | "prediction";
 type Band = Record<"x" | "value" | `${Interval}_${"low" | "high"}`, number[]> & {
@@ -30,8 +30,6 @@ interface Chart {
   paper: { x: number[]; y: number[] } | null;
 }
 
-/** Groups differ in shape as well as colour. */
-const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "triangle-down"];
 const CROWD = 300;
 
 export default async function frictionPlots(root: HTMLElement): Promise<() => void> {
@@ -109,7 +107,7 @@ function points(series: Series, x: number[], y: number[], hover: string): Data {
     mode: "markers",
     marker: {
       color: colourOf(series),
-      symbol: SYMBOLS[series.colour % SYMBOLS.length],
+      symbol: SERIES_SYMBOLS[series.colour % SERIES_SYMBOLS.length],
       size: isCrowded ? 4 : 9,
       line: { color: token("paper"), width: isCrowded ? 0 : 1 },
     },

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from workers.formats.photo_names import PHOTO_SUFFIXES
 from workers.formats.shapefile_parts import COMPANIONS, LEFTOVERS
 
 Parcel = list[Path]
@@ -16,6 +17,19 @@ def parcels_of(given: Iterable[Path]) -> list[Parcel]:
     shapes = {path: _beside(path, COMPANIONS) for path in paths if path.suffix.lower() == ".shp"}
     taken = {part for shape in shapes for part in _beside(shape, COMPANIONS + LEFTOVERS)}
     return [[path, *shapes.get(path, ())] for path in paths if path not in taken]
+
+
+def sets_of(given: Iterable[Path]) -> list[Parcel]:
+    """Files that are named are one set, and so are the photos in each folder."""
+    sets: dict[Path | None, Parcel] = {}
+    for each in dict.fromkeys(given):
+        for path in filter(is_photo_name, _files_at(each)) if each.is_dir() else [each]:
+            sets.setdefault(path.parent if each.is_dir() else None, []).append(path)
+    return list(sets.values())
+
+
+def is_photo_name(path: Path) -> bool:
+    return path.suffix.lower() in PHOTO_SUFFIXES
 
 
 def _files_at(path: Path) -> Iterator[Path]:

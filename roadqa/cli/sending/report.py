@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from roadqa.cli.sending.parcels import is_photo_name
 from roadqa.cli.sending.sender import Sent
 from roadqa.cli.summary import aligned, printable, refusal_text
 from workers.refusals import NeedsAnswer, Refusal
@@ -22,9 +23,11 @@ def as_json(sent: Sent) -> Json:
 def as_text(sent: Sent, methods: dict[str, Json], project_url: str) -> str:
     submission = sent.submission
     kind = (submission.get("inspection") or {}).get("kind")
-    lines = [": ".join(filter(None, (str(sent.parcel[0]), kind)))]
+    lines = [": ".join(filter(None, (_name(sent), kind)))]
     if sent.refusal:
         body = _refusal_lines(sent.refusal, methods.get(submission.get("method", "")))
+    elif sent.note:
+        body = [sent.note]
     elif sent.is_active:
         body = ["Sent, and being analysed. With --wait, the result is printed here."]
     else:
@@ -34,6 +37,11 @@ def as_text(sent: Sent, methods: dict[str, Json], project_url: str) -> str:
     if submission:
         body.append(f"{project_url}files/{submission['id']}/")
     return printable([*lines, *(f"  {line}" for line in body)])
+
+
+def _name(sent: Sent) -> str:
+    first, *others = sent.parcel
+    return f"{first} and {len(others)} more" if others and is_photo_name(first) else str(first)
 
 
 def _refusal_lines(refusal: Refusal, method: Json | None) -> list[str]:

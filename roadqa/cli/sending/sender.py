@@ -23,10 +23,12 @@ class Sent:
     # As the API last gave it. Empty if the files never got that far.
     submission: dict[str, Any] = field(default_factory=dict)
     refusal: Refusal | None = None
+    # For photos that have neither a submission nor a refusal.
+    note: str = ""
 
     @property
     def is_active(self) -> bool:
-        return self.refusal is None and self.submission["state"] in ACTIVE_STATES
+        return self.refusal is None and self.submission.get("state") in ACTIVE_STATES
 
     def take(self, submission: dict[str, Any]) -> None:
         self.submission |= submission
@@ -47,7 +49,7 @@ class Sender:
     def send(self, parcel: Parcel) -> Sent:
         sent = Sent(parcel)
         try:
-            body = {"files": self._upload(parcel), **self.instructions}
+            body = {"files": self.upload(parcel), **self.instructions}
             sent.take(self.connection.request("POST", self.submissions, json=body).json())
         except Unusable:
             raise
@@ -67,7 +69,7 @@ class Sender:
                 return
             time.sleep(pause_s := min(1.5 * pause_s, LONGEST_POLL_S))
 
-    def _upload(self, parcel: Parcel) -> list[dict[str, Any]]:
+    def upload(self, parcel: Parcel) -> list[dict[str, Any]]:
         files = []
         try:
             for path in parcel:

@@ -55,9 +55,11 @@ def split(selection: Selection) -> tuple[Selection | None, list[Derived]]:
 
 
 def base_of(selection: Selection, derived: Derived) -> Selection:
-    """The measurements that a derived quantity is worked out from, whatever their basis."""
+    """The measurements that a derived quantity is worked out from, whatever basis is asked."""
     conditions = [each for each in selection.conditions if each.column != "basis"]
     conditions.append(Condition("method", "in", derived.methods))
+    if derived.bases:
+        conditions.append(Condition("basis", "in", derived.bases))
     if derived.mixes:
         conditions.append(Condition("mix", "in", derived.mixes))
     return replace(selection, quantities=(derived.base,), conditions=tuple(conditions))

@@ -21,7 +21,7 @@ from roadqa.results.records.forms import UNCHANGED, EditForm, RetractForm, Share
 from roadqa.results.records.listing import Sieve
 from roadqa.results.records.moving import move_test
 from roadqa.results.records.place_forms import PointForm, RoadForm, RunForm
-from roadqa.ui.feedback import refusals_on
+from roadqa.ui.feedback import announced, refusals_on
 
 technicians_page = project_page(read=Role.TECHNICIAN, write=Role.TECHNICIAN)
 MOVE_FORMS: dict[str, Any] = {
@@ -88,8 +88,9 @@ def retract(request: ProjectRequest, project: Project, test_id: int | None = Non
 @require_POST
 def reinstate(request: ProjectRequest, project: Project, test_id: int) -> HttpResponse:
     test = get_object_or_404(project.tests, pk=test_id)
-    reinstate_tests(project, [test], request.user)
-    return _done(request, f"{test} counts again.", way_back(request, test))
+    with announced(request, f"{test} counts again."):
+        reinstate_tests(project, [test], request.user)
+    return redirect(way_back(request, test))
 
 
 @technicians_page

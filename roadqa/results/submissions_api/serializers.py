@@ -3,6 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from roadqa.jobs.models import Job
+from roadqa.projects.models import Project
 from roadqa.results.models import Submission, SubmissionFile
 from roadqa.results.submissions_api.fields import details_field, settings_field
 from roadqa.ui.serializers import Strict
@@ -45,12 +46,16 @@ class NewSubmissionSerializer(AnswerSerializer):
     )
 
     def validate_files(self, files: list[dict[str, Any]]) -> list[tuple[Upload, str]]:
-        own = Upload.objects.filter(project=self.context["project"])
-        uploads = own.in_bulk([file["upload"] for file in files])
-        if missing := {file["upload"] for file in files} - uploads.keys():
-            raise serializers.ValidationError(f"This project has no upload {min(missing)}.")
-        pairs = [(uploads[file["upload"]], file.get("name")) for file in files]
-        return [(upload, plain_name(name or upload.name)) for upload, name in pairs]
+        named = uploads_named(self.context["project"], files)
+        return [(upload, plain_name(name)) for upload, name in named]
+
+
+def uploads_named(project: Project, files: list[dict[str, Any]]) -> list[tuple[Upload, str]]:
+    uploads = project.uploads.in_bulk([file["upload"] for file in files])
+    if missing := {file["upload"] for file in files} - uploads.keys():
+        raise serializers.ValidationError(f"This project has no upload {min(missing)}.")
+    pairs = [(uploads[file["upload"]], file.get("name")) for file in files]
+    return [(upload, name or upload.name) for upload, name in pairs]
 
 
 class SubmissionFileSerializer(serializers.ModelSerializer[SubmissionFile]):

@@ -16,7 +16,8 @@ from workers.contract import Basis
 from workers.texture.pairing import Pairing, Reach, pair
 from workers.texture.quantities import BPN, BPN20, F8
 
-COUNTED = Condition("basis", "in", (Basis.MEASURED.value, Basis.VALIDATED.value))
+COUNTED_BASES = (Basis.MEASURED.value, Basis.VALIDATED.value)
+COUNTED = Condition("basis", "in", COUNTED_BASES)
 # A stationary laser's single short length stands for a spot.
 LONGEST_SPOT_M = 5.0
 VALUE_COLUMNS = (

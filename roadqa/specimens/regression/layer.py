@@ -15,6 +15,7 @@ from roadqa.results.derived import Derived, Estimate
 from roadqa.results.models import Test
 from roadqa.results.rollup.summaries import revision_of
 from roadqa.specimens.models import TextureSettings
+from roadqa.specimens.regression.gathering import COUNTED_BASES
 from roadqa.specimens.regression.options import Options
 from roadqa.specimens.regression.study import Study
 from workers.refusals import Refusal
@@ -67,6 +68,7 @@ def layer_of(study: Study) -> Derived | None:
         quantity=PREDICTED,
         base=source.depth if on_depth else F8.key,
         methods=(source.method,),
+        bases=COUNTED_BASES,
         valid=(float(depths_mm.min()), float(depths_mm.max())) if on_depth else line.ranges["f8"],
         estimate=partial(_estimate, study, line),
         version=hashlib.sha256(

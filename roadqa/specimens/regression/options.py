@@ -63,7 +63,8 @@ class OptionsSerializer(serializers.Serializer):
     on = serializers.ChoiceField(list(PREDICTORS), required=False, help_text="What to fit on.")
     texture = serializers.CharField(
         required=False,
-        help_text="sand_patch, profile, scan or table_mpd; or auto, for the one with most pairs.",
+        help_text="sand_patch, profile, scan, photoset, photo or table_mpd; or auto, for the one "
+        "with most pairs.",
     )
     distance_m = serializers.FloatField(
         required=False, min_value=0.1, max_value=100, help_text="The furthest apart a pair may be."

@@ -20,6 +20,8 @@ class Source:
 
 SAND_PATCH = Source("sand_patch", "Sand patch", "readings", MTD.key, spots_only=True)
 TABLE_MPD = Source("table_mpd", "MPD from a table", "readings", MPD.key)
+# Of a single photo, only MTD is ever validated. Its MPD and f8 stay indicative.
+PHOTO = Source("photo", "Single photo, validated", "photo", MTD.key)
 
 
 def all_sources() -> dict[str, Source]:
@@ -27,6 +29,6 @@ def all_sources() -> dict[str, Source]:
     instruments = [
         Source(name, method.spec.label, name, MPD.key, has_f8=F8 in method.spec.quantities)
         for name, method in METHODS.items()
-        if MPD in method.spec.quantities and name != TABLE_MPD.method
+        if MPD in method.spec.quantities and name not in (TABLE_MPD.method, PHOTO.method)
     ]
-    return {source.key: source for source in (*instruments, SAND_PATCH, TABLE_MPD)}
+    return {source.key: source for source in (*instruments, SAND_PATCH, TABLE_MPD, PHOTO)}

@@ -32,6 +32,7 @@ class MethodSettingsSerializer(s.Serializer):
     )
     swing_count = s.IntegerField(**OPTIONAL)
     swing_tolerance_bpn = s.FloatField(**OPTIONAL)
+    scale_bar_mm = s.FloatField(help_text="As measured on the printed photo frame.", **OPTIONAL)
     outdated_files = s.ListField(
         child=s.IntegerField(), read_only=True, help_text="Submissions that used other settings."
     )

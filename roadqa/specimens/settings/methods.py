@@ -16,8 +16,10 @@ from roadqa.projects.models import Project
 from roadqa.results.models import Analysis, Submission
 from roadqa.results.registry import METHODS
 from roadqa.results.submitting import resubmit
+from roadqa.specimens.defaults import project_names
 from roadqa.specimens.models import TextureSettings
 from workers.contract import Settings
+from workers.texture.frame.settings import FrameSettings
 from workers.texture.profile.spec import ProfileSettings
 from workers.texture.quantities import BPN
 from workers.texture.readings.spec import SPEC as READINGS
@@ -26,9 +28,11 @@ from workers.texture.readings.spec import ReadingsSettings
 OWN_LINE = ("mtd_intercept_mm", "mtd_slope")
 LASER_NAMES = ("mtd_conversion", *OWN_LINE, "reporting_length_m", "spike_factor")
 PENDULUM_NAMES = ("temperature_table", "swing_count", "swing_tolerance_bpn")
+FRAME_NAMES = ("scale_bar_mm",)
 NAMES: dict[type[Settings], tuple[str, ...]] = {
     ProfileSettings: LASER_NAMES,
     ReadingsSettings: PENDULUM_NAMES,
+    FrameSettings: FRAME_NAMES,
 }
 
 
@@ -79,7 +83,7 @@ def rerun_outdated_files(project: Project, user: User) -> int:
 def _differs(file: Submission, used: dict[str, Any] | None, present: dict[str, Any]) -> bool:
     if used is None or file.method not in METHODS:
         return False
-    names = present.keys() & METHODS[file.method].spec.settings.model_fields - file.settings.keys()
+    names = present.keys() & project_names(METHODS[file.method].spec) - file.settings.keys()
     if "mtd_conversion" in file.settings:
         names -= set(OWN_LINE)
     return any(used.get(name) != present[name] for name in names)

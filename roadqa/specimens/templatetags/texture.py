@@ -5,7 +5,7 @@ from typing import Any
 
 from django import template
 
-from roadqa.projects.display import LENGTH, shown
+from roadqa.projects.display import LENGTH, Shown, shown
 from roadqa.projects.models import Project
 from roadqa.results.models import Analysis
 from roadqa.specimens.working import Steps, pendulum_steps, sand_patch_steps
@@ -26,6 +26,11 @@ def working(project: Project, analysis: Analysis) -> list[tuple[str, Steps]]:
         ("Pendulum", pendulum_steps(project, raw, values, analysis.settings)),
     ]
     return [(title, steps) for title, steps in parts if steps]
+
+
+@register.simple_tag
+def depth_shown(project: Project) -> Shown:
+    return shown(project, MPD)
 
 
 @register.simple_tag

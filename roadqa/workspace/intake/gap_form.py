@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cached_property
 from statistics import median
 from typing import Any
 
@@ -9,7 +10,7 @@ from django import forms
 from django.db import transaction
 
 from roadqa.accounts.models import User
-from roadqa.projects.models import Direction, Lane, Project, Site, Source, WheelPath
+from roadqa.projects.models import Direction, Lane, Project, Site, Source, TestPoint, WheelPath
 from roadqa.projects.placing import PLACE_FIELDS, distance_of, lane_named, settle, site_named
 from roadqa.projects.road import road_of
 from roadqa.projects.unit_fields import StationField, station_example, station_text
@@ -20,7 +21,7 @@ from roadqa.workspace.intake.gaps import Gap
 
 # The answer to each of these changes what is proposed for those after it.
 STEERING = ("site", "lane", "direction")
-START = "start_"
+START, POINT = "start_", "point_"
 
 
 class GapForm(forms.Form):
@@ -47,26 +48,29 @@ class GapForm(forms.Form):
         self._ask_for_site_and_lane()
         self._ask_for_direction_and_path()
         for row in sorted(rows, key=lambda row: row.name) if gap.lacks_start else ():
+            self._ask_for_point(row)
             self._ask_for_start(row)
 
     @property
     def shared_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if not field.name.startswith(START)]
+        return [field for field in self if not field.name.startswith((START, POINT))]
 
     @property
     def start_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name.startswith(START)]
+        return [field for field in self if field.name.startswith((START, POINT))]
 
     def clean(self) -> dict[str, Any]:
-        starts = [field.name for field in self.start_fields]
+        starts = [name for name in self.fields if name.startswith(START)]
         for name in starts:
             if (station_m := self.cleaned_data.get(name)) is not None:
                 try:
                     distance_of(self.site, station_m)
                 except ValueError as error:
                     self.add_error(name, str(error))
-        if starts and not self.errors and all(self.cleaned_data[name] is None for name in starts):
-            self.add_error(starts[0], "Give the chainage.")
+        answers = [self.cleaned_data.get(field.name) for field in self.start_fields]
+        if starts and not self.errors and all(answer in (None, "") for answer in answers):
+            either = " or the test point" if self.points else ""
+            self.add_error(starts[0], f"Give the chainage{either}.")
         return self.cleaned_data
 
     @transaction.atomic
@@ -75,9 +79,13 @@ class GapForm(forms.Form):
         given = self.cleaned_data
         shared: dict[str, Any] = {"site": self.site, "lane": self.lanes.get(given["lane"])}
         shared |= {name: given[name] for name in ("direction", "wheel_path") if given.get(name)}
-        by_station = defaultdict(list)
+        by_station: dict[float | None, list[Test]] = defaultdict(list)
         for row in self.rows:
-            by_station[given.get(f"{START}{row.pk}")].append(Test(pk=row.pk))
+            station_m, tests = given.get(f"{START}{row.pk}"), [Test(pk=row.pk)]
+            if point := self.points.get(given.get(f"{POINT}{row.pk}", "")):
+                move_tests(project, tests, user, source=Source.POINT, test_point=point)
+            else:
+                by_station[station_m] += tests
         for station_m, tests in by_station.items():
             if station_m is not None:
                 start = {"source": Source.CHAINAGE, "station_m": station_m, "accuracy_m": None}
@@ -157,6 +165,23 @@ class GapForm(forms.Form):
                 choices=[("", "Not known"), *WheelPath.choices],
                 required=False,
                 initial=self.typed.get("wheel_path"),
+            )
+
+    @cached_property
+    def points(self) -> dict[str, TestPoint]:
+        """Those that can give a spot test its place."""
+        if self.gap.is_run or not self.gap.lacks_start:
+            return {}
+        placed = TestPoint.objects.filter(project=self.site.project_id).exclude(source="")
+        return {str(point.pk): point for point in placed.select_related("site", "lane")}
+
+    def _ask_for_point(self, row: Any) -> None:
+        if self.points:
+            self.fields[f"{POINT}{row.pk}"] = forms.ChoiceField(
+                label="Test point" if len(self.rows) == 1 else f"Test point of {row.name}",
+                choices=[("", "None: by chainage"), *self.points.items()],
+                required=False,
+                initial=self.typed.get(f"{POINT}{row.pk}"),
             )
 
     def _ask_for_start(self, row: Any) -> None:

@@ -24,6 +24,8 @@ class Part:
     label: str
     download_name: str
     queue: str = "quick"
+    # Its files are photos, which are dropped together and sorted.
+    is_photos: bool = False
 
     def files(self) -> Iterable[SampleFile]:
         return self.load().files()
@@ -40,6 +42,7 @@ PARTS = {
         Part("profile", "Sample laser profiles", "profile.csv", queue="batch"),
         Part("survey", "Sample survey table", "survey.csv"),
         Part("scan", "Sample scans", "scan.xyz", queue="batch"),
+        Part("photo", "Sample photos", "photo.jpg", queue="batch", is_photos=True),
     )
 }
 DOWNLOADS = {part.download_name: part for part in PARTS.values()}

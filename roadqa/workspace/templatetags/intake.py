@@ -7,6 +7,7 @@ from django.utils.safestring import SafeString
 from roadqa.workspace.intake.gap_form import STEERING
 from roadqa.workspace.intake.pages import MOST_IDS
 from roadqa.workspace.intake.questions import MethodForm
+from workers.formats.photo_names import MOST_IN_A_DROP, PHOTO_SUFFIXES
 from workers.formats.shapefile_parts import COMPANIONS, LEFTOVERS
 
 register = template.Library()
@@ -16,7 +17,8 @@ register = template.Library()
 def intake_rules() -> str:
     """What the browser must know before it sends anything."""
     limits = {"maxBytes": settings.MAX_UPLOAD_BYTES, "batchSize": MOST_IDS}
-    return json.dumps({**limits, "companions": COMPANIONS, "leftovers": LEFTOVERS})
+    photos = {"photoSuffixes": PHOTO_SUFFIXES, "mostPhotos": MOST_IN_A_DROP}
+    return json.dumps({**limits, **photos, "companions": COMPANIONS, "leftovers": LEFTOVERS})
 
 
 @register.simple_tag

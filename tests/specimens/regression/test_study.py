@@ -51,7 +51,9 @@ def test_sources_are_not_pooled_and_the_one_with_most_pairs_leads(record, record
         record(station_m, {"mpd_mm": 1, "mtd_mm": 1}, method="scan")
         record(station_m + 1, {"bpn20": 50})
     answer = ask().json()
-    assert answer["pair_counts"] == {"sand_patch": 2, "profile": 0, "scan": 3, "table_mpd": 0}
+    assert answer["pair_counts"] == {"sand_patch": 2, "scan": 3} | dict.fromkeys(
+        ("profile", "photoset", "photo", "table_mpd"), 0
+    )
     assert (answer["texture"], answer["overall"]["n"]) == ("scan", 3)
     assert ask(texture="sand_patch").json()["overall"]["refusal"]["code"] == "too_few_points"
 

@@ -23,3 +23,9 @@ def test_the_files_land_on_the_sample_road_in_any_order(project, manager, run_jo
 
 def test_an_unknown_sample_file_is_not_found(viewer):
     assert signed_in(viewer).get("/samples/secret.key").status_code == 404
+
+
+def test_the_sample_photo_needs_no_answer(viewer, send):
+    content = b"".join(signed_in(viewer).get("/samples/photo.jpg").streaming_content)
+    result = send("photo.jpg", content).result
+    assert (result["bases"]["mtd_mm"], result["warnings"]) == ("indicative", [])

@@ -35,6 +35,9 @@ def test_one_click_gives_the_whole_story_and_one_more_removes_it(
     assert sample.measurements.filter(quantity="iri").count() == 72
     assert sample.tests.filter(method="scan").exclude(test_point=None).count() == 18
 
+    photos = sample.tests.filter(method="photo", source="point", tested_on="2025-06-18")
+    assert photos.exclude(mix=None).count() == 12
+
     patch = sample.measurements.filter(
         method="profile", quantity="mpd_mm", from_m__gte=1475, to_m__lte=1525
     )

@@ -3,11 +3,13 @@
 import { element } from "../dom";
 import type { Outgoing } from "./outgoing";
 import { fetchPage, paced, patch, refreshGaps } from "./patching";
+import { PhotoRows } from "./photo-rows";
 import type { Submitted } from "./sending";
 
 export interface KeptBatch {
   ids: number[];
   skipped: string[];
+  photos?: number[];
 }
 
 const CARDS_AT_ONCE = 100;
@@ -26,14 +28,20 @@ export class Batch {
   private readonly skipped: string[];
   private readonly refreshCards = paced(() => this.fetchCards(), CARDS_GAP_MS);
   private readonly refreshGaps = paced(() => this.fetchGaps(), GAPS_GAP_MS);
+  private readonly photos: PhotoRows;
+  private readonly filesAddress: string;
 
   constructor(
-    private readonly filesAddress: string,
+    addresses: { files: string; photoPages: string },
     private readonly onChange: () => void,
+    private readonly onTaking: (id: number) => void,
     kept: KeptBatch = { ids: [], skipped: [] },
   ) {
     this.skipped = kept.skipped;
-    for (const id of kept.ids) this.follow(id, this.list.appendChild(element("li", {}, element("article"))));
+    this.filesAddress = addresses.files;
+    this.photos = new PhotoRows(addresses.photoPages, (shown, gone) => this.showSets(shown, gone));
+    for (const id of kept.photos ?? []) this.photos.follow(id, this.newRow());
+    for (const id of kept.ids) this.follow(id, this.newRow());
     this.gaps.addEventListener("click", (event) => this.skip(event.target as Element));
   }
 
@@ -45,7 +53,8 @@ export class Batch {
   get kept(): KeptBatch {
     const isOpen = (row: HTMLElement) => row.querySelector("[data-open], article:not([data-state])");
     const open = [...this.rows].filter(([, row]) => this.gapCount || isOpen(row));
-    return { ids: open.map(([id]) => id), skipped: this.skipped };
+    const photos = [...this.photos.rows].filter(([, row]) => this.gapCount || isOpen(row));
+    return { ids: open.map(([id]) => id), photos: photos.map(([id]) => id), skipped: this.skipped };
   }
 
   show(item: Outgoing): void {
@@ -61,6 +70,12 @@ export class Batch {
     if (!this.rows.has(id)) this.follow(id, item.row);
   }
 
+  takePhotos(item: Outgoing, { id, unsent }: Submitted): void {
+    item.showEnd("Sent", "");
+    item.row.append(...unsent.map((cause) => element("p", { class: "notice error" }, cause)));
+    this.photos.follow(id, item.row);
+  }
+
   forget(id: number): void {
     this.rows.get(id)?.remove();
     if (this.rows.delete(id)) this.refreshGaps();
@@ -70,12 +85,28 @@ export class Batch {
     const staying = new Set<Element>(unsent.map((item) => item.row));
     for (const row of [...this.list.children]) if (!staying.has(row)) row.remove();
     this.rows.clear();
+    this.photos.clear();
     this.gaps.replaceChildren();
   }
 
   refresh(ids: Iterable<number> = this.rows.keys()): void {
     for (const id of ids) if (this.rows.has(id)) this.stale.add(id);
     if (this.stale.size) this.refreshCards();
+    this.photos.refresh();
+  }
+
+  private newRow(): HTMLElement {
+    return this.list.appendChild(element("li", {}, element("article")));
+  }
+
+  private showSets(shown: number[], gone: number[]): void {
+    for (const id of gone) this.forget(id);
+    for (const id of shown.filter((each) => !this.rows.has(each))) {
+      this.onTaking(id);
+      this.follow(id, this.newRow());
+    }
+    this.refreshGaps();
+    this.onChange();
   }
 
   private follow(id: number, row: HTMLElement): void {
@@ -126,7 +157,7 @@ export class Batch {
   }
 
   private async fetchGaps(): Promise<void> {
-    const query = `ids=${[...this.rows.keys()]}&skipped=${this.skipped}`;
+    const query = `ids=${[...new Set([...this.rows.keys(), ...this.photos.submissions])]}&skipped=${this.skipped}`;
     await refreshGaps(this.gaps, `${this.filesAddress}places/?${query}`);
     this.onChange();
   }

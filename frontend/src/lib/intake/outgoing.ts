@@ -30,7 +30,8 @@ export class Outgoing {
   }
 
   get name(): string {
-    return this.parcel[0].name;
+    const { paths, length } = this.parcel;
+    return paths && length > 1 ? `${length} photos` : this.parcel[0].name;
   }
 
   showWaiting(onCancel: () => void): void {

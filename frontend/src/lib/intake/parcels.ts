@@ -5,6 +5,8 @@ export interface Rules {
   batchSize: number;
   companions: string[];
   leftovers: string[];
+  photoSuffixes: string[];
+  mostPhotos: number;
 }
 
 export interface Found {
@@ -12,7 +14,8 @@ export interface Found {
   path: string;
 }
 
-export type Parcel = File[] & { purpose?: Purpose };
+/** One with `paths` is a batch of photos, which the server sorts into sets. */
+export type Parcel = File[] & { purpose?: Purpose; paths?: string[] };
 
 /** The method and settings, where the page that asked for the files knows what they are for. */
 export type Purpose = { method?: string; settings?: Record<string, unknown> };
@@ -45,7 +48,26 @@ async function walk(entry: FileSystemEntry, found: Found[]): Promise<void> {
   }
 }
 
-export function parcelsOf(found: Found[], rules: Rules): Parcel[] {
+export function parcelsOf(found: Found[], rules: Rules, purpose?: Purpose): Parcel[] {
+  const isPhoto = ({ file }: Found) =>
+    !purpose?.method &&
+    file.size <= rules.maxBytes &&
+    rules.photoSuffixes.some((suffix) => file.name.toLowerCase().endsWith(suffix));
+  const others = found.filter((each) => !isPhoto(each));
+  const parcels = [...ownParcels(others, rules), ...photoParcels(found.filter(isPhoto), rules)];
+  return parcels.map((parcel) => Object.assign(parcel, { purpose }));
+}
+
+function photoParcels(photos: Found[], { mostPhotos }: Rules): Parcel[] {
+  return Array.from({ length: Math.ceil(photos.length / mostPhotos) }, (_, number) => {
+    const some = photos.slice(number * mostPhotos, (number + 1) * mostPhotos);
+    // Only the nearest folder can name a test point.
+    const paths = some.map(({ path }) => path.split("/").slice(-2).join("/"));
+    return Object.assign(some.map(({ file }) => file), { paths });
+  });
+}
+
+function ownParcels(found: Found[], rules: Rules): Parcel[] {
   const byPath = new Map(found.map(({ file, path }) => [path.toLowerCase(), file]));
   const beside = (path: string, suffixes: string[]) =>
     suffixes.flatMap((suffix) => byPath.get(path.toLowerCase().replace(/\.shp$/, suffix)) ?? []);

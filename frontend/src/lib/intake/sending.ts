@@ -8,12 +8,15 @@ import type { Parcel } from "./parcels";
 export interface Addresses {
   uploads: string;
   submissions: string;
+  photos: string;
 }
 
 export interface Submitted {
   id: number;
   duplicate: boolean;
   result: unknown;
+  /** Why any photos of a batch could not be sent. */
+  unsent: string[];
 }
 
 export interface Watcher {
@@ -30,16 +33,36 @@ const SAMPLE_BYTES = 64 * 1024;
 const PAUSES_MS = [300, 1000, ...Array<number>(300).fill(2000)];
 // 0 stands for no answer at all, and 409 for an offset that must be asked for again.
 const PASSING_STATUSES = [0, 409, 423, 429, 502, 503, 504];
+// So that a retry of many photos goes on from the one that it stopped at.
+const uploaded = new WeakMap<File, number>();
 
 export async function send(parcel: Parcel, to: Addresses, watcher: Watcher): Promise<Submitted> {
   const files: { upload: number; name: string }[] = [];
+  const unsent: string[] = [];
   let before = 0;
-  for (const file of parcel) {
+  for (const [number, file] of parcel.entries()) {
     const ofFile = { ...watcher, onProgress: (bytes: number) => watcher.onProgress(before + bytes) };
-    files.push({ upload: await uploadFile(file, to.uploads, ofFile), name: file.name });
-    before += file.size;
+    try {
+      files.push({ upload: await uploadOnce(file, to.uploads, ofFile), name: parcel.paths?.[number] ?? file.name });
+    } catch (error) {
+      // One bad photo must not sink the rest.
+      if (!parcel.paths || !isFaultOfFile(error) || unsent.length === parcel.length - 1) throw error;
+      unsent.push(error.message);
+    }
+    watcher.onProgress((before += file.size));
   }
-  return patiently(() => sendJson<Submitted>(to.submissions, { ...parcel.purpose, files }), watcher);
+  const address = parcel.paths ? to.photos : to.submissions;
+  const post = () => sendJson<Submitted>(address, { ...parcel.purpose, files });
+  return { ...(await patiently(post, watcher)), unsent };
+}
+
+function isFaultOfFile(error: unknown): error is ApiError {
+  return error instanceof ApiError && (error.code === "unreadable" || [400, 413].includes(error.status));
+}
+
+async function uploadOnce(file: File, address: string, watcher: Watcher): Promise<number> {
+  if (!uploaded.has(file)) uploaded.set(file, await uploadFile(file, address, watcher));
+  return uploaded.get(file)!;
 }
 
 /** Gives the upload's id. */

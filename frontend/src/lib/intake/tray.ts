@@ -14,6 +14,7 @@ interface Kept {
 
 interface JobEvent {
   id: number;
+  kind: string;
   state: string;
   progress: number;
 }
@@ -32,9 +33,9 @@ export class Tray {
   private isFolded = false;
 
   constructor(private readonly root: HTMLElement) {
-    const { rules, uploads, submissions } = root.dataset as Record<string, string>;
+    const { rules, uploads, submissions, photos } = root.dataset as Record<string, string>;
     this.rules = JSON.parse(rules);
-    this.outbox = new Outbox({ uploads, submissions }, () => this.update());
+    this.outbox = new Outbox({ uploads, submissions, photos }, () => this.update());
     this.body = this.part("#tray-body");
     this.toggle = this.part(".tray-toggle");
     this.storageKey = `tray ${submissions}`;
@@ -48,7 +49,7 @@ export class Tray {
       return toast(`That is over ${MOST_FILES} files. Add them a folder at a time.`);
     }
     if (!found.length) return toast("There are no files in that.");
-    const parcels = parcelsOf(found, this.rules).map((parcel) => Object.assign(parcel, { purpose }));
+    const parcels = parcelsOf(found, this.rules, purpose);
     for (let start = 0; start < parcels.length; start += this.rules.batchSize) {
       this.addBatch(parcels.slice(start, start + this.rules.batchSize));
     }
@@ -62,7 +63,8 @@ export class Tray {
     const batch = this.newBatch();
     const accepted = parcels.flatMap((parcel) => {
       const item: Outgoing = new Outgoing(parcel, (submitted) => {
-        for (const other of this.batches) if (other !== batch) other.forget(submitted.id);
+        if (parcel.paths) return batch.takePhotos(item, submitted);
+        this.moveTo(batch, submitted.id);
         batch.take(item, submitted);
       });
       batch.show(item);
@@ -74,10 +76,16 @@ export class Tray {
   }
 
   private newBatch(kept?: KeptBatch): Batch {
-    const batch = new Batch(this.root.dataset.files!, () => this.update(), kept);
+    const { files, photoPages } = this.root.dataset as Record<string, string>;
+    const onTaking = (id: number) => this.moveTo(batch, id);
+    const batch: Batch = new Batch({ files, photoPages }, () => this.update(), onTaking, kept);
     this.batches.push(batch);
     this.body.prepend(batch.section);
     return batch;
+  }
+
+  private moveTo(batch: Batch, id: number): void {
+    for (const other of this.batches) if (other !== batch) other.forget(id);
   }
 
   private listenToControls(): void {
@@ -118,6 +126,7 @@ export class Tray {
     const id = this.idOf(card) ?? this.submissionOfJob.get(job.id);
     if (bar && job.state === "running" && card?.dataset.state === "running") bar.value = job.progress;
     else if (id) this.refresh([id]);
+    else if (job.state !== "running" || job.kind === "photos") this.refresh([]);
   }
 
   private refresh(ids?: number[]): void {
@@ -156,7 +165,7 @@ export class Tray {
   }
 
   private save(): void {
-    const batches = this.batches.map((batch) => batch.kept).filter(({ ids }) => ids.length);
+    const batches = this.batches.map((batch) => batch.kept).filter((kept) => kept.ids.length || kept.photos?.length);
     const unsent = this.outbox.unsent.map((item) => item.name);
     const kept: Kept = { batches, isFolded: this.isFolded, unsent };
     sessionStorage.setItem(this.storageKey, JSON.stringify(kept));
