@@ -21,7 +21,7 @@ from roadqa.results.records.provenance import settings_label, settings_of
 from roadqa.results.registry import METHODS, quantities_of
 from roadqa.results.submitting import resubmit
 from roadqa.training.models import ModelVersion
-from roadqa.training.versions import version_with_hash
+from roadqa.training.versions import version_with_hash, versions_of
 from workers.contract import Quantity
 from workers.refusals import Refusal
 
@@ -148,12 +148,20 @@ def _retraction(test: Test, analysis: Analysis) -> Change | None:
 
 def _provenance(project: Project, test: Test, quantities: dict[str, Quantity]) -> Context:
     analyses = list(test.analyses.select_related("created_by"))
+    has_model = any(each.model_hash for each in analyses[1:])
+    versions = versions_of(project.organisation, test.method) if has_model else []
+    models = {version.sha256: version for version in versions}
     return {
         "is_full_page": True,
         "files": test.submission.files.select_related("upload") if test.submission else [],
         "settings": settings_of(analyses[0]),
         "earlier": [
-            (each, figures_of(project, each, quantities), _other_settings(each, analyses[0]))
+            (
+                each,
+                figures_of(project, each, quantities),
+                _other_settings(each, analyses[0]),
+                models.get(each.model_hash),
+            )
             for each in analyses[1:]
         ],
         "history": history_of(project, test),

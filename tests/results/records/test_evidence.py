@@ -98,7 +98,7 @@ def test_a_suggested_rerun_supersedes(project, send, technician, viewer, run_job
     assert "Analysing the file again" in words(client.get(address(test, "panel/")))
     run_jobs()
     assert project.tests.get().analysis.settings["spike_factor"] == 6
-    assert "Version 1, with spike factor 3" in words(client.get(address(test)))
+    assert "Method version 1, with spike factor 3" in words(client.get(address(test)))
 
 
 @pytest.mark.parametrize("given", ["", "3", '{"spike_factor": 0}', '{"other": 1}'])

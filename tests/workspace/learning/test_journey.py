@@ -51,6 +51,8 @@ def test_train_compare_promote_and_rerun_on_the_pages(access, here, run_jobs):
     assert (
         ">Version 1</a>" in client.get(f"/projects/{test.project_id}/tests/{test.pk}/panel/").text
     )
+    record = client.get(f"/projects/{test.project_id}/tests/{test.pk}/").text
+    assert "model version 0 (starter)" in record
     page = client.post(f"{here}versions/1/roll-back/", follow=True).text
     assert "Rolled back to the starter" in page
 
