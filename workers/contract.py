@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -113,7 +113,10 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-def parse_settings(settings: type[Settings], given: Mapping[str, Any], taker: str) -> Settings:
+Parsed = TypeVar("Parsed", bound=Settings)
+
+
+def parse_settings(settings: type[Parsed], given: Mapping[str, Any], taker: str) -> Parsed:
     try:
         return settings.model_validate(given)
     except ValidationError as error:

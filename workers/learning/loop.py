@@ -23,6 +23,7 @@ from workers.learning.checkpoint import (
 )
 from workers.learning.devices import best_device, device_name, mixed_precision
 from workers.learning.learner import Task
+from workers.learning.optimiser import Optimiser
 from workers.refusals import CannotAnalyse
 
 Batch = Sequence[Tensor]
@@ -45,6 +46,8 @@ class Course:
     weight_decay: float = 0.02
     seconds: float | None = None
     seed: int = 0
+    # The weights that take Muon's steps instead of AdamW's.
+    orthogonal: Callable[[nn.Module], Sequence[Tensor]] = lambda network: ()
 
 
 def fit(network: nn.Module, course: Course, task: Task) -> tuple[list[Epoch], str]:
@@ -64,9 +67,7 @@ class _Run:
     def __init__(self, network: nn.Module, course: Course, task: Task) -> None:
         self.course, self.task, self.device = course, task, best_device()
         self.network = network.to(self.device)
-        self.optimiser = torch.optim.AdamW(
-            network.parameters(), betas=(0.9, 0.99), weight_decay=course.weight_decay
-        )
+        self.optimiser = Optimiser(network, course.orthogonal(network), course.weight_decay)
         self.fingerprint = fingerprint_of(task)
         self.state = read_checkpoint(task.work_folder, self.fingerprint) or Checkpoint()
         self.began = perf_counter()

@@ -56,7 +56,9 @@ def read_pairs(
         progress(count / len(examples))
     if not pairs:
         raise CannotAnalyse(
-            "no_usable_pairs", f"A whole part of the split is unusable. {' '.join(left_out[:3])}"
+            "no_usable_pairs",
+            "None of the specimens set aside for training, for validation or for testing can be "
+            f"used. Mend or remove them, or add others. {' '.join(left_out[:3])}",
         )
     return pairs, left_out
 

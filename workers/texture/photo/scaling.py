@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from workers.contract import InputFile, Notice
 from workers.formats.photos import Pixels, read_photo
 from workers.refusals import CannotAnalyse, NeedsAnswer
-from workers.texture.frame.blur import MOST_BLUR_MM, is_blurred
+from workers.texture.frame.blur import MOST_BLUR_MM, is_blurred, sharpness
 from workers.texture.frame.layout import SCALE_BAR_MM
 from workers.texture.frame.markers import Markers, find_markers
 from workers.texture.frame.window import window_of
@@ -20,6 +20,8 @@ COARSEST_MM_PER_PX = 1.0
 SHORTEST_MM, NARROWEST_MM = 95, PATCH_PX * PITCH_MM
 # The window is judged finer than the network sees it, as a photo without the frame is.
 JUDGED_MM_PER_PX = 0.25
+# Blur this heavy hides the markers, and the bare sheet would then count against the pavement.
+SMEARED, PLAIN_SPREAD = 1.3, 10
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ def scaled_photo(file: InputFile, settings: PhotoSettings) -> ScaledPhoto:
     image = read_photo(file, LONGEST_PX)
     if markers := find_markers(image):
         return _framed(file, image, markers, settings)
+    if image[::16, ::16].std() > PLAIN_SPREAD and sharpness(image) < SMEARED:
+        raise _blurred(file)
     _judge(file, image, is_blurred(image))
     if settings.width_mm is None:
         raise NeedsAnswer(

@@ -16,9 +16,9 @@ from workers.texture.photo.simulation.specimens import simulated_dataset
 from workers.texture.photo.spec import LEARNER
 
 # Samples and tests use small seeds, so the starter has seen none of their specimens.
-SEEDS = range(1_000_000, 1_006_000)
+SEEDS = range(1_000_000, 1_005_000)
 HELD_OUT = 200
-SETTINGS = {"from_starter": False, "epochs": 20, "batches": 500, "batch_size": 24}
+SETTINGS = {"from_starter": False, "epochs": 16, "batches": 1000, "batch_size": 16, "minutes": 17}
 
 
 def rebuild(work_folder: Path) -> bytes:

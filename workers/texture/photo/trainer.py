@@ -19,6 +19,7 @@ from workers.texture.photo.grid import PITCH_MM
 from workers.texture.photo.networks.texture import (
     TextureNetwork,
     architecture_of,
+    inner_kernels,
     network_of,
     texture_loss,
 )
@@ -97,6 +98,7 @@ def _course(task: Task, training: list[Pair], validation: list[Pair]) -> Course:
         learning_rate=settings.learning_rate or (FINE_TUNING_RATE if task.start else FIRST_RATE),
         seconds=settings.minutes and 60 * settings.minutes,
         seed=settings.seed,
+        orthogonal=inner_kernels,
     )
 
 

@@ -44,7 +44,9 @@ class TextureNetwork(nn.Module):
         """From patches, their relief and the log of their depth in mm."""
         relief, summary = self.body(light[:, None].contiguous(memory_format=torch.channels_last))
         with torch.autocast(light.device.type, enabled=False):
-            return relief[:, 0].float(), HEAD_GAIN * self.depth(summary.float() - TYPICAL_FEATURE)[:, 0]
+            return relief[:, 0].float(), HEAD_GAIN * self.depth(summary.float() - TYPICAL_FEATURE)[
+                :, 0
+            ]
 
 
 def architecture_of(settings: TrainingSettings) -> str:
@@ -65,6 +67,15 @@ def network_of(model: Model) -> TextureNetwork:
     network = TextureNetwork(settings_of(model))
     load_weights(network, model)
     return network.to(best_device()).eval()
+
+
+def inner_kernels(network: nn.Module) -> list[Tensor]:
+    """Of the compact network. The paper's learns by Adam alone, as it was published."""
+    body = network.get_submodule("body")
+    if not isinstance(body, CompactNetwork):
+        return []
+    inner = (*body.encoder[1:], body.narrowers, body.decoder)
+    return [each for part in inner for each in part.parameters() if each.dim() == 4]
 
 
 def berhu(errors: Tensor) -> Tensor:

@@ -54,15 +54,15 @@ def simulated_specimen(
 def simulated_example(folder: Path, seed: int) -> Example:
     """Writes a small pair, as a photoset would, at half the resolution it was drawn at."""
     photo, heights_mm, mm_per_px, tags = simulated_specimen(seed, 100, 60, is_rough=True)
-    photo, heights_mm = (
+    small_photo, small_mm = (
         cv2.resize(each, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         for each in (photo, heights_mm)
     )
     name = f"specimen-{seed}"
     np.savez(
         folder / f"{name}.npz",
-        photo=photo,
-        heights_mm=heights_mm.astype(np.float16),
+        photo=small_photo,
+        heights_mm=small_mm.astype(np.float16),
         spacing_mm=2 * mm_per_px,
     )
     return Example(name=name, group=name, files={"pair": f"{name}.npz"}, tags=tags)
