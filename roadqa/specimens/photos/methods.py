@@ -32,13 +32,13 @@ def store_photoset(submission: Submission, analysed: Analysed) -> list[Notice]:
 
 def store_photo(submission: Submission, analysed: Analysed) -> list[Notice]:
     """How well the photos matched is evidence for the test, and nothing to map along the road."""
-    values = analysed.outcome.values
+    values, paths = analysed.outcome.values, _paths(submission)
     keys = [quantity.key for quantity in SURFACE_QUANTITIES if quantity.key in values]
     finding = Finding(
         key="photos",
-        name=PurePath(submission.name).stem,
+        name=_name(paths[0]),
         shape=Test.Shape.POINT,
-        details=_details(submission),
+        details=_details(submission, paths),
         values=values,
         measurements=[Value(key, values[key], uncertainty_of(key, analysed)) for key in keys],
         warnings=analysed.outcome.warnings,
@@ -46,10 +46,15 @@ def store_photo(submission: Submission, analysed: Analysed) -> list[Notice]:
     return record_submission(submission, analysed, [finding])
 
 
-def _details(submission: Submission) -> Details:
+def _name(path: str) -> str:
+    """With its folder, since each spot's photos may be numbered from one."""
+    return path.removesuffix(PurePath(path).suffix).removeprefix("/")
+
+
+def _details(submission: Submission, paths: list[str]) -> Details:
     """A test point's own place is better than a phone's fix, unless the two contradict."""
     given, points = Details(**submission.details), list(submission.project.test_points.all())
-    name = given.point or point_named(_paths(submission), [point.name for point in points])
+    name = given.point or point_named(paths, [point.name for point in points])
     stated = Details.among(submission.facts | {"point": name})
     point = next((each for each in points if name_words(each.name) == name_words(name)), None)
     if point and _stands_for_fix(point, stated):

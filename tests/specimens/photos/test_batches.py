@@ -149,7 +149,7 @@ def test_a_folder_or_the_tray_gives_the_test_point(project, site, technician, se
     named = [(f"p01/{name}", content) for name, content in photoset(0, 3, 103)]
     far = [(f"P3/{name}", content) for name, content in photoset(2, 3, 500)]
     drop([*named, *photoset(1), *far])
-    near, unplaced, elsewhere = (project.tests.get(name=f"IMG_{spot}0") for spot in range(3))
+    near, unplaced, elsewhere = (project.tests.get(name__endswith=f"IMG_{spot}0") for spot in range(3))
     assert (near.test_point.name, near.source, near.distance_m) == ("P 1", "point", 100)
     assert (elsewhere.test_point, elsewhere.source) == (None, "gps")
 

@@ -25,7 +25,11 @@ def test_an_unknown_sample_file_is_not_found(viewer):
     assert signed_in(viewer).get("/samples/secret.key").status_code == 404
 
 
-def test_the_sample_photo_needs_no_answer(viewer, send):
-    content = b"".join(signed_in(viewer).get("/samples/photo.jpg").streaming_content)
-    result = send("photo.jpg", content).result
-    assert (result["bases"]["mtd_mm"], result["warnings"]) == ("indicative", [])
+def test_the_sample_photo_lands_on_the_sample_road(project, manager, run_jobs):
+    for name in ("road.xml", "photo.jpg"):
+        content = b"".join(signed_in(manager).get(f"/samples/{name}").streaming_content)
+        upload, _ = store_upload(project, name, content, manager)
+        submit(project, manager, [(upload, name)], accept_proposals=True)
+        run_jobs()
+    mtd = project.measurements.get(quantity="mtd_mm")
+    assert (mtd.basis, mtd.from_m) == ("indicative", pytest.approx(975, abs=1))

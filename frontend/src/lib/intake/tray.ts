@@ -152,13 +152,19 @@ export class Tray {
 
   private summary(): string {
     const count = (selector: string) => this.body.querySelectorAll(selector).length;
+    const photos = [...this.body.querySelectorAll<HTMLElement>("article[data-photos]")];
+    // A set with a card of its own is counted by that.
+    const inPhotos = (list: string) =>
+      photos
+        .flatMap((card) => card.dataset[list]!.match(/\d+/g) ?? [])
+        .filter((id) => !count(`[data-submission="${id}"]`)).length;
     const gaps = this.batches.reduce((sum, batch) => sum + batch.gapCount, 0);
     const counts = {
       uploading: this.outbox.unsent.length,
-      analysing: count("[data-state=queued], [data-state=running]"),
+      analysing: count("[data-state=queued], [data-state=running]") + inPhotos("analysing"),
       "to answer": count("[data-state=needs_answer]") + gaps,
       refused: count(".tray-line > .badge.bad"),
-      done: count("[data-state=succeeded]"),
+      done: count("[data-state=succeeded]") + inPhotos("done"),
     };
     const parts = Object.entries(counts).filter(([, number]) => number);
     return parts.map(([words, number]) => `${number} ${words}`).join(" · ") || "Added files";

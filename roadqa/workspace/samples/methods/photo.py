@@ -9,32 +9,45 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from roadqa.workspace.samples import scene
+from roadqa.workspace.samples.methods.road import lonlat_at
 from roadqa.workspace.samples.parts import SampleFile
 from workers.texture.frame.layout import PAPERS_MM, WINDOW_MM
 from workers.texture.frame.sheet import frame_png
 from workers.texture.photo.simulation.camera import photograph
 from workers.texture.photo.simulation.fields import PITCH_MM
 from workers.texture.photo.simulation.lighting import albedo_of, radiance_of
-from workers.texture.photo.simulation.surface import MIXES, lay_surface
+from workers.texture.photo.simulation.surface import MIXES, Surface, lay_surface
 from workers.texture.synthetic import mean_profile_depth_mm
 
-PHOTOGRAPHED = scene.SPOTS[2::3]
+PHOTOGRAPHED = scene.SPOTS[1::3]
 # The pavement reaches this far under the paper.
 OVERLAP_MM = 2
+WHEEL_PATH_M, ACCURACY_M = 2.6, 4.0
+Gps = ExifTags.GPS
 STARTED_AT, PACE = datetime.time(8, 30), datetime.timedelta(seconds=15)
 
 
 def files() -> Iterator[SampleFile]:
     for spot in PHOTOGRAPHED:
         details = {"mix": spot.surface.mix, "instrument": "Simulated phone", "purpose": "trial"}
-        yield SampleFile(f"sample-photo-{spot.name}.jpg", _jpeg(spot), details)
+        yield SampleFile(f"sample-photo-{spot.name}.jpg", _jpeg(spot, _exif(spot)), details)
 
 
 def download() -> bytes:
-    return _jpeg(PHOTOGRAPHED[5])
+    """Its name gives no test point, so it has a fix instead."""
+    spot = PHOTOGRAPHED[6]
+    exif, (lon, lat) = _exif(spot), lonlat_at(spot.station_m, WHEEL_PATH_M)
+    exif[ExifTags.IFD.GPSInfo] = {
+        Gps.GPSLatitudeRef: "N",
+        Gps.GPSLatitude: (lat, 0, 0),
+        Gps.GPSLongitudeRef: "E",
+        Gps.GPSLongitude: (lon, 0, 0),
+        Gps.GPSHPositioningError: ACCURACY_M,
+    }
+    return _jpeg(spot, exif)
 
 
-def _jpeg(spot: scene.Spot) -> bytes:
+def _jpeg(spot: scene.Spot, exif: Image.Exif) -> bytes:
     sheet, pavement = _sheet(), Image.fromarray(_pavement(spot))
     photo = Image.new("RGB", sheet.size, "grey")
     photo.paste(
@@ -42,7 +55,7 @@ def _jpeg(spot: scene.Spot) -> bytes:
     )
     photo.paste(sheet, mask=sheet)
     saved = io.BytesIO()
-    photo.save(saved, "JPEG", quality=92, exif=_exif(spot).tobytes())
+    photo.save(saved, "JPEG", quality=92, exif=exif.tobytes())
     return saved.getvalue()
 
 
@@ -53,14 +66,22 @@ def _sheet() -> Image.Image:
 
 
 def _pavement(spot: scene.Spot) -> np.ndarray:
+    """The stones are sized to give about the spot's depth, and their heights are then trimmed."""
+    size_mm = spot.surface.nominal_size_mm
+    surface = _laid(spot, size_mm * _shortfall(spot, _laid(spot, size_mm)))
+    heights_mm = surface.heights_mm * _shortfall(spot, surface)
+    rng = np.random.default_rng([4, int(spot.station_m)])
+    return photograph(rng, radiance_of(rng, heights_mm, albedo_of(rng, surface), False), False)
+
+
+def _laid(spot: scene.Spot, size_mm: float) -> Surface:
     rng = np.random.default_rng([3, int(spot.station_m)])
     columns, rows = (round((side_mm + 2 * OVERLAP_MM) / PITCH_MM) for side_mm in WINDOW_MM)
-    surface = lay_surface(
-        rng, (rows, columns), MIXES[spot.surface.kind], spot.surface.nominal_size_mm
-    )
-    heights_mm = surface.heights_mm
-    heights_mm = heights_mm * (spot.mpd_mm / mean_profile_depth_mm(heights_mm[::8], PITCH_MM))
-    return photograph(rng, radiance_of(rng, heights_mm, albedo_of(rng, surface), False), False)
+    return lay_surface(rng, (rows, columns), MIXES[spot.surface.kind], size_mm)
+
+
+def _shortfall(spot: scene.Spot, surface: Surface) -> float:
+    return spot.mpd_mm / mean_profile_depth_mm(surface.heights_mm[::8], PITCH_MM)
 
 
 def _exif(spot: scene.Spot) -> Image.Exif:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from xml.etree import ElementTree as Xml
 
+from pyproj import Transformer
+
 from roadqa.workspace.samples import scene
 from roadqa.workspace.samples.parts import SampleFile
 from workers.geometry.elements import TRANSITIONS, transition
@@ -60,6 +62,19 @@ def files() -> Iterator[SampleFile]:
 
 def download() -> bytes:
     return _landxml(scene.ROAD, ROAD_START, ROAD_LEGS)
+
+
+def lonlat_at(station_m: float, offset_m: float) -> tuple[float, float]:
+    """Beside the road, with right of the centreline positive."""
+    pose = ROAD_START
+    for length_m, first_m, last_m in ROAD_LEGS:
+        if (share := min(1, station_m / length_m)) > 0:
+            bend = (1 - share) * _curvature(first_m) + share * _curvature(last_m)
+            pose = pose.after((share * length_m, first_m, _curvature(bend)))
+        station_m -= length_m
+    point = pose.to_the_left(-offset_m)
+    to_degrees = Transformer.from_crs(int(EPSG_CODE), 4326, always_xy=True)
+    return to_degrees.transform(point.real, point.imag)
 
 
 def _ramp_start() -> Pose:
