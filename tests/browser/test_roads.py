@@ -5,6 +5,8 @@ from tests.fixtures.live import LiveProject
 from tests.fixtures.roads import START, north_of_start
 from tests.workspace.roads.files import design, track
 
+MAP_BUTTONS_PX = 40
+
 
 @pytest.fixture
 def live(installation, page):
@@ -56,9 +58,9 @@ def test_a_line_is_drawn_edited_and_then_replaced_from_a_file(page, live):
     typed.fill("\n".join(f"{lat:.9f}, {lon:.9f}" for lon, lat in (START, north_of_start(1000))))
     expect(length).to_have_text("1,000.0 m")
 
-    # The map has fitted the line, so the dot between its two points is in the middle.
+    # The map has fitted the line beside its buttons, so the dot between its points is midway.
     box = page.locator("canvas").bounding_box()
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    x, y = box["x"] + (box["width"] - MAP_BUTTONS_PX) / 2, box["y"] + box["height"] / 2
     page.mouse.move(x, y)
     page.mouse.down()
     page.mouse.move(x + 80, y, steps=2)
