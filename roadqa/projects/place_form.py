@@ -8,7 +8,7 @@ from django import forms
 from roadqa.projects.display import LENGTH, shown
 from roadqa.projects.models import Lane, Placed, Project, Site, Source, WheelPath
 from roadqa.projects.place_input import GIVEN_SOURCES, RepeatedStation, checked_place
-from roadqa.projects.road import road_of
+from roadqa.projects.road import road_of, station_unit_of
 from roadqa.projects.unit_fields import LengthField, station_example, station_text
 
 # What each source asks for. The other fields are hidden, so their faults must not block saving.
@@ -106,7 +106,7 @@ class PlaceForm(forms.Form):
         self.fields["accuracy_m"] = LengthField(
             self.project, "Accuracy", required=False, min_value=0, max_value=100_000
         )
-        example = station_example(Site(project=self.project).station_unit)
+        example = station_example(station_unit_of(self.project))
         self.fields["station"].widget.attrs |= {"placeholder": example, "autocomplete": "off"}
 
     def _offer_sources(self, optional: bool) -> None:
@@ -168,6 +168,6 @@ class PlaceForm(forms.Form):
         distances_m = road_of(site).stationing.distances_at(placed.station_m) if site else []
         if site and len(distances_m) > 1 and not self.is_bound:
             self._offer_places(site, distances_m)
-        unit = (site or Site(project=self.project)).station_unit
+        unit = station_unit_of(self.project, site)
         distance_m = None if placed.distance_m is None else round(placed.distance_m, 3)
         return {"station": station_text(placed.station_m, unit), "distance_m": distance_m}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from roadqa.projects.models import Lane, Placed, Site, Source
-from roadqa.projects.road import Road, road_of
+from roadqa.projects.road import Road, road_of, station_range
 from workers.geometry.stations import format_station
 
 PLACE_FIELDS = (
@@ -110,12 +110,9 @@ def distance_of(site: Site, station_m: float, near_m: float | None = None) -> fl
             f"{station} occurs {len(distances)} times on {site}, because of a station equation. "
             "Say which is meant."
         )
-    first, last = (
-        format_station(stationing.station_at(end_m), site.station_unit)
-        for end_m in (0.0, site.length_m)
-    )
+    span = station_range(stationing, site.station_unit)
     gaps = " with a station equation between" if site.equations else ""
-    raise ValueError(f"{station} is not on {site}, which runs from {first} to {last}{gaps}.")
+    raise ValueError(f"{station} is not on {site}, which runs from {span}{gaps}.")
 
 
 def _infer_lane(placed: Placed, road: Road) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from uuid import UUID
 
-from roadqa.projects.models import Direction, Lane, Site
+from roadqa.projects.models import Direction, Lane, Project, Site
 from workers.geometry.centreline import Centreline
 from workers.geometry.cross_section import CrossSection, LaneShape
 from workers.geometry.stations import Stationing, format_station
@@ -20,6 +20,16 @@ class Road:
 
 def road_of(site: Site) -> Road:
     return _load(site.pk, site.revision)
+
+
+def station_unit_of(project: Project, site: Site | None = None) -> str:
+    """With no site, the unit that a new one would have."""
+    return (site or Site(project=project)).station_unit
+
+
+def station_range(stationing: Stationing, unit: str) -> str:
+    ends = (stationing.station_at(end_m) for end_m in (0.0, stationing.length_m))
+    return " to ".join(format_station(station_m, unit) for station_m in ends)
 
 
 def station_label(site: Site, distance_m: float, decimals: int = 1) -> str:

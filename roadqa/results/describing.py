@@ -11,7 +11,7 @@ from roadqa.projects.placing import (
     settle,
     site_named,
 )
-from roadqa.projects.road import road_of
+from roadqa.projects.road import road_of, station_unit_of
 from roadqa.results.findings import Details
 from roadqa.results.models import Test
 from workers.contract import Notice
@@ -94,7 +94,7 @@ class Describer:
         if not details.station:
             return details.station_m
         try:
-            unit = (site or Site(project=self.project)).station_unit
+            unit = station_unit_of(self.project, site)
             return parse_station(details.station, unit)
         except ValueError as error:
             raise Refusal("bad_detail", str(error)) from error

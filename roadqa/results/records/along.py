@@ -10,8 +10,8 @@ import polars as pl
 from django.db.models import QuerySet
 
 from roadqa.projects.display import LENGTH, shown
-from roadqa.projects.models import Project, Site, WheelPath
-from roadqa.projects.road import road_of
+from roadqa.projects.models import Project, WheelPath
+from roadqa.projects.road import road_of, station_unit_of
 from roadqa.results.bulk import in_batches
 from roadqa.results.locating import run_distances
 from roadqa.results.measurements import GIVEN_FIELDS
@@ -85,7 +85,7 @@ def _axis(project: Project, test: Test, last_m: float) -> dict[str, Any]:
     """A run's rows are in odometer distance, which `run_m` and `station_m` turn into chainage."""
     run_m, station_m = _stations_along(test, last_m) if test.shape == Test.Shape.RUN else ([], [])
     is_chainage = test.shape == Test.Shape.SECTIONS or bool(run_m)
-    unit = (test.site or Site(project=project)).station_unit
+    unit = station_unit_of(project, test.site)
     look = shown(project, LENGTH)
     return {
         "is_chainage": is_chainage,

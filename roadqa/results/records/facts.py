@@ -8,8 +8,8 @@ from django.db.models import Max, Min
 from django.utils.dateformat import format as format_date
 
 from roadqa.projects.display import LENGTH, OFFSET, offset_label, shown
-from roadqa.projects.models import Project, Site, Source
-from roadqa.projects.road import station_label
+from roadqa.projects.models import Project, Source
+from roadqa.projects.road import station_label, station_unit_of
 from roadqa.results.locating import run_distances
 from roadqa.results.models import Test
 from workers.geometry.stations import format_station
@@ -26,9 +26,7 @@ def start_label(test: Test) -> str:
     if test.site and test.distance_m is not None:
         return station_label(test.site, test.distance_m)
     if test.station_m is not None:
-        return format_station(
-            test.station_m, (test.site or Site(project=test.project)).station_unit
-        )
+        return format_station(test.station_m, station_unit_of(test.project, test.site))
     return ""
 
 

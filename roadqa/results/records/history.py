@@ -7,7 +7,8 @@ from typing import Any
 from django.db import models
 
 from roadqa.projects.display import OFFSET, offset_label, shown
-from roadqa.projects.models import Project, Site
+from roadqa.projects.models import Project
+from roadqa.projects.road import station_unit_of
 from roadqa.results.models import Change, Test
 from roadqa.results.records.facts import date_label, marker_label
 from workers.geometry.stations import format_station
@@ -45,7 +46,7 @@ class Entry:
 
 
 def history_of(project: Project, test: Test) -> list[Entry]:
-    unit = (test.site or Site(project=project)).station_unit
+    unit = station_unit_of(project, test.site)
     changes = test.history.select_related("made_by")
     return [Entry(change, _lines(project, change, unit)) for change in changes]
 

@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from roadqa.projects.models import Direction, Lane, Project, Site, Source, WheelPath
 from roadqa.projects.place_form import PlaceForm
 from roadqa.projects.place_input import GIVEN_SOURCES, NO_PLACE
+from roadqa.projects.road import station_unit_of
 from roadqa.projects.unit_fields import LengthField, station_example, station_text
 from roadqa.results.models import Test
 from roadqa.results.records.moving import MOST_MARKERS, marker_at
@@ -58,7 +59,7 @@ class MarkerForm(forms.Form):
         super().__init__(**options)
         self.fields["run_m"] = LengthField(project, "Odometer", required=False, min_value=0)
         self.order_fields(["run_m"])
-        example = station_example(Site(project=project).station_unit)
+        example = station_example(station_unit_of(project))
         self.fields["station"].widget.attrs |= {"placeholder": example, "autocomplete": "off"}
 
     def clean(self) -> dict[str, Any]:
@@ -82,7 +83,7 @@ class RunForm(PlaceForm):
         self.test = test
         self.initial.update(source=test.source or Source.CHAINAGE, direction=test.direction)
         self.fields["station"].label = "Chainage of the start"
-        unit = (test.site or Site(project=project)).station_unit
+        unit = station_unit_of(project, test.site)
         markers = [
             {"run_m": marker["run_m"], "station": station_text(marker["station_m"], unit)}
             for marker in test.markers

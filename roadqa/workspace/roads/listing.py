@@ -7,6 +7,7 @@ from django.db.models import BooleanField, Count, ExpressionWrapper, Q, QuerySet
 
 from roadqa.projects.display import LENGTH, OFFSET, shown
 from roadqa.projects.models import Lane, Project, Site
+from roadqa.projects.road import station_range
 from roadqa.workspace.roads.chainage import stated_equations, stationing_of
 from workers.geometry.crs import crs_name
 from workers.geometry.stations import Stationing, format_station
@@ -21,11 +22,6 @@ def sites_of(project: Project) -> QuerySet[Site]:
 
 def count_tests(project: Project, by: str) -> dict[int, int]:
     return dict(project.tests.order_by().values_list(by).annotate(Count("pk")))
-
-
-def station_range(stationing: Stationing, unit: str) -> str:
-    ends = (stationing.station_at(end_m) for end_m in (0.0, stationing.length_m))
-    return " to ".join(format_station(station_m, unit) for station_m in ends)
 
 
 def crs_label(crs: str) -> str:

@@ -11,10 +11,10 @@ import shapely
 from roadqa.projects.display import LENGTH, shown
 from roadqa.projects.models import Project, Site
 from roadqa.projects.placing import name_words
-from roadqa.projects.road import road_of
+from roadqa.projects.road import road_of, station_range
 from roadqa.results.models import Submission
 from roadqa.workspace.roads.importing import NO_CRS, alignments_of, place, sites_from
-from roadqa.workspace.roads.listing import crs_label, station_range
+from roadqa.workspace.roads.listing import crs_label
 from workers.geometry import crs as systems
 from workers.geometry.alignment import Alignment, plausible_crs
 from workers.geometry.centreline import Centreline

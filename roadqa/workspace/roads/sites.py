@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from roadqa.accounts.models import User
 from roadqa.projects.models import Project, Site
 from roadqa.projects.placing import name_words
+from roadqa.projects.road import station_unit_of
 from roadqa.projects.sites import create_site
 from roadqa.results.claiming import forget_site
 from roadqa.workspace.roads import chainage
@@ -29,7 +30,7 @@ def add_site(
     """Its length comes from longitude and latitude pairs, or else from its end chainage."""
     if (coordinates is None) == (end_station_m is None):
         raise ValidationError("Give either the centreline's coordinates or the end chainage.")
-    unit = Site(project=project).station_unit
+    unit = station_unit_of(project)
     line = None if coordinates is None else drawn_line(coordinates)
     placed = chainage.placed_equations(start_station_m, equations, unit)
     stationing = Stationing(line.length_m if line else 0.0, start_station_m, placed)

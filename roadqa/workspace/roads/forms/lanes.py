@@ -4,13 +4,13 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from roadqa.projects.models import Direction, Lane, Site
+from roadqa.projects.road import station_range
 from roadqa.projects.sites import LANE_WIDTH_M
 from roadqa.projects.unit_fields import LengthField, read_station, station_text
 from roadqa.workspace.roads.chainage import stationing_of
 from roadqa.workspace.roads.forms.rows import RowForm, rows_of
 from roadqa.workspace.roads.lanes import lanes_of
 from roadqa.workspace.roads.layouts import MOST_LANES_EACH_WAY, LayoutKind, LinePosition
-from roadqa.workspace.roads.listing import station_range
 
 NO_LANE = "none"
 

@@ -5,7 +5,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from roadqa.projects.models import Project, Site
-from roadqa.projects.road import road_of
+from roadqa.projects.road import road_of, station_unit_of
 from roadqa.projects.unit_fields import StationField, station_example
 from roadqa.workspace.roads.chainage import StatedEquation, stated_equations, stationing_of
 from roadqa.workspace.roads.forms.rows import RowForm, rows_of
@@ -28,7 +28,7 @@ class NameForm(forms.Form):
 class ChainageSiteForm(NameForm):
     def __init__(self, data: Any, project: Project):
         super().__init__(data)
-        unit = Site(project=project).station_unit
+        unit = station_unit_of(project)
         self.fields |= {"start_station_m": _start(unit, initial=0), "end_station_m": _end(unit)}
 
 
@@ -85,7 +85,7 @@ class LineForm(forms.Form):
 class DrawnSiteForm(NameForm, LineForm):
     def __init__(self, data: Any, project: Project):
         super().__init__(data)
-        self.fields["start_station_m"] = _start(Site(project=project).station_unit, initial=0)
+        self.fields["start_station_m"] = _start(station_unit_of(project), initial=0)
 
 
 class RedrawForm(LineForm):

@@ -13,6 +13,7 @@ from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.display import offset_label
 from roadqa.projects.models import Project, Role, Site, TestPoint
 from roadqa.projects.place_form import PlaceForm
+from roadqa.projects.road import station_unit_of
 from roadqa.ui.feedback import announced, refusals_on
 from roadqa.workspace.roads.points import delete_point, points_of, save_point
 from workers.geometry.stations import format_station
@@ -63,7 +64,7 @@ def remove_point(request: ProjectRequest, project: Project, point_id: int) -> Ht
 
 
 def _row(project: Project, point: TestPoint, site: Site | None) -> dict[str, Any]:
-    unit = (site or Site(project=project)).station_unit
+    unit = station_unit_of(project, site)
     return {
         "point": point,
         "site": site,
