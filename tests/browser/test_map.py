@@ -103,6 +103,10 @@ def test_an_empty_project_fills_up_and_can_be_explored_without_a_reload(server, 
     assert len(download.value.path().read_text().splitlines()) == 2
 
     lon, lat = north_of_start(1700, 1.75)
+    meanwhile(server, 1, f"send('swapped.csv', 'Lat,Lon,MTD (mm)\\n{lon},{lat},1.0\\n')")
+    page.goto(f"{server.url}/projects/1/")
+    expect(drawn).to_have_attribute("data-values", "5")
+
     page.goto(f"{server.url}/projects/1/?at={lat}_{lon}_19_0&mix=999")
     expect(drawn).to_have_attribute("data-rendered", "1")
     drawn.click()

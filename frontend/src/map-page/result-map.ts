@@ -15,6 +15,7 @@ import { resultLayers, SOURCE, widening } from "./result-layers";
 import type { Scene } from "./scene";
 import type { View } from "./view";
 
+const NEAR_ROADS_M = 5000;
 const LARGEST_TILE_ZOOM = 21;
 const CURSOR_REACH_PX = 40;
 const FROM_STRIP = { fromStrip: true };
@@ -33,11 +34,20 @@ export async function createResultMap(container: HTMLElement, latest: () => Scen
     projectId: document.body.dataset.projectId!,
     network: latest().network,
     camera: Math.abs(lat) <= 90 ? { center: [lon, lat], zoom, bearing } : undefined,
-    extent: () => latest().catalogue.bounds,
+    extent: () => resultsNearRoads(latest()),
     widening,
     coveredLeftPx: () => coveredByLegend(container),
   });
   return new ResultMap(roadMap, view, listener);
+}
+
+/** One fix with its latitude and longitude swapped would otherwise shrink the road to a dot. */
+function resultsNearRoads({ catalogue: { bounds }, network }: Scene): Box | null {
+  const roads = boxAroundAll(network.roads.flatMap((road) => (road.box ? [road.box] : [])));
+  if (!bounds || !roads) return bounds;
+  const [west, south] = boxWithin([roads[0], roads[1]], NEAR_ROADS_M);
+  const [, , east, north] = boxWithin([roads[2], roads[3]], NEAR_ROADS_M);
+  return bounds[0] >= west && bounds[1] >= south && bounds[2] <= east && bounds[3] <= north ? bounds : null;
 }
 
 /** On a phone the legend is below the map, and covers none of it. */
