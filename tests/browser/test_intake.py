@@ -81,6 +81,8 @@ def test_bad_files_get_cause_and_remedy_while_a_good_one_goes_on(page, live, dro
     expect(card(page, "notes.txt")).to_contain_text("Check that it is the right file")
     expect(card(page, "notes.txt").get_by_label("Read it as")).to_be_visible()
     assert live.api.get("uploads/").json()["count"] == 4
+    page.goto(live.url("tests/"))
+    expect(page.locator("#tray .tray-toggle")).to_have_attribute("aria-expanded", "false")
 
 
 def test_an_oversized_file_is_refused_with_no_request(page, live, tmp_path):

@@ -8,7 +8,8 @@ import { type Found, MOST_FILES, type Parcel, parcelsOf, type Purpose, type Rule
 
 interface Kept {
   batches: KeptBatch[];
-  isFolded: boolean;
+  /** The page on which it was left open. On any other it would cover what was asked for. */
+  openAt: string | null;
   unsent: string[];
 }
 
@@ -173,7 +174,7 @@ export class Tray {
   private save(): void {
     const batches = this.batches.map((batch) => batch.kept).filter((kept) => kept.ids.length || kept.photos?.length);
     const unsent = this.outbox.unsent.map((item) => item.name);
-    const kept: Kept = { batches, isFolded: this.isFolded, unsent };
+    const kept: Kept = { batches, openAt: this.isFolded ? null : location.pathname, unsent };
     sessionStorage.setItem(this.storageKey, JSON.stringify(kept));
   }
 
@@ -181,7 +182,7 @@ export class Tray {
     const kept: Kept | null = JSON.parse(sessionStorage.getItem(this.storageKey) ?? "null");
     if (!kept) return;
     for (const batch of kept.batches) this.newBatch(batch);
-    this.isFolded = kept.isFolded;
+    this.isFolded = kept.openAt !== location.pathname && !kept.unsent.length;
     if (kept.unsent.length) this.showInterrupted(kept.unsent);
     this.update();
   }
