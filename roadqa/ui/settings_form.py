@@ -23,6 +23,8 @@ CHOICE_LABELS = {
     "f": "°F",
     "astm": "ASTM E1845",
     "iso": "ISO 13473-1",
+    "test": "a test of its own",
+    "reading": "one reading of a shared test",
 }
 PLAIN_TYPES = ("number", "integer", "boolean", "string")
 

@@ -4,7 +4,7 @@ from workers.formats.cells import has_no_value, shown
 from workers.refusals import CannotAnalyse, NeedsAnswer
 from workers.texture.readings.fields import CELLS_JUDGED, Column, Source
 from workers.texture.readings.measures import listed
-from workers.texture.readings.vocabulary import heading_of
+from workers.texture.readings.vocabulary import heading_of, temperature_c_in, wheel_path_in
 
 MAX_ROWS_IN_A_TEST = 50
 _NAMING_ROLES = ("point", "station", "latitude", "coordinates")
@@ -15,13 +15,15 @@ def unstacked(
     columns: list[Column], numbers: list[int], source: Source
 ) -> tuple[list[Column], list[int]]:
     """One row for each test, numbered as its first row was."""
-    stacks = _stacks(columns, source)
-    if not stacks or source.settings.row_holds == "test":
+    if source.settings.row_holds == "test":
+        return columns, numbers
+    columns = _with_bpn_as_swings(columns, numbers, source)
+    if not (stacks := _stacks(columns, source)):
         return columns, numbers
     tests = _rows_by_test(columns)
     if (longer := next((rows for rows in tests if len(rows) > 1), None)) is None:
         return columns, numbers
-    _require_certainty(stacks, numbers[longer[0]], numbers[longer[-1]], source)
+    _require_certainty(stacks, [numbers[at] for at in longer], source)
     _refuse_long_test(tests, numbers, source)
     gathered = [
         each
@@ -29,6 +31,27 @@ def unstacked(
         for each in (_spread(column, tests) if column in stacks else [_merged(column, tests)])
     ]
     return gathered, [numbers[rows[0]] for rows in tests]
+
+
+def _with_bpn_as_swings(columns: list[Column], numbers: list[int], source: Source) -> list[Column]:
+    """A test's worth of pendulum numbers at one spot may be its swings."""
+    pendulum = [column for column in columns if column.role.startswith(("bpn", "swing"))]
+    count = source.settings.swing_count
+    if count == 1 or [column.role for column in pendulum] != ["bpn"] or _says_more(pendulum[0]):
+        return columns
+    swung = [Column(c.name, "swing", c.cells) if c.role == "bpn" else c for c in columns]
+    tests = _rows_by_test(swung)
+    if (rows := next((t for t in tests if count <= len(t) <= 2 * count), None)) is None:
+        return columns
+    if not source.settings.row_holds:
+        raise _question(pendulum[0], [numbers[at] for at in rows], source)
+    return swung
+
+
+def _says_more(bpn: Column) -> bool:
+    """A heading with a mean, a wheel path or a temperature in it is a result's."""
+    is_qualified = heading_of(bpn.name).is_mean or wheel_path_in(bpn.name)
+    return bool(is_qualified) or temperature_c_in(bpn.name) is not None
 
 
 def _stacks(columns: list[Column], source: Source) -> list[Column]:
@@ -64,17 +87,20 @@ def _rows_by_test(columns: list[Column]) -> list[list[int]]:
     return tests
 
 
-def _require_certainty(stacks: list[Column], first: int, last: int, source: Source) -> None:
+def _require_certainty(stacks: list[Column], rows: list[int], source: Source) -> None:
     """One swing is no test, but one diameter may be the mean of a patch of its own."""
     if source.settings.row_holds:
         return
-    if source.settings.swing_count > 1 and any(column.role == "swing" for column in stacks):
-        source.findings.inferred["row_holds"] = "reading"
-        return
-    raise NeedsAnswer(
+    if source.settings.swing_count == 1 or all(column.role != "swing" for column in stacks):
+        raise _question(stacks[0], rows, source)
+    source.findings.inferred["row_holds"] = "reading"
+
+
+def _question(column: Column, rows: list[int], source: Source) -> NeedsAnswer:
+    return NeedsAnswer(
         "row_holds_needed",
-        f"{source.place}: rows {first} to {last} seem to be of one spot, and each has one "
-        f"{shown(stacks[0].name)}. Say whether such a row is a test of its own, or one reading "
+        f"{source.place}: rows {rows[0]} to {rows[-1]} seem to be of one spot, and each has one "
+        f"{shown(column.name)}. Say whether such a row is a test of its own, or one reading "
         "of a test that they share.",
         "row_holds",
         ("test", "reading"),

@@ -136,7 +136,8 @@ def is_bare_reading(name: str) -> bool:
 
 def counted_role(name: str) -> str | None:
     """What a column such as "Swing no" counts, on a sheet with one reading to a row."""
-    match = re.fullmatch(r"(swing|diameter) (no|nr|num|number)", heading_of(name).phrase)
+    phrase = heading_of(re.sub(r"#$", " no", name.strip())).phrase
+    match = re.fullmatch(r"(swing|diameter) (no|nr|num|number)", phrase)
     return match[1] if match else None
 
 

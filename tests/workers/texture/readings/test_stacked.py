@@ -29,7 +29,9 @@ def test_a_diameter_for_each_spot_or_a_mean_is_a_test(tmp_path, heading):
     assert len(imported(tmp_path, f"{heading},210\n", volume_ml=25).rows) == 2
 
 
-@pytest.mark.parametrize("heading", ["Swing no,PTV", "Swing number,Reading", "Run,Swing"])
+@pytest.mark.parametrize(
+    "heading", ["Swing no,PTV", "Swing #,BPN", "Swing number,Reading", "Run,Swing"]
+)
 @pytest.mark.parametrize("repeats", [True, False])
 def test_swings_down_the_page_are_one_test(tmp_path, heading, repeats):
     lines = [f"Chainage,Temp (°C),{heading}"]
@@ -44,3 +46,10 @@ def test_swings_down_the_page_are_one_test(tmp_path, heading, repeats):
 def test_a_test_of_endless_rows_is_refused(tmp_path):
     with pytest.raises(CannotAnalyse, match="rows 2 to 52"):
         imported(tmp_path, "Point,Swing\n" + "A,60\n" * 51)
+
+
+def test_five_pendulum_numbers_at_one_spot_are_asked_about(tmp_path):
+    sheet = "Point,PTV,Temp (°C)\n" + "".join(f"A,{bpn},20\n" for bpn in (60, 61, 62, 61, 61))
+    assert question(tmp_path, sheet) == "row_holds"
+    assert column(imported(tmp_path, sheet, row_holds="reading"), "bpn20") == [61]
+    assert len(imported(tmp_path, sheet, row_holds="test").rows) == 5
