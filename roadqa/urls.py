@@ -35,3 +35,4 @@ urlpatterns = [
     path("api/v1/", include(api)),
     *(route for module in _modules for route in module.pages),
 ]
+handler404 = "roadqa.ui.api.not_found"

@@ -3,6 +3,8 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.defaults import page_not_found
 from rest_framework import exceptions
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.response import Response
@@ -31,6 +33,14 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
         detail = response.data["detail"]
         response.data = {"error": {"code": detail.code, "message": str(detail)}}
     return response
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """An address under the API that matches no route is answered as the API answers."""
+    if not request.path.startswith("/api/"):
+        return page_not_found(request, exception)
+    message = "The API has no such address. /api/v1/schema/ lists those that it has."
+    return JsonResponse({"error": {"code": "not_found", "message": message}}, status=404)
 
 
 def _sentences(detail: Any, field: str = "") -> list[str]:
