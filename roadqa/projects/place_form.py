@@ -43,9 +43,9 @@ class PlaceForm(forms.Form):
     lane = forms.TypedChoiceField(required=False, coerce=int, empty_value=None, widget=LaneSelect)
     wheel_path = forms.ChoiceField(required=False, choices=[("", "Not stated"), *WheelPath.choices])
     offset_side = forms.ChoiceField(
-        label="Side, looking up-chainage",
+        label="Side (up-chainage)",
         required=False,
-        choices=[("right", "Right of centreline"), ("left", "Left of centreline")],
+        choices=[("right", "Right of centre"), ("left", "Left of centre")],
     )
     lat = forms.FloatField(label="Latitude", required=False, min_value=-90, max_value=90)
     lon = forms.FloatField(label="Longitude", required=False, min_value=-180, max_value=180)
