@@ -7,6 +7,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.defaults import page_not_found
 from rest_framework import exceptions
 from rest_framework.pagination import PageNumberPagination
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import as_serializer_error
 from rest_framework.views import exception_handler
@@ -18,6 +20,12 @@ class Pages(PageNumberPagination):
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000
+
+
+class AnyAccept:
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """For files: the address says what is wanted, whatever the Accept header says."""
+        return JSONRenderer(), JSONRenderer.media_type
 
 
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:

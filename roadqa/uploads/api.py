@@ -14,6 +14,7 @@ from rest_framework.response import Response
 
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
+from roadqa.ui.api import AnyAccept
 from roadqa.uploads.limits import check_room
 from roadqa.uploads.models import Upload
 from roadqa.uploads.store import store_stream
@@ -67,11 +68,7 @@ class UploadDetail(UploadView, generics.RetrieveAPIView[Upload]):
     """One original file's name, size and hash."""
 
 
-class UploadDownload(UploadView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """The file goes out whatever the client says that it accepts."""
-        return super().perform_content_negotiation(request, force=True)
-
+class UploadDownload(AnyAccept, UploadView):
     @extend_schema(responses={(200, ORIGINAL_TYPE): OpenApiTypes.BINARY})
     def get(self, request: Request, **ids: int) -> FileResponse:
         """The original, byte for byte."""

@@ -1,7 +1,6 @@
 """The read endpoints. They share one filter, and show current measurements only."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -9,7 +8,6 @@ from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers as s
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
@@ -24,7 +22,7 @@ from roadqa.results.queries.strip import strip_json
 from roadqa.results.queries.table import ORDERINGS, page_of
 from roadqa.results.tiles.features import draw_tile
 from roadqa.results.tiles.grid import Tile
-from roadqa.ui.api import Pages
+from roadqa.ui.api import AnyAccept, Pages
 
 MVT = "application/vnd.mapbox-vector-tile"
 CSV = "text/csv"
@@ -50,11 +48,7 @@ class TableFilter(Filter):
     page_size = s.IntegerField(default=Pages.page_size, min_value=1, max_value=Pages.max_page_size)
 
 
-class Reading(ProjectApiView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """The address says what is wanted, whatever the Accept header says."""
-        return JSONRenderer(), JSONRenderer.media_type
-
+class Reading(AnyAccept, ProjectApiView):
     def asked(self, kind: type[Filter] = Filter) -> Filter:
         return kind(self.project, self.request.query_params)
 

@@ -26,9 +26,3 @@ class ModelsView(ProjectApiView):
         given = shape(data=self.request.data)
         given.is_valid(raise_exception=True)
         return given.validated_data
-
-
-class DownloadView(ModelsView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """The file goes out whatever the client says that it accepts."""
-        return super().perform_content_negotiation(request, force=True)

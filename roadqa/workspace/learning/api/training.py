@@ -12,8 +12,9 @@ from roadqa.training.choosing import chosen_offers, freeze, offers_for
 from roadqa.training.comparing import start_comparison, visible_comparisons
 from roadqa.training.data_sets import visible_data_sets, zipped
 from roadqa.training.runs import cancel_run, discard_run, resume_run, runs_of, start_run
+from roadqa.ui.api import AnyAccept
 from roadqa.workspace.learning.api import serializers as shapes
-from roadqa.workspace.learning.api.base import DownloadView, ModelsView
+from roadqa.workspace.learning.api.base import ModelsView
 from roadqa.workspace.learning.finding import find_comparison, find_data_set, find_run, find_version
 
 ZIP = "application/zip"
@@ -43,7 +44,7 @@ class DataSets(ModelsView):
         return Response(shapes.DataSetSerializer(data_set).data, 201)
 
 
-class DataSetFile(DownloadView):
+class DataSetFile(AnyAccept, ModelsView):
     @extend_schema(responses={(200, ZIP): OpenApiTypes.BINARY})
     def get(
         self, request: Request, project_id: int, method: str, data_set_id: int

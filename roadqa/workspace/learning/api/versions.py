@@ -18,9 +18,10 @@ from roadqa.training.promoting import promote, promotions_of, roll_back
 from roadqa.training.registry import TRAINABLES, Trainable
 from roadqa.training.validations import standing_validations, withdraw_validation
 from roadqa.training.versions import version_in_use, versions_of
+from roadqa.ui.api import AnyAccept
 from roadqa.uploads.api import ORIGINAL_TYPE
 from roadqa.workspace.learning.api import serializers as shapes
-from roadqa.workspace.learning.api.base import DownloadView, ModelsView
+from roadqa.workspace.learning.api.base import ModelsView
 from roadqa.workspace.learning.finding import find_trainable, find_validation, find_version
 from roadqa.workspace.learning.rerunning import awaiting_rerun, rerun
 
@@ -71,7 +72,7 @@ class Version(VersionView):
         return Response(shapes.ModelCardSerializer(version, context=self.shown_with()).data)
 
 
-class VersionFile(DownloadView):
+class VersionFile(AnyAccept, ModelsView):
     @extend_schema(responses={(200, ORIGINAL_TYPE): OpenApiTypes.BINARY})
     def get(self, request: Request, project_id: int, method: str, number: int) -> FileResponse:
         """The model, for another installation or for `roadqa analyse --model`."""
