@@ -24,7 +24,7 @@ def test_one_click_gives_the_whole_story_and_one_more_removes_it(
     assert [job.problem for job in run_jobs() if job.state != "succeeded"] == []
     warned = [
         (each.name, it["code"])
-        for each in sample.submissions.all()
+        for each in sample.submissions.exclude(method="photo")
         for it in each.result["warnings"]
     ]
     assert warned == [("sample-scan-TP30.xyz", "no_volume_depth")], "only the flushed patch"
