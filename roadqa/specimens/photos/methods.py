@@ -26,7 +26,7 @@ NO_FIX = {"latitude": None, "longitude": None, "accuracy_m": None}
 def store_photoset(submission: Submission, analysed: Analysed) -> list[Notice]:
     notices = store_photo(submission, analysed)
     if submission.current_tests().exists():
-        replacing.take_over(submission)
+        notices += replacing.take_over(submission)
     return notices
 
 

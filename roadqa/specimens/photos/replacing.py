@@ -11,6 +11,7 @@ from roadqa.projects.models import Source
 from roadqa.results.editing import reinstate_tests, retract_tests
 from roadqa.results.models import Analysis, Change, Submission, Test
 from roadqa.specimens.photos.models import Photo
+from workers.contract import Notice
 from workers.refusals import Refusal
 
 REGROUPED = "Its photos were regrouped."
@@ -34,14 +35,17 @@ def restore(submission: Submission, user: User | None) -> None:
             reinstate_tests(submission.project, [test], user)
 
 
-def take_over(submission: Submission) -> None:
+def take_over(submission: Submission) -> list[Notice]:
     """As a set is stored. One that was sent as a set may share photos with an earlier one."""
     photos = Photo.objects.filter(upload__in=submission.files.values("upload"))
     taken = photos.exclude(submission=submission)
-    for rival in list(_rivals(submission)):
+    rivals = list(_rivals(submission))
+    for rival in rivals:
         rival.photos.update(submission=None, is_pinned=True)
         replace(rival, submission.job.created_by if submission.job else None)
     taken.update(submission=submission, is_pinned=True)
+    message = "It shares photos with {}, and replaces that, so that none is counted twice."
+    return [Notice("replaces_set", message.format(rival)) for rival in rivals]
 
 
 def refuse_counting_twice(tests: Sequence[Test]) -> None:

@@ -94,6 +94,7 @@ def test_sets_that_are_sent_as_sets_count_once_too(
     for some in (files[:4], files[1:]):
         submit(project, technician, some, method="photoset")
         run_jobs()
+    assert project.submissions.first().result["warnings"][0]["code"] == "replaces_set"
     drop(photoset(0, 5)[1:3])
     assert counted(project) == ["01020304"]
 
@@ -149,7 +150,9 @@ def test_a_folder_or_the_tray_gives_the_test_point(project, site, technician, se
     named = [(f"p01/{name}", content) for name, content in photoset(0, 3, 103)]
     far = [(f"P3/{name}", content) for name, content in photoset(2, 3, 500)]
     drop([*named, *photoset(1), *far])
-    near, unplaced, elsewhere = (project.tests.get(name__endswith=f"IMG_{spot}0") for spot in range(3))
+    near, unplaced, elsewhere = (
+        project.tests.get(name__endswith=f"IMG_{spot}0") for spot in range(3)
+    )
     assert (near.test_point.name, near.source, near.distance_m) == ("P 1", "point", 100)
     assert (elsewhere.test_point, elsewhere.source) == (None, "gps")
 
