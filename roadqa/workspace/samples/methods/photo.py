@@ -1,4 +1,4 @@
-"""Single photos of the frame, at every third test point. Each is named after its point."""
+"""Single photos of the frame, at twelve test points. Each is named after its point."""
 
 import datetime
 import io
@@ -10,6 +10,7 @@ from PIL import ExifTags, Image
 
 from roadqa.workspace.samples import scene
 from roadqa.workspace.samples.methods.road import lonlat_at
+from roadqa.workspace.samples.methods.scan import SCANNED
 from roadqa.workspace.samples.parts import SampleFile
 from workers.texture.frame.layout import PAPERS_MM, WINDOW_MM
 from workers.texture.frame.sheet import frame_png
@@ -19,7 +20,9 @@ from workers.texture.photo.simulation.lighting import albedo_of, radiance_of
 from workers.texture.photo.simulation.surface import MIXES, Surface, lay_surface
 from workers.texture.synthetic import mean_profile_depth_mm
 
-PHOTOGRAPHED = scene.SPOTS[1::3]
+# The scans are of other stones, so a photo beside one would be a false training example.
+UNSCANNED = [spot for spot in scene.SPOTS if spot not in SCANNED]
+PHOTOGRAPHED = [spot for number, spot in enumerate(UNSCANNED) if number % 3 < 2]
 # The pavement reaches this far under the paper.
 OVERLAP_MM = 2
 WHEEL_PATH_M, ACCURACY_M = 2.6, 4.0
