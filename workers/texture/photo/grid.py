@@ -5,6 +5,7 @@ import numpy as np
 
 from workers.formats.photos import Pixels
 from workers.texture.frame.markers import grey_of
+from workers.texture.mpd import SEGMENT_MM
 
 PITCH_MM = 0.5
 PATCH_PX = 96
@@ -31,6 +32,13 @@ def on_grid(field: np.ndarray, spacing_mm: float, row_spacing_mm: float = 0) -> 
 def middle_of(field: np.ndarray, most_px: int) -> np.ndarray:
     """Equal margins are cut from opposite sides, so that a turned photo keeps the same part."""
     top, left = (max(0, side - most_px) // 2 for side in field.shape[:2])
+    return field[top : field.shape[0] - top, left : field.shape[1] - left]
+
+
+def whole_segments(field: np.ndarray) -> np.ndarray:
+    """MPD drops what is left after its last segment, and a turn would change which end that is."""
+    segment_px = round(SEGMENT_MM / PITCH_MM)
+    top, left = (side % segment_px // 2 if side > segment_px else 0 for side in field.shape[:2])
     return field[top : field.shape[0] - top, left : field.shape[1] - left]
 
 

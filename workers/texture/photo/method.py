@@ -8,7 +8,7 @@ from workers.formats.photos import jpeg_of
 from workers.learning.model import Model
 from workers.learning.training import load_model
 from workers.refusals import CannotAnalyse
-from workers.texture.photo.grid import PITCH_MM, relative_light
+from workers.texture.photo.grid import PITCH_MM, relative_light, whole_segments
 from workers.texture.photo.networks.texture import network_of
 from workers.texture.photo.prediction import predict_heights_mm
 from workers.texture.photo.scaling import scaled_photo
@@ -26,13 +26,16 @@ def analyse(
     light = relative_light(photo.pixels)
     network = network_of(model or load_model(LEARNER))
     heights_mm = predict_heights_mm(network, light, stage(progress, 0.3, 0.85))
+    pixels = photo.pixels
+    if not photo.is_framed:
+        pixels, heights_mm = whole_segments(pixels), whole_segments(heights_mm)
     surface = HeightMap(heights_mm, PITCH_MM, PITCH_MM)
     outcome = _texture(file, surface, settings, stage(progress, 0.85, 1))
     outcome.basis = Basis.INDICATIVE
     outcome.warnings = [*photo.notices, *outcome.warnings]
-    area = f"{PITCH_MM * light.shape[1]:.0f} × {PITCH_MM * light.shape[0]:.0f} mm"
+    area = f"{PITCH_MM * pixels.shape[1]:.0f} × {PITCH_MM * pixels.shape[0]:.0f} mm"
     outcome.notes["mpd_mm"] += f"; heights estimated over {area} of one photo, {photo.note}"
-    outcome.artefacts["orthophoto.jpg"] = partial(jpeg_of, photo.pixels)
+    outcome.artefacts["orthophoto.jpg"] = partial(jpeg_of, pixels)
     return outcome
 
 

@@ -1,6 +1,6 @@
 """One photo, judged and put on the networks' grid, with its scale from the frame or its width."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from workers.contract import InputFile, Notice
 from workers.formats.photos import Pixels, read_photo
@@ -28,7 +28,8 @@ SMEARED, PLAIN_SPREAD = 1.3, 10
 class ScaledPhoto:
     pixels: Pixels
     note: str
-    notices: list[Notice] = field(default_factory=list)
+    notices: list[Notice]
+    is_framed: bool = False
 
 
 def scaled_photo(file: InputFile, settings: PhotoSettings) -> ScaledPhoto:
@@ -67,7 +68,8 @@ def _framed(
     if settings.width_mm is not None:
         message = "The frame is in view, so it gave the scale and the width was not used."
         notices.append(Notice("width_ignored", message))
-    return ScaledPhoto(on_grid(window.pixels, JUDGED_MM_PER_PX), "scaled by the frame", notices)
+    pixels = on_grid(window.pixels, JUDGED_MM_PER_PX)
+    return ScaledPhoto(pixels, "scaled by the frame", notices, is_framed=True)
 
 
 def _by_width(file: InputFile, image: Pixels, width_mm: float) -> ScaledPhoto:

@@ -18,7 +18,7 @@ from pydantic import Field
 from workers.contract import MethodSpec, Settings
 from workers.learning.learner import LearnerSpec, Metric
 from workers.texture.frame.settings import FrameSettings
-from workers.texture.surface.settings import SURFACE_QUANTITIES
+from workers.texture.surface.settings import SURFACE_QUANTITIES, Directions
 
 
 class PhotoSettings(FrameSettings):
@@ -28,6 +28,19 @@ class PhotoSettings(FrameSettings):
         le=100_000,
         title="Width of pavement in the photo (mm)",
         description="From left to right. Needed only if the frame is not in view.",
+    )
+    spike_factor: float = Field(
+        default=30,
+        ge=1,
+        le=100,
+        title="Spike factor",
+        description="A rise of this many times the spacing counts as a false reading. Estimated "
+        "heights have none, so the default keeps the steepest stones.",
+    )
+    mpd_along: Directions = Field(
+        default="both",
+        title="Direction of MPD",
+        description="both gives the same result whichever way the phone was held.",
     )
 
 

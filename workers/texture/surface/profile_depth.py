@@ -38,16 +38,23 @@ class ProfileDepth:
 
 
 def profile_depth(surface: CleanSurface, settings: SurfaceSettings) -> ProfileDepth:
-    axes = ("x", "y") if settings.mpd_along == "auto" else (settings.mpd_along,)
+    axes = (settings.mpd_along,) if settings.mpd_along in ("x", "y") else ("x", "y")
     found = [way for axis in axes if (way := _direction(surface, axis, settings.spike_factor))]
     if not found:
         return ProfileDepth(None, "", [_too_short(surface, axes)])
+    if settings.mpd_along == "both":
+        found = [_pooled(found)]
     chosen = _chosen(found)
     if chosen.segments.mpd_mm is None:
         raise _too_few_valid(chosen.segments, settings.spike_factor)
     valid = chosen.segments.valid
     note = f"ISO 13473-1 along {chosen.axis}; {valid.sum():,} of {valid.size:,} segments valid"
     return ProfileDepth(chosen.segments.mpd_mm, note, _directional(found, chosen))
+
+
+def _pooled(found: list[Direction]) -> Direction:
+    segments = Segments.joined([direction.segments for direction in found])
+    return Direction(" and ".join(each.axis for each in found), found[0].spacing_mm, segments)
 
 
 def _chosen(found: list[Direction]) -> Direction:

@@ -7,6 +7,8 @@ from pydantic import Field
 from workers.texture import quantities
 from workers.texture.conversion import ConversionSettings
 
+Directions = Literal["auto", "x", "y", "both"]
+
 SURFACE_QUANTITIES = (
     quantities.MPD,
     quantities.MTD,
@@ -35,7 +37,7 @@ class SurfaceSettings(ConversionSettings):
         title="Sand level below the highest point, ε (mm)",
         description="Texture depth by volume is the mean depth below this level.",
     )
-    mpd_along: Literal["auto", "x", "y"] = Field(
+    mpd_along: Directions = Field(
         default="auto",
         title="Direction of MPD",
         description="auto takes the finer spacing; with equal spacings, x, or across any grooves.",
