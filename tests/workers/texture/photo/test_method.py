@@ -112,6 +112,7 @@ def test_a_photo_that_cannot_be_judged_gets_no_number(tmp_path, code, picture, w
         "stereo/rocks/view1.png",
         "stones/blue/tray.jpg",
         "stones/green/002.jpg",
+        "stones/multi-light/statue/image34.jpg",
     ],
 )
 def test_a_real_photo_of_something_else_gets_no_number_even_in_grey(tmp_path, path):
