@@ -17,6 +17,7 @@ import type { View } from "./view";
 
 const NEAR_ROADS_M = 5000;
 const LARGEST_TILE_ZOOM = 21;
+const SETTLE_CHECK_MS = 10;
 const CURSOR_REACH_PX = 40;
 const FROM_STRIP = { fromStrip: true };
 
@@ -147,8 +148,9 @@ export class ResultMap {
     this.view.note({ at: [lat.toFixed(6), lng.toFixed(6), this.map.getZoom().toFixed(2), Math.round(this.map.getBearing())].join("_") });
   }
 
-  /** One step at a time: MapLibre forgets a change of tiles that falls in the same frame as one of style. */
+  /** One step at a time: MapLibre keeps a tile's old data if its address changes while it is being loaded or restyled. */
   private async drawResults(): Promise<void> {
+    await this.tilesSettled();
     const { layer, test, filters, catalogue } = this.scene!;
     if (!layer && !this.map.getSource(SOURCE)) return;
     const url = location.origin + apiUrl("tiles/{z}/{x}/{y}.mvt", { ...filters, quantity: layer?.key, v: catalogue.version });
@@ -156,9 +158,15 @@ export class ResultMap {
     const tiles = `${url} ${this.failedTiles}`;
     const source = this.map.getSource<VectorTileSource>(SOURCE);
     if (!source) this.map.addSource(SOURCE, { type: "vector", tiles: [url], maxzoom: LARGEST_TILE_ZOOM });
-    if (layer) await this.setLayers(resultLayers(layer, test, this.roadMap.layers));
-    if (source && tiles !== this.drawn.tiles) await setTiles(source, url);
+    if (source && tiles !== this.drawn.tiles) await setTiles(source, url).then(() => this.tilesSettled());
     this.drawn.tiles = tiles;
+    if (layer) await this.setLayers(resultLayers(layer, test, this.roadMap.layers));
+  }
+
+  private async tilesSettled(): Promise<void> {
+    while (this.map.getSource(SOURCE) && !this.map.isSourceLoaded(SOURCE)) {
+      await new Promise((resolve) => setTimeout(resolve, SETTLE_CHECK_MS));
+    }
   }
 
   private async setLayers(layers: LayerSpecification[]): Promise<void> {

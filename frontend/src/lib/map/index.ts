@@ -116,7 +116,7 @@ export async function createRoadMap(container: HTMLElement, options: RoadMapOpti
   const map = new Map({
     container,
     // With no `glyphs` address, MapLibre draws text from the page's own font.
-    style: { version: 8, sources: {}, layers: [] },
+    style: { version: 8, sources: {}, layers: [], transition: { duration: 0 } },
     center: [0, 20],
     zoom: 1,
     maxZoom: 22,
