@@ -14,6 +14,7 @@ SPEC_NAMES = {
     "readings": "workers.texture.readings.spec:SPEC",
     "road": "workers.geometry.road.spec:SPEC",
 }
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def spec_named(name: str) -> MethodSpec:
@@ -27,6 +28,7 @@ def recognise(files: Sequence[InputFile]) -> Inspection:
     refuse_empty(files)
     found = [look for name in SPEC_NAMES if (look := spec_named(name).recognise(files))]
     if not found:
+        _refuse_damaged_workbook(files[0])
         raise CannotRead(
             "unknown_kind",
             f"{files[0].name} does not look like a laser profile, a surface scan, a photo, a "
@@ -34,3 +36,12 @@ def recognise(files: Sequence[InputFile]) -> Inspection:
             "which of those it is to learn what it lacks.",
         )
     return max(found, key=lambda look: look.confidence)
+
+
+def _refuse_damaged_workbook(file: InputFile) -> None:
+    """Its own fault says more than "unknown kind" would."""
+    if file.suffix in WORKBOOK_SUFFIXES:
+        # Imported here, since the web process reads this module for its names alone.
+        from workers.formats.workbooks import sheet_names
+
+        sheet_names(file)

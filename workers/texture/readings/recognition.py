@@ -14,18 +14,12 @@ from workers.texture.readings.vocabulary import is_known_heading
 
 RECOGNISED, PLACED, PLAUSIBLE = 0.8, 0.5, 0.3
 PREVIEW_ROWS = 8
-_WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def recognise(files: Sequence[InputFile]) -> Inspection | None:
     try:
         layouts = sheet_layouts(files[0], is_known_heading) if len(files) == 1 else []
-    except Refusal as refusal:
-        # No other method reads a file that is named as a workbook, so its fault is the answer.
-        if refusal.code == "bad_workbook" and files[0].name.lower().endswith(_WORKBOOK_ENDINGS):
-            raise
-        return None
-    except OSError:
+    except (Refusal, OSError):
         return None
     sheets = [layout.sheet for layout in layouts if layout.sheet]
     looks = [_inspect(layout, sheets) for layout in layouts if _is_plausible(layout)]
