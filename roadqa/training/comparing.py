@@ -29,7 +29,7 @@ def start_comparison(access: Access, trainable: Trainable, numbers: Sequence[int
     offers = chosen_offers(offers_for(access, trainable), None)
     versions = _versions(access, trainable.method, numbers)
     learnt = {source for version in versions for source in version.card.sources}
-    seen = {offer.example.group for offer in offers if learnt.intersection(offer.example.sources)}
+    seen = {offer.example.group for offer in offers if offer.example.is_among(learnt)}
     unseen = [offer for offer in offers if offer.example.group not in seen]
     if not unseen:
         raise Refusal(

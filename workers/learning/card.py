@@ -67,4 +67,4 @@ class Card(Part):
     limits: list[str] = []
 
     def has_seen(self, example: Example) -> bool:
-        return not set(example.sources).isdisjoint(self.sources)
+        return example.is_among(self.sources)

@@ -1,5 +1,6 @@
 """A data set is a folder with a `manifest.json`. The app trains from what it would export."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -21,10 +22,17 @@ class Example(BaseModel):
     files: dict[str, str]
     # Hashes of the originals, by which a model knows its own training data anywhere.
     sources: list[str] = []
+    # Hashes of other originals of this specimen that some model has learnt from. They may be in no
+    # example: a test that was retracted, or not chosen this time.
+    related_sources: list[str] = []
     # What errors are broken down by, such as {"mix type": "sma"}.
     tags: dict[str, str] = {}
     # Known values and whatever else the method needs to use the files.
     facts: dict[str, float | str] = {}
+
+    def is_among(self, learnt: Iterable[str]) -> bool:
+        """Whether any of these hashes is of its specimen."""
+        return not {*self.sources, *self.related_sources}.isdisjoint(learnt)
 
 
 class Manifest(BaseModel):

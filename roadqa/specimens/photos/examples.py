@@ -9,6 +9,7 @@ from roadqa.results.artefacts import artefact_path
 from roadqa.results.models import Analysis, Test
 from roadqa.specimens.photos.comparing import REACH
 from roadqa.specimens.photos.spots import spots_of
+from roadqa.training.models import ModelVersion
 from roadqa.training.registry import Candidate, Trainable
 from roadqa.uploads.models import original_path
 from workers.formats.photo_names import PHOTO_SUFFIXES
@@ -20,11 +21,34 @@ Analysed = tuple[Test, Analysis]
 
 
 def candidates(projects: Sequence[Project]) -> Iterator[Candidate]:
-    current = Test.objects.filter(project__in=projects, analysis__state=Analysis.State.CURRENT)
-    chosen = current.filter(method__in=("photoset", "photo", "scan")).order_by("pk")
-    tests = list(chosen.select_related("analysis", "mix", "submission"))
-    spots, scans = spots_of(tests), defaultdict(list)
+    """Retracted tests teach nothing, but still tell which spots a model knows."""
+    chosen = Test.objects.filter(project__in=projects, method__in=("photoset", "photo", "scan"))
+    tests = list(chosen.select_related("analysis", "mix", "submission").order_by("pk"))
     analysed = [(test, test.analysis) for test in tests if test.analysis]
+    spots = spots_of(tests)
+    learnt = _learnt_by_spot(projects, analysed, spots)
+    current = [each for each in analysed if each[1].state == Analysis.State.CURRENT]
+    for candidate in _candidates_among(current, spots):
+        candidate.example.related_sources = sorted(learnt[spots[candidate.test_id]])
+        yield candidate
+
+
+def _learnt_by_spot(
+    projects: Sequence[Project], analysed: list[Analysed], spots: dict[int, int]
+) -> dict[int, set[str]]:
+    """For each model that learnt from a spot, one of the originals that it learnt there."""
+    spot_of = {source: spots[test.pk] for test, it in analysed for source in it.input_hashes}
+    organisations = {project.organisation_id for project in projects}
+    versions = ModelVersion.objects.filter(organisation__in=organisations, method=LEARNER.method)
+    learnt = defaultdict(set)
+    for sources in versions.values_list("card_json__sources", flat=True):
+        for spot, source in {spot_of[it]: it for it in sources or () if it in spot_of}.items():
+            learnt[spot].add(source)
+    return learnt
+
+
+def _candidates_among(analysed: list[Analysed], spots: dict[int, int]) -> Iterator[Candidate]:
+    scans = defaultdict(list)
     for test, analysis in analysed:
         if test.method == "scan" and test.test_point_id and HEIGHTS in analysis.artefacts:
             scans[test.test_point_id].append((test, analysis))

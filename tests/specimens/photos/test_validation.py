@@ -2,15 +2,18 @@ import numpy as np
 import pytest
 
 from roadqa.projects.access import Access
+from roadqa.results.editing import retract_tests
 from roadqa.results.submitting import submit
 from roadqa.specimens.photos import validating
 from roadqa.specimens.photos.comparing import Comparison
-from roadqa.specimens.photos.examples import candidates
+from roadqa.specimens.photos.examples import TRAINABLE, candidates
 from roadqa.specimens.settings.methods import save_method_settings
+from roadqa.training.comparing import start_comparison
 from roadqa.training.models import ModelVersion
 from roadqa.training.versions import starter_version
 from tests.fixtures.people import api_as, signed_in
 from tests.fixtures.results import wavy_scan
+from workers.learning.split import split_examples
 from workers.refusals import Refusal
 
 MPD_MM = np.linspace(0.5, 1.6, 12)
@@ -154,3 +157,26 @@ def test_examples_keep_each_spot_in_one_group(project, site, send, photograph):
     hashes = [each.files.get().upload.sha256 for each in (scanned.submission, scan)]
     assert found[scanned.pk].example.sources == hashes
     assert all(path.is_file() for each in found.values() for path in each.files.values())
+
+
+def test_a_spot_stays_learnt_when_its_photoset_is_retracted_and_taken_again(
+    project, manager, site, photograph
+):
+    learnt = [photograph(point, 1, "photoset") for point in "ABC"]
+    sources = [source for test in learnt for source in test.analysis.input_hashes]
+    version = ModelVersion.objects.create(
+        organisation=project.organisation,
+        method="photo",
+        number=1,
+        sha256="1" * 64,
+        origin=ModelVersion.Origin.TRAINED,
+        card_json=starter_version("photo").card_json | {"sources": sources},
+    )
+    retract_tests(project, learnt, manager, "Taken again.")
+    *_, new = [photograph(point, 1, "photoset", "b") for point in "ABCD"]
+
+    compared = start_comparison(Access(manager, project), TRAINABLE, [0, 1]).data_set
+    assert [each["test"] for each in compared.members.values()] == [new.pk]
+    examples = [each.example for each in candidates([project])]
+    assert [version.card.has_seen(each) for each in examples] == [True, True, True, False]
+    assert split_examples(examples, version.card).test == examples[-1:]
