@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pkgutil import resolve_name
 
 from workers.contract import InputFile, Inspection, MethodSpec, refuse_empty
+from workers.learning.model import MODEL_SUFFIX
 from workers.refusals import CannotRead, Refusal
 
 SPEC_NAMES = {
@@ -26,6 +27,7 @@ def spec_named(name: str) -> MethodSpec:
 
 def recognise(files: Sequence[InputFile]) -> Inspection:
     refuse_empty(files)
+    _refuse_model(files[0])
     found = [look for name in SPEC_NAMES if (look := spec_named(name).recognise(files))]
     if not found:
         _refuse_damaged_workbook(files[0])
@@ -36,6 +38,15 @@ def recognise(files: Sequence[InputFile]) -> Inspection:
             "which of those it is to learn what it lacks.",
         )
     return max(found, key=lambda look: look.confidence)
+
+
+def _refuse_model(file: InputFile) -> None:
+    if file.suffix == MODEL_SUFFIX:
+        raise CannotRead(
+            "is_a_model",
+            f"{file.name} is a trained model, not a test. A manager can add it under Models, with "
+            "Import a model.",
+        )
 
 
 def _refuse_damaged_workbook(file: InputFile) -> None:

@@ -145,3 +145,8 @@ def test_a_file_cut_anywhere_gives_a_refusal_or_finite_values(tmp_path, method, 
     except Refusal:
         return
     assert np.isfinite(list(values.values())).all()
+
+
+def test_a_model_among_the_tests_is_told_where_to_go(tmp_path):
+    with pytest.raises(Refusal, match="under Models, with Import a model"):
+        recognise(stored(tmp_path, "Ours.RQMODEL", b"PK\x03\x04"))
