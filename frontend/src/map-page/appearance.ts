@@ -29,7 +29,7 @@ export function colourScale(layer: Layer): ColourScale {
   };
 }
 
-export type Shape = "circle" | "diamond" | "square" | "triangle";
+export type Shape = "circle" | "diamond" | "square" | "triangle" | "wedge";
 
 interface Mark {
   shape: Shape;
@@ -41,6 +41,7 @@ export const METHOD_MARKS: Record<string, Mark> = {
   readings: { shape: "circle", isNarrow: false },
   profile: { shape: "diamond", isNarrow: true },
   scan: { shape: "square", isNarrow: false },
+  photo: { shape: "wedge", isNarrow: false },
 };
 export const OTHER_MARK: Mark = { shape: "triangle", isNarrow: false };
 
@@ -59,6 +60,7 @@ export const OUTLINES: Record<Shape, [number, number][]> = {
   diamond: regular(4, 1.25, 0),
   square: regular(4, 1.45, 0.5),
   triangle: regular(3, 1.45, 0),
+  wedge: regular(3, 1.45, 0.5),
 };
 
 function regular(corners: number, radius: number, turn: number): [number, number][] {
