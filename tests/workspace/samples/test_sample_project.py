@@ -3,13 +3,19 @@ from django.db.models import Avg
 
 from roadqa.accounts.models import Organisation, User
 from roadqa.accounts.setup import needs_setup
+from roadqa.projects.access import Access
 from roadqa.projects.models import Project
 from roadqa.results.models import OwnQuantity
 from roadqa.specimens.models import ColumnMapping
+from roadqa.specimens.photos.examples import TRAINABLE
+from roadqa.training.choosing import freeze, offers_for
+from roadqa.training.data_sets import laid_out
 from roadqa.uploads.models import project_folder
 from roadqa.workspace.samples.adding import sample_for, sample_with_users
 from roadqa.workspace.samples.removal import remove_sample
 from tests.fixtures.people import api_as, signed_in
+from workers.contract import ignore_progress
+from workers.texture.photo.pairs import read_pairs
 
 
 def test_one_click_gives_the_whole_story_and_one_more_removes_it(
@@ -36,7 +42,11 @@ def test_one_click_gives_the_whole_story_and_one_more_removes_it(
     assert sample.tests.filter(method="scan").exclude(test_point=None).count() == 18
 
     photos = sample.tests.filter(method="photo", source="point", tested_on="2025-06-18")
-    assert photos.exclude(mix=None).count() == 12
+    assert photos.exclude(mix=None).count() == 18
+    access = Access(manager, sample)
+    with laid_out(freeze(access, TRAINABLE, offers_for(access, TRAINABLE))) as dataset:
+        pairs, left_out = read_pairs(dataset, dataset.manifest.examples, ignore_progress)
+    assert (len(pairs), left_out) == (6, []), "each scan lies over its photo"
 
     patch = sample.measurements.filter(
         method="profile", quantity="mpd_mm", from_m__gte=1475, to_m__lte=1525

@@ -1,4 +1,4 @@
-"""Single photos of the frame, at twelve test points. Each is named after its point."""
+"""Single photos of the frame, at 18 test points. Each is named after its point."""
 
 import datetime
 import io
@@ -10,28 +10,25 @@ from PIL import ExifTags, Image
 
 from roadqa.workspace.samples import scene
 from roadqa.workspace.samples.methods.road import lonlat_at
-from roadqa.workspace.samples.methods.scan import SCANNED
+from roadqa.workspace.samples.methods.scan import PAIRED, SCANNED
+from roadqa.workspace.samples.methods.stones import stones_at
 from roadqa.workspace.samples.parts import SampleFile
-from workers.texture.frame.layout import PAPERS_MM, WINDOW_MM
+from workers.texture.frame.layout import PAPERS_MM
 from workers.texture.frame.sheet import frame_png
 from workers.texture.photo.simulation.camera import photograph
 from workers.texture.photo.simulation.fields import PITCH_MM
 from workers.texture.photo.simulation.lighting import albedo_of, radiance_of
-from workers.texture.photo.simulation.surface import MIXES, Surface, lay_surface
-from workers.texture.synthetic import mean_profile_depth_mm
 
-# The scans are of other stones, so a photo beside one would be a false training example.
+# Twelve points that no model learns from, which is as many as validating one takes.
 UNSCANNED = [spot for spot in scene.SPOTS if spot not in SCANNED]
 PHOTOGRAPHED = [spot for number, spot in enumerate(UNSCANNED) if number % 3 < 2]
-# The pavement reaches this far under the paper.
-OVERLAP_MM = 2
 WHEEL_PATH_M, ACCURACY_M = 2.6, 4.0
 Gps = ExifTags.GPS
 STARTED_AT, PACE = datetime.time(8, 30), datetime.timedelta(seconds=15)
 
 
 def files() -> Iterator[SampleFile]:
-    for spot in PHOTOGRAPHED:
+    for spot in sorted((*PHOTOGRAPHED, *PAIRED), key=lambda spot: spot.station_m):
         details = {"mix": spot.surface.mix, "instrument": "Simulated phone", "purpose": "trial"}
         yield SampleFile(f"sample-photo-{spot.name}.jpg", _jpeg(spot, _exif(spot)), details)
 
@@ -69,22 +66,9 @@ def _sheet() -> Image.Image:
 
 
 def _pavement(spot: scene.Spot) -> np.ndarray:
-    """The stones are sized to give about the spot's depth, and their heights are then trimmed."""
-    size_mm = spot.surface.nominal_size_mm
-    surface = _laid(spot, size_mm * _shortfall(spot, _laid(spot, size_mm)))
-    heights_mm = surface.heights_mm * _shortfall(spot, surface)
+    surface, heights_mm = stones_at(spot)
     rng = np.random.default_rng([4, int(spot.station_m)])
     return photograph(rng, radiance_of(rng, heights_mm, albedo_of(rng, surface), False), False)
-
-
-def _laid(spot: scene.Spot, size_mm: float) -> Surface:
-    rng = np.random.default_rng([3, int(spot.station_m)])
-    columns, rows = (round((side_mm + 2 * OVERLAP_MM) / PITCH_MM) for side_mm in WINDOW_MM)
-    return lay_surface(rng, (rows, columns), MIXES[spot.surface.kind], size_mm)
-
-
-def _shortfall(spot: scene.Spot, surface: Surface) -> float:
-    return spot.mpd_mm / mean_profile_depth_mm(surface.heights_mm[::8], PITCH_MM)
 
 
 def _exif(spot: scene.Spot) -> Image.Exif:
