@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Max, Min
+from django.db.models import Count, Max, Min, Q
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 from roadqa.jobs.queue import retry
 from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project, Role
+from roadqa.results.models import Analysis
 from roadqa.specimens.photos import sets
 from roadqa.specimens.photos.models import PhotoDrop
 from roadqa.specimens.settings import methods
@@ -37,9 +38,10 @@ def photos(request: ProjectRequest, project: Project) -> HttpResponse:
         is_behind = methods.outdated_files(project)
         return redirect("project-methods" if is_behind else "photos", project.pk)
     drops = project.photo_drops.select_related("created_by").order_by("-pk")
+    is_current = Q(photos__submission__tests__analysis__state=Analysis.State.CURRENT)
     counted = drops.annotate(
-        count=Count("photos"),
-        test_count=Count("photos__submission", distinct=True),
+        count=Count("photos", distinct=True),
+        test_count=Count("photos__submission__tests", distinct=True, filter=is_current),
         first=Min("photos__clock"),
         last=Max("photos__clock"),
     )

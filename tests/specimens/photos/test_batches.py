@@ -61,6 +61,13 @@ def test_a_drop_becomes_placed_measured_tests_and_a_bad_photo_does_not_sink_it(
     assert b"Exif" not in thumbnail
 
 
+def test_a_batch_lists_only_the_tests_that_count(project, drop, viewer, manager, readings):
+    drop([*photoset(0), *photoset(1)])
+    retract_tests(project, [project.tests.first()], manager, "Wet.")
+    (batch,) = signed_in(viewer).get(f"/projects/{project.pk}/photos/").context["page"]
+    assert (batch.count, batch.test_count) == (6, 1)
+
+
 def test_a_view_that_is_left_out_says_why(project, technician, uploaded, run_jobs):
     files = uploaded([*photoset(0), ("cut.jpg", photoset(0)[0][1][:900])])
     submit(project, technician, files, method="photoset")
