@@ -25,7 +25,7 @@ def test_a_days_photos_reach_the_map_and_are_not_counted_twice(tmp_path, page):
         page.locator("#add-files").set_input_files(sorted(day.iterdir()))
 
         batch = page.locator("#tray [data-photos]")
-        expect(batch).to_contain_text("2 sets and 0 single photos: 2 done", timeout=PATIENCE_MS)
+        expect(batch).to_contain_text("2 sets: 2 done", timeout=PATIENCE_MS)
         expect(batch).to_contain_text("cut.jpg is damaged")
         expect(page.locator("#tray")).to_contain_text("In which lane were these 2 tests")
         batch.get_by_role("link", name="Show on map").click()

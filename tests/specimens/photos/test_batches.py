@@ -48,7 +48,7 @@ def test_a_drop_becomes_placed_measured_tests_and_a_bad_photo_does_not_sink_it(
 
     client, photos = signed_in(viewer), f"/projects/{project.pk}/photos/"
     card = client.get(f"{photos}batches/{made.pk}/card/").text
-    assert "2 sets and 0 single photos: <strong>2 done" in card
+    assert "<p>2 sets: <strong>2 done" in card
     assert "3 need attention" in card
     assert client.get(f"{photos}batches/{made.pk}/").text.count("Set of 3") == 2
     assert "9 photos" in client.get(photos).text
