@@ -39,6 +39,16 @@ def learnt_from(version: ModelVersion, sources: Collection[str]) -> bool:
     return not set(sources).isdisjoint(version.card.sources)
 
 
+def why_never_valid(version: ModelVersion) -> Refusal | None:
+    if version.origin != ModelVersion.Origin.IMPORTED:
+        return None
+    return Refusal(
+        "imported_model",
+        "An imported model stays indicative, since nobody here can tell what it learnt from. "
+        "Train a version from it on your own tests, and validate that.",
+    )
+
+
 @transaction.atomic
 def record_validation(
     access: Access, method: str, model_hash: str, evidence: Evidence
@@ -86,12 +96,8 @@ def standing_validation(
 def _check(version: ModelVersion | None, evidence: Evidence) -> None:
     if version is None:
         raise Refusal("unknown_model", "That model is no longer here. Rerun the tests first.")
-    if version.origin == ModelVersion.Origin.IMPORTED:
-        raise Refusal(
-            "imported_model",
-            "An imported model stays indicative, since nobody here can tell what it learnt from. "
-            "Train a version from it on your own tests, and validate that.",
-        )
+    if refusal := why_never_valid(version):
+        raise refusal
     if learnt_from(version, evidence.sources):
         raise Refusal(
             "learnt_from_evidence",

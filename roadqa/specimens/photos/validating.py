@@ -11,7 +11,12 @@ from roadqa.specimens.photos.comparing import Comparison
 from roadqa.specimens.photos.correcting import Correction
 from roadqa.training.models import Validation
 from roadqa.training.rights import require_model_manager
-from roadqa.training.validations import Evidence, record_validation, standing_validation
+from roadqa.training.validations import (
+    Evidence,
+    record_validation,
+    standing_validation,
+    why_never_valid,
+)
 from roadqa.training.versions import version_in_use, version_numbered
 from workers.refusals import Refusal
 from workers.statistics.agreement import Calibration
@@ -41,6 +46,8 @@ def validation_of(comparison: Comparison) -> Validation | None:
 
 def obstacle(comparison: Comparison) -> Refusal | None:
     """What stands in the way, whatever the tolerance."""
+    if comparison.version and (refusal := why_never_valid(comparison.version)):
+        return refusal
     fit, count = comparison.calibration, len({each.point_id for each in comparison.pairs})
     if count < FEWEST_POINTS:
         return Refusal(

@@ -16,7 +16,7 @@ from roadqa.specimens.photos import validating
 from roadqa.specimens.photos.agreement_api import SubjectSerializer, comparison_of
 from roadqa.specimens.photos.comparing import REACH, Comparison
 from roadqa.training.rights import why_not_manage_models
-from roadqa.training.versions import versions_of
+from roadqa.training.versions import version_in_use, versions_of
 from roadqa.ui.feedback import refusals_on
 from roadqa.workspace.learning.rerunning import awaiting_rerun
 from workers.texture.quantities import MTD
@@ -50,6 +50,7 @@ def agreement(request: ProjectRequest, project: Project) -> HttpResponse:
         "form": form,
         "depth": depth,
         "versions": versions_of(project.organisation, "photo"),
+        "in_use": version_in_use(project.organisation, "photo"),
         "why_not": why_not_manage_models(request.access),
         "outdated_count": awaiting_rerun(project, "photo").count(),
         "fewest_points": validating.FEWEST_POINTS,

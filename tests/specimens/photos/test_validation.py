@@ -50,6 +50,17 @@ def survey(site, send, photograph):
     return of
 
 
+def first_version(project, origin, sources=()):
+    return ModelVersion.objects.create(
+        organisation=project.organisation,
+        method="photo",
+        number=1,
+        sha256="1" * 64,
+        origin=origin,
+        card_json=starter_version("photo").card_json | {"sources": sources},
+    )
+
+
 def values_of(test):
     return {each.quantity: each for each in test.measurements.filter(is_current=True)}
 
@@ -164,14 +175,7 @@ def test_a_spot_stays_learnt_when_its_photoset_is_retracted_and_taken_again(
 ):
     learnt = [photograph(point, 1, "photoset") for point in "ABC"]
     sources = [source for test in learnt for source in test.analysis.input_hashes]
-    version = ModelVersion.objects.create(
-        organisation=project.organisation,
-        method="photo",
-        number=1,
-        sha256="1" * 64,
-        origin=ModelVersion.Origin.TRAINED,
-        card_json=starter_version("photo").card_json | {"sources": sources},
-    )
+    version = first_version(project, ModelVersion.Origin.TRAINED, sources)
     retract_tests(project, learnt, manager, "Taken again.")
     *_, new = [photograph(point, 1, "photoset", "b") for point in "ABCD"]
 
@@ -180,3 +184,13 @@ def test_a_spot_stays_learnt_when_its_photoset_is_retracted_and_taken_again(
     examples = [each.example for each in candidates([project])]
     assert [version.card.has_seen(each) for each in examples] == [True, True, True, False]
     assert split_examples(examples, version.card).test == examples[-1:]
+
+
+def test_the_page_says_what_keeps_a_version_from_being_validated(project, manager):
+    version = first_version(project, ModelVersion.Origin.IMPORTED)
+    client, page = signed_in(manager), f"/projects/{project.pk}/photos/agreement/"
+    assert "not in use" not in client.get(page).text
+    text = client.get(f"{page}?version=1").text
+    assert "This version is not in use" in text
+    assert "can validate" not in text
+    assert validating.obstacle(Comparison(project, "photo", version)).code == "imported_model"
