@@ -123,7 +123,7 @@ class Comparison:
             method=self.method, quantity=MPD.key, analysis__model_hash=model_hash
         )
         patches = at_points.filter(method=SAND_PATCH.method, quantity=MTD.key, basis=Basis.MEASURED)
-        paired = pair(_table(photos), _table(patches), REACH).pairs
+        paired = pair(_table(photos), _table(patches), REACH).pairs.sort("point_name", "test")
         return [self._pair(row) for row in paired.iter_rows(named=True)]
 
     def _pair(self, row: dict[str, Any]) -> Pair:

@@ -194,3 +194,10 @@ def test_the_page_says_what_keeps_a_version_from_being_validated(project, manage
     assert "This version is not in use" in text
     assert "can validate" not in text
     assert validating.obstacle(Comparison(project, "photo", version)).code == "imported_model"
+
+
+def test_pairs_are_listed_by_test_point(project, survey, photograph):
+    survey(SAND_MM[:3])
+    for point in ("P2", "P0", "P1"):
+        photograph(point, 1, "photoset")
+    assert [each.point for each in Comparison(project, "photoset").pairs] == ["P0", "P1", "P2"]
