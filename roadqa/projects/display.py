@@ -20,7 +20,7 @@ class Shown:
     decimals: int
 
     def number(self, value: float | None) -> str:
-        return "" if value is None else f"{value * self.factor:,.{self.decimals}f}"
+        return "" if value is None else f"{value * self.factor:z,.{self.decimals}f}"
 
     def text(self, value: float | None) -> str:
         return "" if value is None else f"{self.number(value)} {self.unit}".strip()
