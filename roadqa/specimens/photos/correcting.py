@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from roadqa.results.findings import Analysed
-from roadqa.results.models import Submission
+from roadqa.results.models import Analysis, Submission, Test
 from roadqa.training.models import Validation
 from workers.contract import Basis, Notice, Outcome
 from workers.texture.quantities import MPD, MTD
@@ -19,6 +19,8 @@ class Correction:
     slope: float
     least_mpd_mm: float
     most_mpd_mm: float
+    # Whether any photo that it was checked on had its width typed, in place of the frame.
+    has_typed_widths: bool
 
     def covers(self, mpd_mm: float) -> bool:
         return self.least_mpd_mm <= mpd_mm <= self.most_mpd_mm
@@ -31,8 +33,9 @@ def apply_validation(submission: Submission, outcome: Outcome, validation: Valid
     if (mpd_mm := outcome.values.get(MPD.key)) is None or validation.correction is None:
         return
     correction = Correction(**validation.correction)
-    if not correction.covers(mpd_mm):
-        outcome.warnings.append(_outside(correction, mpd_mm))
+    if cause := _why_not(submission, validation, correction, mpd_mm):
+        message = f"{cause} MTD is therefore uncorrected and indicative."
+        outcome.warnings.append(Notice("outside_validation", message))
         return
     outcome.values |= {UNCORRECTED: outcome.values[MTD.key], MTD.key: correction.mtd_mm(mpd_mm)}
     outcome.other_bases[MTD.key] = Basis.VALIDATED
@@ -46,10 +49,18 @@ def uncertainty_of(quantity: str, analysed: Analysed) -> float | None:
     return analysed.validation.error if analysed.validation and is_validated else None
 
 
-def _outside(correction: Correction, mpd_mm: float) -> Notice:
-    return Notice(
-        "outside_validation",
-        f"The model was checked where it reads an MPD of {correction.least_mpd_mm:.2f} to "
-        f"{correction.most_mpd_mm:.2f} mm, and reads {mpd_mm:.2f} mm here. MTD is therefore "
-        "uncorrected and indicative. Take a photoset or a sand patch at this spot.",
-    )
+def _why_not(
+    submission: Submission, validation: Validation, correction: Correction, mpd_mm: float
+) -> str:
+    evidence = Test.objects.filter(pk__in=[*validation.test_ids, *validation.reference_test_ids])
+    if evidence.filter(analysis__state=Analysis.State.RETRACTED).exists():
+        return "A test behind the model's validation was retracted, so it must be validated again."
+    if "width_mm" in submission.settings and not correction.has_typed_widths:
+        return "The model was checked only with the frame, and this photo's width was typed."
+    if not correction.covers(mpd_mm):
+        return (
+            f"The model was checked where it reads an MPD of {correction.least_mpd_mm:.2f} to "
+            f"{correction.most_mpd_mm:.2f} mm, and reads {mpd_mm:.2f} mm here, so this spot needs "
+            "a photoset or a sand patch."
+        )
+    return ""

@@ -104,4 +104,6 @@ def _evidence(comparison: Comparison, fit: Calibration, tolerance_mm: float) -> 
 def _correction(comparison: Comparison, fit: Calibration) -> Correction:
     at_0, at_1 = (fit.intercept + fit.slope * comparison.conversion.mtd_mm(mm) for mm in (0, 1))
     depths_mm = [each.mpd_mm for each in comparison.pairs]
-    return Correction(at_0, at_1 - at_0, min(depths_mm), max(depths_mm))
+    photos = comparison.project.tests.filter(pk__in=[each.test for each in comparison.pairs])
+    has_typed_widths = photos.filter(analysis__settings__has_key="width_mm").exists()
+    return Correction(at_0, at_1 - at_0, min(depths_mm), max(depths_mm), has_typed_widths)

@@ -24,12 +24,14 @@ SAND_MM = 0.1 + 1.25 * (0.2 + 0.8 * MPD_MM) + SCATTER_MM
 
 @pytest.fixture
 def photograph(project, technician, uploaded, readings, run_jobs):
-    def at(point, mpd_mm, method="photo", take="", **details):
+    def at(point, mpd_mm, method="photo", take="", settings=None, **details):
         name = f"{method} {point}{take}.jpg"
         readings[name] = float(mpd_mm)
         files = uploaded([(name, name.encode())])
         details |= {"point": point, "date": "2026-05-04"}
-        submission, _ = submit(project, technician, files, method=method, details=details)
+        submission, _ = submit(
+            project, technician, files, method=method, settings=settings, details=details
+        )
         run_jobs()
         return submission.tests.get()
 
@@ -201,3 +203,17 @@ def test_pairs_are_listed_by_test_point(project, survey, photograph):
     for point in ("P2", "P0", "P1"):
         photograph(point, 1, "photoset")
     assert [each.point for each in Comparison(project, "photoset").pairs] == ["P0", "P1", "P2"]
+
+
+def test_a_validation_covers_neither_typed_widths_nor_retracted_evidence(
+    project, manager, survey, photograph
+):
+    def basis_of_another(take, **settings):
+        return values_of(photograph("P3", 1.0, take=take, settings=settings))["mtd_mm"].basis
+
+    survey()
+    validating.validate(Access(manager, project), 0.1)
+    assert basis_of_another("b") == "validated"
+    assert basis_of_another("c", width_mm=200) == "indicative"
+    retract_tests(project, project.tests.filter(method="readings", name="P0"), manager, "Wet sand")
+    assert basis_of_another("d") == "indicative"
