@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class InterlabConfig(AppConfig):
+    name = "roadqa.interlab"
