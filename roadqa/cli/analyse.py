@@ -45,7 +45,7 @@ def analyse(
     try:
         spec = spec_named(method)
         files = [readable(path) for path in paths]
-        outcome, seconds = _timed_run(spec, files, settings, _model_for(spec, model))
+        outcome, seconds = _timed_run(spec, files, settings, _model_for(spec, settings, model))
         result = _result(spec, outcome, seconds)
         if out:
             _write_folder(out, outcome, result)
@@ -54,8 +54,8 @@ def analyse(
     click.echo(json.dumps(result, allow_nan=False) if as_json else summary_text(spec, outcome))
 
 
-def _model_for(spec: MethodSpec, path: str | None) -> Model | None:
-    if spec.learner:
+def _model_for(spec: MethodSpec, settings: Mapping[str, str], path: str | None) -> Model | None:
+    if spec.learner and (path or spec.learner.needs_model(spec.parse_settings(settings))):
         return load_model(spec.learner, readable(path) if path else None)
     if path is not None:
         raise Refusal("takes_no_model", f"{spec.name} uses no trained model. Leave out --model.")

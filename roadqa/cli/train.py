@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping
+from itertools import zip_longest
 from pathlib import Path
 
 import click
@@ -9,10 +10,9 @@ import click
 from roadqa.cli.local_files import readable
 from roadqa.cli.options import set_option
 from roadqa.cli.summary import refuse
-from workers.learning.card import Card, Epoch
-from workers.learning.dataset import Dataset
+from workers.learning.card import Card, Epoch, Table
 from workers.learning.learner import LearnerSpec
-from workers.learning.training import load_model, train_model
+from workers.learning.training import load_model, open_dataset, train_model
 from workers.methods import spec_named
 from workers.refusals import Refusal
 
@@ -39,8 +39,9 @@ def train(
     try:
         learner = _learner_of(method)
         first = load_model(learner, readable(start)) if start else None
+        dataset = open_dataset(learner, folder)
         card, packed = train_model(
-            learner, Dataset.open(folder), settings, work_folder, first, on_epoch=_show_epoch
+            learner, dataset, settings, work_folder, first, on_epoch=_show_epoch
         )
         out.write_bytes(packed)
     except Refusal as refusal:
@@ -76,3 +77,15 @@ def _show_card(learner: LearnerSpec, card: Card, out: Path) -> None:
         if metric.key in figures:
             value = f"{figures[metric.key]:.{metric.decimals}f}"
             click.echo(f"  {metric.label}: {value} {metric.unit}".rstrip())
+    for table in card.all_tables:
+        _show_table(table)
+
+
+def _show_table(table: Table) -> None:
+    lines = [table.columns, *table.rows]
+    widths = [max(map(len, column)) for column in zip_longest(*lines, fillvalue="")]
+    click.echo(f"\n{table.title}")
+    for line in lines:
+        click.echo("  " + "  ".join(map(str.ljust, line, widths)).rstrip())
+    if table.note:
+        click.echo(f"  {table.note}")

@@ -34,7 +34,7 @@ def analyse(context: JobContext) -> None:
     method = METHODS[submission.method]
     given = method.project_settings(submission) | submission.settings
     method.prepare(submission)
-    used = model_to_use(submission.project.organisation, method.spec.learner)
+    used = model_to_use(submission.project.organisation, method.spec, given)
     outcome, given = _run(submission, given, stage(context.progress, 0, ANALYSIS_SHARE), used.model)
     deny_validated(outcome)
     if used.validation:

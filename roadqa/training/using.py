@@ -1,13 +1,14 @@
 """The model that an analysis runs with."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from roadqa.accounts.models import Organisation
 from roadqa.training.models import Validation
 from roadqa.training.validations import standing_validation
 from roadqa.training.versions import load_version, model_in_use
-from workers.contract import Basis, Outcome
-from workers.learning.learner import LearnerSpec
+from workers.contract import Basis, MethodSpec, Outcome
 from workers.learning.model import Model
 
 
@@ -19,11 +20,17 @@ class ModelUsed:
     validation: Validation | None = None
 
 
-def model_to_use(organisation: Organisation, learner: LearnerSpec | None) -> ModelUsed:
+def model_to_use(
+    organisation: Organisation, spec: MethodSpec, settings: Mapping[str, Any]
+) -> ModelUsed:
     """Only for workers: it loads the weights."""
+    learner = spec.learner
     if learner is None:
         return ModelUsed()
-    model = load_version(learner, model_in_use(organisation, learner.method))
+    version = model_in_use(organisation, learner.method)
+    if version is None and not learner.needs_model(spec.parse_settings(settings)):
+        return ModelUsed()
+    model = load_version(learner, version)
     if model is None:
         return ModelUsed()
     return ModelUsed(model, standing_validation(organisation, learner.method, model.sha256))

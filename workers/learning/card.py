@@ -28,6 +28,17 @@ class Score(Part):
     name: str
     tags: dict[str, str] = {}
     figures: Figures
+    # Counts that are only summed, such as the cells of a confusion matrix.
+    tallies: Figures = {}
+
+
+class Table(Part):
+    """Ready to show. The first cell of a row is its heading."""
+
+    title: str
+    columns: list[str]
+    rows: list[list[str]]
+    note: str = ""
 
 
 class Evaluation(Part):
@@ -37,6 +48,7 @@ class Evaluation(Part):
     # Tag, then the tag's value.
     by_tag: dict[str, dict[str, Figures]] = {}
     scores: list[Score] = []
+    tables: list[Table] = []
 
 
 class DataFacts(Part):
@@ -65,6 +77,12 @@ class Card(Part):
     # On the test part, which shaped nothing.
     evaluation: Evaluation
     limits: list[str] = []
+    # What training tried on the way, such as a search or a comparison of networks.
+    tables: list[Table] = []
+
+    @property
+    def all_tables(self) -> list[Table]:
+        return [*self.evaluation.tables, *self.tables]
 
     def has_seen(self, example: Example) -> bool:
         return example.is_among(self.sources)

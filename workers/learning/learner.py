@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from workers.contract import Progress, Settings
-from workers.learning.card import Epoch, Figures, Score
+from workers.learning.card import Epoch, Figures, Score, Table
 from workers.learning.dataset import Dataset, Example
 from workers.learning.model import Model
 from workers.learning.split import Split
@@ -42,10 +42,11 @@ class Trained:
     device: str
     curve: list[Epoch] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
 
 
 class Trainer(Protocol):
-    """The module that a `LearnerSpec` names."""
+    """The module that a `LearnerSpec` names. It may add `tabulate(scores) -> list[Table]`."""
 
     def train(self, task: Task) -> Trained: ...
 
@@ -73,3 +74,8 @@ class LearnerSpec:
     starter: Path | None = None
     # Whether training with these settings starts from the starter, when no model is named.
     starts_from_starter: Callable[[Any], bool] = lambda settings: False
+    # Whether an analysis with these settings falls back on the starter, when no model is named or
+    # promoted. If not, the method's entry gets None.
+    needs_model: Callable[[Any], bool] = lambda settings: True
+    # The dotted name of a function that makes a `Dataset` of a folder with no manifest.
+    folder_reader: str = ""

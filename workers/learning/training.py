@@ -10,7 +10,7 @@ from typing import Any
 
 from workers.contract import InputFile, Progress, ignore_progress, parse_settings, stage
 from workers.learning.card import Card, DataFacts, Epoch, Evaluation, Figures, Score
-from workers.learning.dataset import Dataset, Example
+from workers.learning.dataset import MANIFEST_NAME, Dataset, Example
 from workers.learning.learner import LearnerSpec, Task, Trained, Trainer
 from workers.learning.model import Model, pack_model, read_model
 from workers.learning.split import Split, split_examples
@@ -21,6 +21,12 @@ TRAINING_SHARE = 0.95
 
 def trainer_of(learner: LearnerSpec) -> Trainer:
     return resolve_name(learner.trainer)
+
+
+def open_dataset(learner: LearnerSpec, folder: Path) -> Dataset:
+    if learner.folder_reader and folder.is_dir() and not (folder / MANIFEST_NAME).exists():
+        return resolve_name(learner.folder_reader)(folder)
+    return Dataset.open(folder)
 
 
 def load_model(learner: LearnerSpec, file: InputFile | None = None) -> Model:
@@ -98,7 +104,8 @@ def evaluate(
         tag: {value: figures(some) for value, some in sorted(values.items())}
         for tag, values in tagged.items()
     }
-    return Evaluation(overall=figures(scores), by_tag=by_tag, scores=scores)
+    tables = trainer.tabulate(scores) if hasattr(trainer, "tabulate") else []
+    return Evaluation(overall=figures(scores), by_tag=by_tag, scores=scores, tables=tables)
 
 
 def _card(task: Task, trained: Trained) -> Card:
@@ -117,6 +124,7 @@ def _card(task: Task, trained: Trained) -> Card:
         curve=trained.curve,
         evaluation=Evaluation(overall={}),
         limits=trained.limits,
+        tables=trained.tables,
     )
 
 

@@ -29,6 +29,9 @@ def outdated(project: Project, method: str) -> QuerySet[Submission]:
         test__project=project, method=method, state=Analysis.State.CURRENT
     )
     old = current.exclude(Q(model_hash=model_hash) & Q(validation=validation))
+    if version and version.number == 0:
+        # They asked for no model, and would not get the starter on a rerun either.
+        old = old.exclude(model_hash="")
     return project.submissions.filter(method=method, pk__in=old.values("test__submission"))
 
 
