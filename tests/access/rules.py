@@ -95,5 +95,3 @@ RULES = [
     (VIEWER, TECHNICIAN, "api-test-points api-test-point"),
     (TECHNICIAN, TECHNICIAN, "test-point-new test-point-edit test-point-delete"),
 ]
-
-ALLOWED = {name: (read, write) for read, write, names in RULES for name in names.split()}

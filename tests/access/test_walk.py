@@ -14,10 +14,17 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
 from roadqa.jobs import sockets
-from tests.access.rules import ALLOWED, ANYONE, MEMBER, SIGNED_IN, VIEWER
+from tests.access.features import features
+from tests.access.rules import ANYONE, MEMBER, RULES, SIGNED_IN, VIEWER
 from tests.access.world import SECRET, build_world
 from tests.fixtures.people import signed_in
 
+ALLOWED = {
+    name: (read, write)
+    for rules in (RULES, *(feature.RULES for feature in features()))
+    for read, write, names in rules
+    for name in names.split()
+}
 PAGE_METHODS = ("GET", "POST")
 API_METHODS = (*PAGE_METHODS, "HEAD", "PUT", "PATCH", "DELETE")
 ROLES = ("viewer", "technician", "manager", "owner", "stranger", "administrator")

@@ -25,6 +25,7 @@ from roadqa.training.registry import TRAINABLES
 from roadqa.training.validations import record_validation
 from roadqa.uploads.store import store_upload
 from roadqa.uploads.transfers import start_transfer
+from tests.access.features import features
 from tests.fixtures.learning import add_specimens, evidence, trained
 from tests.fixtures.people import api_as, make_user
 from tests.fixtures.results import sine_profile
@@ -63,13 +64,14 @@ def build_world(project, people, send):
     other = people["stranger"].memberships.get().organisation.projects.create(name="Their own")
     ids = {"project_id": project.pk, "organisation_id": agency.pk, "user_id": subject.pk}
     special_ids = {}
-    for add in (_roads, _results, _models, _photos, _settings, _invitations):
+    core = (_roads, _results, _models, _photos, _settings, _invitations)
+    for add in (*core, *(feature.add for feature in features())):
         common, special = add(project, people, send)
         ids, special_ids = ids | common, special_ids | special
     return World(people, other, ids, special_ids)
 
 
-def _for(names, **ids):
+def for_routes(names, **ids):
     return dict.fromkeys(names.split(), ids)
 
 
@@ -80,7 +82,9 @@ def _roads(project, people, send):
     road = send(f"{SECRET}.geojson", json.dumps(line), accept_proposals=False)
     ids = {"site_id": site.pk, "carriageway_id": carriageway.pk, "z": 0, "x": 0, "y": 0}
     imports = "road-import api-road-import api-road-preview api-road-systems"
-    return ids | {"lane_id": carriageway.lanes.first().pk}, _for(imports, submission_id=road.pk)
+    return ids | {"lane_id": carriageway.lanes.first().pk}, for_routes(
+        imports, submission_id=road.pk
+    )
 
 
 def _results(project, people, send):
@@ -103,9 +107,9 @@ def _results(project, people, send):
         "point_id": project.test_points.get().pk,
     }
     return ids, {
-        **_for("reading-correct api-reading", test_id=typed),
-        **_for("submission-columns", submission_id=sheet.pk),
-        **_for("sample-file", name="readings.csv"),
+        **for_routes("reading-correct api-reading", test_id=typed),
+        **for_routes("submission-columns", submission_id=sheet.pk),
+        **for_routes("sample-file", name="readings.csv"),
     }
 
 
@@ -123,7 +127,7 @@ def _photos(project, people, send):
     upload, _ = store_upload(project, f"{SECRET}.jpg", jpeg_of(np.zeros((8, 8), np.uint8)), None)
     keep_thumbnail(upload)
     drop = add_drop(project, people["technician"], [(upload, upload.name)])
-    return {"drop_id": drop.pk, "paper": "a4"}, _for("api-thumbnail", upload_id=upload.pk)
+    return {"drop_id": drop.pk, "paper": "a4"}, for_routes("api-thumbnail", upload_id=upload.pk)
 
 
 def _settings(project, people, send):
@@ -143,10 +147,10 @@ def _invitations(project, people, send):
     *_, uidb36, key, _ = reset_link(people["colleague"]).split("/")
     ids = {"invitation_id": to_agency.invitation.pk, "uidb36": uidb36, "key": key}
     return ids, {
-        **_for("setup", secret=_secret()),
-        **_for("organisation-join", secret=to_agency.link.split("/")[-2]),
-        **_for("project-join", secret=to_project.link.split("/")[-2]),
-        **_for(
+        **for_routes("setup", secret=_secret()),
+        **for_routes("organisation-join", secret=to_agency.link.split("/")[-2]),
+        **for_routes("project-join", secret=to_project.link.split("/")[-2]),
+        **for_routes(
             "project-invitation-revoke api-project-invitation",
             invitation_id=to_project.invitation.pk,
         ),
