@@ -35,6 +35,11 @@ def accept_invitation(page, link):
     page.wait_for_url("**/projects/1/*")
 
 
+def open_method(page, name):
+    page.get_by_role("navigation", name="Project").get_by_text("Methods").click()
+    page.get_by_role("navigation", name="Project").get_by_role("link", name=name).click()
+
+
 def drop(page, *paths):
     """Drags files or folders onto the page, as the desktop would."""
     data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}

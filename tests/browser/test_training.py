@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import fill, set_up_with_a_project
+from tests.browser.steps import fill, open_method, set_up_with_a_project
 from tests.specimens.photos.days import photoset
 
 PATIENCE_MS = 180_000
@@ -36,7 +36,7 @@ def test_photosets_train_a_model_whose_reruns_reach_the_map(server, new_page):
     expect(evidence).to_contain_text("starter")
 
     manager.bring_to_front()
-    manager.get_by_role("link", name="Models").click()
+    open_method(manager, "Models")
     manager.get_by_role("link", name="Train a new version").click()
     manager.get_by_text("Advanced").click()
     fill(manager, {"Epochs": "2", "Batches in an epoch": "2"})
