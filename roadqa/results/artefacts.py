@@ -14,16 +14,16 @@ def artefact_path(project_id: int, sha256: str) -> Path:
     return project_folder(project_id) / "artefacts" / sha256
 
 
-def keep_artefacts(project_id: int, outcome: Outcome) -> dict[str, str]:
+def keep_artefacts(project_id: int, outcome: Outcome, pictures: bool = False) -> dict[str, str]:
     """Pictures are for the command line. The browser draws its own."""
     return {
-        name: _keep(project_id, make())
+        name: keep_artefact(project_id, make())
         for name, make in outcome.artefacts.items()
-        if not name.endswith(".png")
+        if pictures or not name.endswith(".png")
     }
 
 
-def _keep(project_id: int, content: bytes) -> str:
+def keep_artefact(project_id: int, content: bytes) -> str:
     sha256 = hashlib.sha256(content).hexdigest()
     path = artefact_path(project_id, sha256)
     part = path.with_name(f"{uuid.uuid4().hex}.part")

@@ -45,21 +45,23 @@ def analyse(context: JobContext) -> None:
         outcome=outcome,
         settings=method.spec.parse_settings(given).model_dump(mode="json", exclude_none=True),
         input_hashes=list(submission.files.values_list("upload__sha256", flat=True)),
-        artefacts=keep_artefacts(submission.project_id, outcome),
+        artefacts=keep_artefacts(submission.project_id, outcome, method.keeps_pictures),
         model_hash=used.model.sha256 if used.model else "",
         validation=used.validation,
     )
     with context.commit():
-        notices = method.store(submission, analysed)
         submission.result = {
             "values": outcome.values,
             "ranges": ranges,
             "bases": {name: outcome.basis_of(name) for name in (*outcome.values, *ranges)},
             "notes": outcome.notes,
             "inferred": outcome.inferred,
-            "warnings": [asdict(notice) for notice in (*outcome.warnings, *notices)],
+            "warnings": [asdict(notice) for notice in outcome.warnings],
             "artefacts": analysed.artefacts,
         }
+        # It may change the result, as a method does that holds its figures back.
+        notices = method.store(submission, analysed)
+        submission.result["warnings"] += map(asdict, notices)
         submission.save(update_fields=["result"])
 
 

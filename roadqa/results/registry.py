@@ -40,6 +40,13 @@ class Method:
     prepare: Callable[[Submission], None] = lambda submission: None
     # Raises a Refusal where these retracted tests must not count again.
     check_reinstating: Callable[[Sequence[Test]], None] = lambda tests: None
+    # Its PNG artefacts are data, such as masks, and not pictures for the command line.
+    keeps_pictures: bool = False
+    # A laboratory's test is complete without a place, so nobody is asked for one.
+    is_off_road: bool = False
+    # For a method that takes dropped photos, the dotted name of `(files, are_its_own)`. It gives
+    # the positions in `files` of each group that makes one submission, and omits the rest.
+    photo_sorter: str = ""
 
 
 METHODS: dict[str, Method] = {}
@@ -51,6 +58,14 @@ def register(method: Method) -> None:
         # A network's libraries cost seconds and much memory, so they wait for its first job.
         register_warm_up(method.spec.entry)
     register_warm_up(method.spec.recogniser)
+
+
+def off_road_methods() -> list[str]:
+    return [name for name, method in METHODS.items() if method.is_off_road]
+
+
+def photo_sorters() -> dict[str, str]:
+    return {name: method.photo_sorter for name, method in METHODS.items() if method.photo_sorter}
 
 
 def built_in_quantities() -> dict[str, Quantity]:

@@ -112,6 +112,7 @@ def _summary(project: Project, test: Test, quantities: dict[str, Quantity]) -> C
         "retraction": _retraction(test, analysis),
         "job": test.submission.job if test.submission else None,
         "is_placed": is_placed(test),
+        "is_off_road": METHODS[test.method].is_off_road,
         "place": place_facts(project, test),
         "description": description_facts(test),
         "neighbours": [

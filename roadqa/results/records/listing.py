@@ -9,6 +9,7 @@ from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, Lower
 
 from roadqa.results.models import Analysis, Test
+from roadqa.results.registry import off_road_methods
 
 YES_OR_NO = [("yes", "Yes"), ("no", "No")]
 SEARCHED = (
@@ -28,6 +29,11 @@ UNPLACED = Q(shape=Test.Shape.POINT, lon=None, distance_m=None) | (
     ~Q(shape=Test.Shape.POINT) & ~Q(place_note="")
 )
 RETRACTED = Q(analysis__state=Analysis.State.RETRACTED)
+
+
+def awaiting_place(tests: QuerySet[Test]) -> QuerySet[Test]:
+    needs_none = Q(method__in=off_road_methods(), place_note="")
+    return tests.filter(UNPLACED).exclude(RETRACTED).exclude(needs_none)
 
 
 class IdFilter(filters.NumberFilter):

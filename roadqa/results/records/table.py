@@ -14,7 +14,7 @@ from roadqa.results.models import Test
 from roadqa.results.records.evidence import detailed
 from roadqa.results.records.facts import start_label
 from roadqa.results.records.figures import HEADLINE_COUNT, Figure, figures_of, method_label
-from roadqa.results.records.listing import RETRACTED, UNPLACED, Sieve
+from roadqa.results.records.listing import Sieve, awaiting_place
 from roadqa.results.registry import METHODS, quantities_of
 from workers.contract import Quantity
 
@@ -48,7 +48,7 @@ def tests(request: ProjectRequest, project: Project) -> HttpResponse:
         "project": project,
         "sieve": sieve.form,
         "page": page,
-        "unplaced_count": project.tests.filter(UNPLACED).exclude(RETRACTED).count(),
+        "unplaced_count": awaiting_place(project.tests.all()).count(),
         "newest_id": project.tests.values_list("pk", flat=True).first(),
         **_table(project, list(page)),
         **_choices(project, sieve.form.cleaned_data),
@@ -96,7 +96,8 @@ def _place(test: Test) -> str:
     if test.shape != Test.Shape.POINT and test.place_note:
         return ""
     if test.site is None or (test.shape == Test.Shape.POINT and test.distance_m is None):
-        return "" if test.lon is None else f"{test.lat:.5f}, {test.lon:.5f}"
+        nowhere = "Laboratory" if METHODS[test.method].is_off_road and not test.place_note else ""
+        return nowhere if test.lon is None else f"{test.lat:.5f}, {test.lon:.5f}"
     station = f"from {start_label(test)}" if test.shape == Test.Shape.RUN else start_label(test)
     return " · ".join(str(part) for part in (test.site, station, test.lane) if part)
 

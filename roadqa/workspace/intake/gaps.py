@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef
 
 from roadqa.projects.models import Lane, Project, Source
 from roadqa.results.models import Change, Test
+from roadqa.results.registry import off_road_methods
 from roadqa.workspace.intake.tallies import CURRENT
 
 COLUMNS = (
@@ -46,7 +47,8 @@ class Gap:
 
 def gaps_in(project: Project, submission_ids: Sequence[int]) -> dict[Gap, list[Any]]:
     """Each gap with its tests, as named tuples of COLUMNS."""
-    tests = project.tests.filter(CURRENT, submission__in=submission_ids).annotate(
+    on_road = project.tests.exclude(method__in=off_road_methods(), source="")
+    tests = on_road.filter(CURRENT, submission__in=submission_ids).annotate(
         was_moved=Exists(Change.objects.filter(test=OuterRef("pk"), action=Change.Action.MOVED)),
         has_lanes=Exists(Lane.objects.filter(carriageway__site=OuterRef("site"))),
     )

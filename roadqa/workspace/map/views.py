@@ -5,7 +5,7 @@ from django.shortcuts import render
 
 from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project
-from roadqa.results.records.listing import RETRACTED, UNPLACED
+from roadqa.results.records.listing import awaiting_place
 from workers.contract import Basis
 
 
@@ -21,4 +21,4 @@ def unplaced_note(request: ProjectRequest, project: Project) -> HttpResponse:
 
 
 def _unplaced(project: Project) -> dict[str, int]:
-    return {"unplaced": project.tests.filter(UNPLACED).exclude(RETRACTED).count()}
+    return {"unplaced": awaiting_place(project.tests.all()).count()}
