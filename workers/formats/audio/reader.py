@@ -1,0 +1,48 @@
+"""Opening a recording of any supported kind, within the limits."""
+
+from workers.contract import InputFile
+from workers.formats.audio.kinds import audio_kind
+from workers.formats.audio.recording import Recording, damaged
+from workers.formats.audio.sound_files import open_sound_file
+from workers.formats.audio.uff import open_uff
+from workers.refusals import CannotRead
+
+MIN_RATE_HZ, MAX_RATE_HZ = 4_000, 384_000
+MAX_CHANNELS = 32
+MAX_HOURS = 12
+
+
+def open_recording(file: InputFile) -> Recording:
+    """Reads headers alone. Damage further in is refused when its block is reached."""
+    recording = _opened(file)
+    if not MIN_RATE_HZ <= recording.rate_hz <= MAX_RATE_HZ:
+        raise CannotRead(
+            "unusual_rate",
+            f"{file.name} has {recording.rate_hz:,} samples a second. Record or export it at "
+            f"{MIN_RATE_HZ:,} to {MAX_RATE_HZ:,}; 48,000 is usual.",
+        )
+    if recording.channels > MAX_CHANNELS or recording.duration_s > MAX_HOURS * 3600:
+        raise CannotRead(
+            "too_large",
+            f"{file.name} has over {MAX_CHANNELS} channels or lasts over {MAX_HOURS} hours. "
+            "Export the microphones' channels alone, or split it.",
+        )
+    if recording.frames < 1:
+        raise damaged(file, "it holds no sound")
+    return recording
+
+
+def _opened(file: InputFile) -> Recording:
+    kind = audio_kind(file)
+    if kind is None:
+        raise CannotRead(
+            "not_audio",
+            f"{file.name} is not a sound recording that can be read. Export it as WAV, FLAC, "
+            "OGG, m4a or UFF58.",
+        )
+    if kind == "m4a":
+        # FFmpeg is slow to load, and no other kind needs it.
+        from workers.formats.audio.m4a import open_m4a
+
+        return open_m4a(file)
+    return open_uff(file) if kind == "uff" else open_sound_file(file, kind)
