@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 Pixels = NDArray[np.uint8]
 Levels = NDArray[np.float32]
 
-PERCENTILE = 30
+PERCENTILE, UPPER_PERCENTILE = 30, 65
 # Small enough for the running sums to stay in the processor's cache.
-STRIP_VALUES = 1 << 17
+STRIP_VALUES = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Fused:
     minimum: Pixels
     deviation: Levels
     frame_count: int
+    # In whole levels. It shows a sloping face lit, and is still below the glare.
+    upper: Pixels
 
     @cached_property
     def photo(self) -> Pixels:
@@ -40,17 +42,28 @@ def fuse(frames: Sequence[Pixels]) -> Fused:
     shape = frames[0].shape
     if len(frames) == 1:
         only = frames[0]
-        return Fused(only, only.astype(np.float32), only, np.zeros(shape, np.float32), 1)
-    maximum, minimum = np.empty(shape, np.uint8), np.empty(shape, np.uint8)
+        return Fused(only, only.astype(np.float32), only, np.zeros(shape, np.float32), 1, only)
+    maximum, minimum, upper = (np.empty(shape, np.uint8) for _ in range(3))
     percentile, deviation = np.empty(shape, np.float32), np.empty(shape, np.float32)
     step = max(1, STRIP_VALUES // frames[0][0].size)
     for top in range(0, shape[0], step):
         rows = slice(top, top + step)
         strips = np.stack([frame[rows] for frame in frames])
-        maximum[rows], minimum[rows] = strips.max(axis=0), strips.min(axis=0)
+        _sort(strips)
+        maximum[rows], minimum[rows] = strips[-1], strips[0]
         deviation[rows] = _deviation(strips)
-        percentile[rows] = _percentile(strips)
-    return Fused(maximum, percentile, minimum, deviation, len(frames))
+        percentile[rows] = _percentile(strips, PERCENTILE)
+        upper[rows] = np.rint(_percentile(strips, UPPER_PERCENTILE))
+    return Fused(maximum, percentile, minimum, deviation, len(frames), upper)
+
+
+def _sort(strips: Pixels) -> None:
+    """By odd-even transposition of whole strips: far quicker than sorting each pixel's levels."""
+    for turn in range(len(strips)):
+        first, second = strips[turn % 2 : -1 : 2], strips[turn % 2 + 1 :: 2]
+        lower = np.minimum(first, second)
+        np.maximum(first, second, out=second)
+        first[:] = lower
 
 
 def _deviation(strips: Pixels) -> Levels:
@@ -61,12 +74,6 @@ def _deviation(strips: Pixels) -> Levels:
     return np.sqrt((count * squares - total * total).astype(np.float32)) / np.float32(count)
 
 
-def _percentile(strips: Pixels) -> Levels:
-    """Sorts the lowest ranks in place, whole strips at a time: far quicker than pixel by pixel."""
-    below, share = divmod((len(strips) - 1) * PERCENTILE, 100)
-    for rank in range(below + 2):
-        for other in strips[rank + 1 :]:
-            lower = np.minimum(strips[rank], other)
-            np.maximum(strips[rank], other, out=other)
-            strips[rank] = lower
-    return strips[below] + (strips[below + 1] - strips[below]) * np.float32(share / 100)
+def _percentile(ranked: Pixels, percent: int) -> Levels:
+    below, share = divmod((len(ranked) - 1) * percent, 100)
+    return ranked[below] + (ranked[below + 1] - ranked[below]) * np.float32(share / 100)

@@ -21,7 +21,7 @@ class CoatingSettings(Settings):
         default=None,
         max_length=1000,
         title="Photo of the bare aggregate",
-        description="The name of one of the files: the same aggregate, uncoated, in the same light.",
+        description="The name of one of the files: the same aggregate, uncoated and lit alike.",
     )
     mask: str | None = Field(
         default=None,
