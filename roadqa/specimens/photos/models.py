@@ -23,6 +23,8 @@ class Photo(models.Model):
     # Why it cannot be read.
     problem = models.JSONField(null=True)
     submission = models.ForeignKey(Submission, models.SET_NULL, null=True, related_name="photos")
+    # Blank for pavement. Otherwise the method that knew it for its own, such as a tray's.
+    method = models.CharField(max_length=30, blank=True)
     # A person put it where it is, in a set or in none, so sorting leaves it there.
     is_pinned = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -43,6 +45,8 @@ class PhotoDrop(models.Model):
     photos = models.ManyToManyField(Photo, related_name="drops")
     # How many of them the project already had.
     known_count = models.PositiveIntegerField(default=0)
+    # The method that its sender says all of them are for. Blank, each is recognised.
+    method = models.CharField(max_length=30, blank=True)
     # These two go to each of its submissions.
     settings = models.JSONField(default=dict)
     details = models.JSONField(default=dict)

@@ -15,6 +15,7 @@ from roadqa.jobs.queue import enqueue
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.models import Submission
+from roadqa.results.registry import METHODS, photo_sorters
 from roadqa.results.submitting import checked_details, resubmit, submit
 from roadqa.specimens.defaults import project_defaults
 from roadqa.specimens.photos import replacing
@@ -37,18 +38,23 @@ def add_drop(
     user: User,
     files: Sequence[tuple[Upload, str]],
     *,
+    method: str = "",
     settings: Mapping[str, Any] | None = None,
     details: Mapping[str, Any] | None = None,
 ) -> PhotoDrop:
     """`files` pairs each upload with its path, of which the name and the last folder are kept."""
     lock_project(project.pk)
-    PHOTO.parse_settings(project_defaults(project, PHOTO) | _given(settings))
+    _check_settings(project, method, _given(settings))
     said = checked_details(_given(details))
     paths = {upload.pk: PurePosixPath(path.replace("\\", "/")) for upload, path in files}
     known = set(project.photos.filter(upload__in=paths).values_list("upload", flat=True))
     Photo.objects.bulk_create(_photo(project, pk, paths[pk]) for pk in paths if pk not in known)
     drop = project.photo_drops.create(
-        settings=_given(settings), details=said, known_count=len(known), created_by=user
+        method=method,
+        settings=_given(settings),
+        details=said,
+        known_count=len(known),
+        created_by=user,
     )
     drop.photos.set(project.photos.filter(upload__in=paths))
     payload = {"drop": drop.pk}
@@ -65,10 +71,10 @@ def amend_drop(drop: PhotoDrop, user: User, settings: Mapping[str, Any]) -> None
     lock_project(drop.project_id)
     drop.refresh_from_db()
     drop.settings = _given({**drop.settings, **settings})
-    PHOTO.parse_settings(project_defaults(drop.project, PHOTO) | drop.settings)
+    _check_settings(drop.project, drop.method, drop.settings)
     drop.save()
     for submission in drop.submissions():
-        own = _taken_by(PHOTOSET if submission.method == PHOTOSET.name else PHOTO, settings)
+        own = _taken_by(METHODS[submission.method or PHOTO.name].spec, settings)
         if _given(submission.settings | own) != submission.settings:
             resubmit(submission, user, settings=own)
 
@@ -118,7 +124,8 @@ def form_sets(
 
 
 def _as_submitted(group: Group) -> list[Group]:
-    return [group] if len(group) >= FEWEST_PHOTOS else [[photo] for photo in group]
+    is_whole = len(group) >= FEWEST_PHOTOS or group[0].method
+    return [group] if is_whole else [[photo] for photo in group]
 
 
 def _heirs(groups: Sequence[Group]) -> dict[int, int]:
@@ -132,7 +139,7 @@ def _heirs(groups: Sequence[Group]) -> dict[int, int]:
 
 
 def _submit(drop: PhotoDrop, user: User, group: Group, forebear: Submission | None) -> Submission:
-    spec = PHOTOSET if len(group) > 1 else PHOTO
+    spec = _spec_of(group)
     settings, details = drop.settings, drop.details
     if forebear and {photo.upload_id for photo in group} != _uploads_of(forebear):
         settings, details = forebear.settings | settings, details | replacing.inheritance(forebear)
@@ -147,6 +154,22 @@ def _submit(drop: PhotoDrop, user: User, group: Group, forebear: Submission | No
     )
     Photo.objects.filter(pk__in=[photo.pk for photo in group]).update(submission=submission)
     return submission
+
+
+def _spec_of(group: Group) -> MethodSpec:
+    if group[0].method:
+        return METHODS[group[0].method].spec
+    return PHOTOSET if len(group) > 1 else PHOTO
+
+
+def _check_settings(project: Project, method: str, settings: dict[str, Any]) -> None:
+    if not method:
+        PHOTO.parse_settings(project_defaults(project, PHOTO) | settings)
+    elif method in photo_sorters():
+        METHODS[method].spec.parse_settings(settings)
+    else:
+        known = ", ".join(photo_sorters())
+        raise Refusal("unknown_method", f"Leave the method out, or use one of: {known}.")
 
 
 def _uploads_of(submission: Submission) -> set[int]:
@@ -167,7 +190,9 @@ def _distinct_names(group: Group) -> list[str]:
 def _refuse_choice(chosen: Group, photo_ids: Sequence[int], how: Regrouping) -> None:
     if not chosen or len(chosen) != len(set(photo_ids)):
         raise Refusal("bad_photos", "Choose photos of this batch that have been read and sorted.")
-    if how == "join" and not FEWEST_PHOTOS <= len(chosen) <= MOST_PHOTOS:
+    if how == "join" and len({photo.method for photo in chosen}) > 1:
+        raise Refusal("bad_set", "These photos are of different kinds of test. Choose one kind.")
+    if how == "join" and not chosen[0].method and not FEWEST_PHOTOS <= len(chosen) <= MOST_PHOTOS:
         raise Refusal(
             "bad_set",
             f"A set is {FEWEST_PHOTOS} to {MOST_PHOTOS} photos of one spot, and you chose "

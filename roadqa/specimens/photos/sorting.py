@@ -12,6 +12,8 @@ from django.db.models import Max, Min, Q
 from roadqa.jobs.context import JobContext
 from roadqa.jobs.models import Job
 from roadqa.results.models import Analysis, SubmissionFile
+from roadqa.results.registry import photo_sorters
+from roadqa.specimens.photos.claiming import claim_for_other_methods, still_unsorted
 from roadqa.specimens.photos.models import Photo, PhotoDrop
 from roadqa.specimens.photos.sets import PHOTO, PHOTOSET, Group, form_sets, photos_in_sets_of
 from roadqa.specimens.photos.thumbnails import keep_thumbnail
@@ -35,6 +37,7 @@ def sort_drop(context: JobContext) -> None:
         context.progress(READING_SHARE * count / len(unread))
         _read(photo)
     _adopt(drop)
+    claimed = claim_for_other_methods(drop)
     photos = _sortable(drop)
     groups = _new_groups(photos)
     with context.commit():
@@ -42,6 +45,7 @@ def sort_drop(context: JobContext) -> None:
         _adopt(drop)
         if _standing(now := _sortable(drop)) != _standing(photos):
             groups = _new_groups(now)
+        groups += still_unsorted(drop, claimed)
         form_sets(drop, user, [*groups, *_kept_groups(drop, groups)])
 
 
@@ -70,16 +74,16 @@ def _adopt(drop: PhotoDrop) -> None:
         submission__job__state__in=Job.ACTIVE_STATES
     )
     sent = SubmissionFile.objects.filter(is_alive, upload__in=free.values("upload"))
-    for method in (PHOTOSET.name, PHOTO.name):
+    for method in (PHOTOSET.name, PHOTO.name, *photo_sorters()):
         held = sent.filter(submission__method=method).values_list("upload", "submission")
         for upload, submission in list(held):
-            is_set = method == PHOTOSET.name
-            free.filter(upload=upload).update(submission=submission, is_pinned=is_set)
+            is_set, other = method != PHOTO.name, method if method in photo_sorters() else ""
+            free.filter(upload=upload).update(submission=submission, is_pinned=is_set, method=other)
 
 
 def _sortable(drop: PhotoDrop) -> list[Photo]:
     """What a person has grouped or retracted is left alone."""
-    photos = drop.project.photos.exclude(summary__isnull=True).filter(is_pinned=False)
+    photos = drop.project.photos.exclude(summary__isnull=True).filter(is_pinned=False, method="")
     near = photos.filter(_is_near(drop)).exclude(submission=None)
     own = Q(pk__in=drop.photos.values("pk"))
     chosen = photos.filter(own | Q(submission__in=near.values("submission")))

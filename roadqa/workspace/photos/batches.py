@@ -62,11 +62,14 @@ class Batch:
         return {
             "sets": methods["photoset"],
             "lone": methods["photo"],
+            "trays": methods["coating"],
             "all": len(self.cards),
             "active": sum(card.job.is_active for card in self.cards),
             "ended": sum(not card.job.is_active for card in self.cards),
             "done": sum(card.is_done and card.tally.count > 0 for card in self.cards),
-            "unplaced": sum(card.tally.unplaced for card in self.cards),
+            "unplaced": sum(
+                card.tally.unplaced for card in self.cards if card.submission.method != "coating"
+            ),
             "attention": len(self.needing_attention) + len(self.unreadable),
         }
 

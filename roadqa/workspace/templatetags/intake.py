@@ -4,6 +4,7 @@ from django import forms, template
 from django.conf import settings
 from django.utils.safestring import SafeString
 
+from roadqa.results.registry import photo_sorters
 from roadqa.workspace.intake.gap_form import STEERING
 from roadqa.workspace.intake.pages import MOST_IDS
 from roadqa.workspace.intake.questions import MethodForm
@@ -18,6 +19,7 @@ def intake_rules() -> str:
     """What the browser must know before it sends anything."""
     limits = {"maxBytes": settings.MAX_UPLOAD_BYTES, "batchSize": MOST_IDS}
     photos = {"photoSuffixes": PHOTO_SUFFIXES, "mostPhotos": MOST_IN_A_DROP}
+    photos["photoMethods"] = list(photo_sorters())
     return json.dumps({**limits, **photos, "companions": COMPANIONS, "leftovers": LEFTOVERS})
 
 

@@ -6,6 +6,8 @@ export interface Rules {
   companions: string[];
   leftovers: string[];
   photoSuffixes: string[];
+  /** Those whose photos are sorted into groups too. */
+  photoMethods: string[];
   mostPhotos: number;
 }
 
@@ -50,7 +52,7 @@ async function walk(entry: FileSystemEntry, found: Found[]): Promise<void> {
 
 export function parcelsOf(found: Found[], rules: Rules, purpose?: Purpose): Parcel[] {
   const isPhoto = ({ file }: Found) =>
-    !purpose?.method &&
+    (!purpose?.method || rules.photoMethods.includes(purpose.method)) &&
     file.size <= rules.maxBytes &&
     rules.photoSuffixes.some((suffix) => file.name.toLowerCase().endsWith(suffix));
   const others = found.filter((each) => !isPhoto(each));
