@@ -13,6 +13,7 @@ FEATURES: list[str] = [
     "projects.administration",
     "results.queries",
     "results.records",
+    "results.rigs",
     "specimens.typed",
     "specimens.photos",
     "specimens.regression",

@@ -8,6 +8,7 @@ from roadqa.results.artefacts import keep_artefacts
 from roadqa.results.findings import Analysed
 from roadqa.results.models import Submission
 from roadqa.results.registry import METHODS, quantities_of
+from roadqa.results.rigs.choosing import rig_for_new, rig_settings
 from roadqa.results.submitting import queue_job
 from roadqa.training.using import deny_validated, model_to_use
 from roadqa.ui.settings_form import choice_label
@@ -26,13 +27,14 @@ def inspect(context: JobContext) -> None:
     with context.commit():
         submission.refresh_from_db()
         submission.method, submission.inspection = inspection.method, asdict(inspection)
+        submission.rig = submission.rig or rig_for_new(submission)
         queue_job(submission, "analyse", context.job.created_by)
 
 
 def analyse(context: JobContext) -> None:
     submission = _submission_of(context)
     method = METHODS[submission.method]
-    given = method.project_settings(submission) | submission.settings
+    given = method.project_settings(submission) | rig_settings(submission) | submission.settings
     method.prepare(submission)
     used = model_to_use(submission.project.organisation, method.spec, given)
     outcome, given = _run(submission, given, stage(context.progress, 0, ANALYSIS_SHARE), used.model)

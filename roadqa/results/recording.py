@@ -89,11 +89,13 @@ def _new_test(
 
 def _describe(submission: Submission, tests: list[Test], findings: Sequence[Finding]) -> Describer:
     describer = Describer(submission.project, (finding.details for finding in findings))
+    rig_name = submission.rig.name if submission.rig else ""
     by_hand = set(Change.objects.filter(test__submission=submission).values_list("test", "action"))
     for test, finding in zip(tests, findings, strict=True):
         if (test.pk, Change.Action.EDITED) not in by_hand:
             test.name = finding.name[:255]
             describer.describe(test, finding.details)
+            test.instrument = test.instrument or rig_name
         if (test.pk, Change.Action.MOVED) not in by_hand:
             describer.place(test, finding.details)
     return describer

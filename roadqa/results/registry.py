@@ -25,6 +25,8 @@ class Method:
     project_settings: Callable[[Submission], dict[str, Any]] = _no_settings
     # Answers given about files like this one. Each is used only if this one asks the same.
     earlier_answers: Callable[[Submission], dict[str, Any]] = _no_settings
+    # The settings that describe the instrument, and so can be saved as a rig.
+    rig_settings: tuple[str, ...] = ()
     # Shown in a test's panel, with `test` and `analysis`.
     evidence_template: str = ""
     # Shown for a finished submission in place of its tests, with `submission`.

@@ -16,6 +16,7 @@ from roadqa.projects.models import Project
 from roadqa.results.findings import Details
 from roadqa.results.models import Submission, SubmissionFile
 from roadqa.results.registry import METHODS
+from roadqa.results.rigs.choosing import rig_settings
 from roadqa.uploads.models import Upload
 from workers.refusals import NeedsAnswer, Refusal
 
@@ -87,11 +88,11 @@ def retry_submission(submission: Submission) -> None:
 
 
 def standing_settings(submission: Submission) -> dict[str, Any]:
-    """What the project gives this submission's method, as far as is known before any answer."""
+    """What its project and its rig give this submission, as far as is known before any answer."""
     try:
-        return METHODS[submission.method].project_settings(submission)
+        return METHODS[submission.method].project_settings(submission) | rig_settings(submission)
     except NeedsAnswer:
-        return {}
+        return rig_settings(submission)
 
 
 def _latest_job(submission: Submission) -> Job:
@@ -149,6 +150,7 @@ def _amend(
         raise Refusal("unknown_method", f"{method} is no method. Use one of {', '.join(METHODS)}.")
     if method and method != submission.method:
         submission.method, submission.settings, submission.inspection = method, {}, None
+        submission.rig = None
     _forget_refused(submission)
     merged = {**submission.settings, **settings}
     submission.settings = {name: value for name, value in merged.items() if value is not None}

@@ -65,5 +65,6 @@ SCAN = Method(
     spec=SCAN_SPEC,
     store=store_scan,
     project_settings=lambda submission: project_defaults(submission.project, SCAN_SPEC),
+    rig_settings=("spacing_mm", "row_spacing_mm", "unit"),
     evidence_template="specimens/evidence/scan.html",
 )

@@ -1,4 +1,5 @@
 from roadqa.results.models.measurement import Measurement, OwnQuantity
+from roadqa.results.models.rig import Rig
 from roadqa.results.models.rollup import Block, Summary
 from roadqa.results.models.submission import Submission, SubmissionFile
 from roadqa.results.models.test import Analysis, Change, Test
@@ -9,6 +10,7 @@ __all__ = [
     "Change",
     "Measurement",
     "OwnQuantity",
+    "Rig",
     "Submission",
     "SubmissionFile",
     "Summary",

@@ -7,6 +7,7 @@ from django.db import models
 from roadqa.accounts.models import User
 from roadqa.jobs.models import Job
 from roadqa.projects.models import Project, ProjectScoped
+from roadqa.results.models.rig import Rig
 from roadqa.uploads.models import Upload
 from workers.contract import InputFile
 
@@ -24,6 +25,8 @@ class Submission(models.Model):
     # Blank until it is chosen or recognised.
     method = models.CharField(max_length=30, blank=True)
     settings = models.JSONField(default=dict)
+    # Its settings lie between the project's and the submission's own.
+    rig = models.ForeignKey(Rig, models.SET_NULL, null=True, related_name="submissions")
     # What the sender said of the tests: see `Details`.
     details = models.JSONField(default=dict)
     # For programs, which cannot be asked to confirm a proposed column mapping.

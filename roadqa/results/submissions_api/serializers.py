@@ -92,7 +92,7 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
         model = Submission
         fields = [
             *("id", "name", "method", "state", "progress", "problem", "job", "files"),
-            *("settings", "details", "result", "created_at"),
+            *("settings", "rig", "details", "result", "created_at"),
         ]
 
 
