@@ -1,0 +1,1 @@
+"""The paper's window classifiers, and their training."""

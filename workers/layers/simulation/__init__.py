@@ -1,0 +1,1 @@
+"""A two-axle robot on a road profile, with the truth known."""
