@@ -23,7 +23,9 @@ def open_m4a(file: InputFile) -> Recording:
         first = next(container.decode(stream), None)
         if first is None or not stream.duration or not stream.time_base:
             raise damaged(file, "it holds no sound")
-        frames = round(stream.duration * stream.time_base * first.sample_rate)
+        # The stated duration includes the encoder's run-up, which is not played.
+        ticks = stream.duration - max(0, stream.start_time or 0)
+        frames = round(ticks * stream.time_base * first.sample_rate)
         return Recording(
             file,
             format="m4a",

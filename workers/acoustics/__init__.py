@@ -1,0 +1,1 @@
+"""Tyre noise: its levels along a drive, where the surface changes, and what it is."""
