@@ -111,7 +111,7 @@ def usual_step(values: NDArray[np.float64]) -> float:
     steps = np.abs(np.diff(values[np.isfinite(values)]))
     if not steps.any():
         return 0.0
-    return float(steps[steps <= 5 * np.percentile(steps[steps > 0], 75)].mean())
+    return float(steps[steps <= 5 * np.percentile(steps[steps > 0], 95, method="lower")].mean())
 
 
 def scale_of(numbers: NDArray[np.float64], stated: str | None, shortest_step_s: float) -> Scale:

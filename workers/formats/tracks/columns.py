@@ -22,6 +22,9 @@ _ROLES = {
 }
 # Receivers' libraries give whole ten-millionths of a degree.
 WHOLE_DEGREE_STEPS = 1e7
+# A fix that is repeated for longer than this is a receiver standing still.
+LONGEST_HELD_S = 2.5
+MOST_FIXES_HZ = 10
 
 
 def fix_role(cell: str) -> str | None:
@@ -42,17 +45,25 @@ class FixColumns:
             del columns["fix"]
         return cls(table, columns) if {"lat", "lon"} <= set(columns) else None
 
-    def fixes_in(self, block: pl.DataFrame, seconds: Floats) -> Floats:
-        """A fast logger repeats each fix until the next. One row a second is kept of those."""
+    def fixes_in(self, block: pl.DataFrame, seconds: Floats, keys: np.ndarray) -> Floats:
+        """Rows as `Track.of_fixes` takes them, but with `keys` in the place of the times.
+
+        A fast logger repeats each fix until the next, and few of those repeats are kept.
+        """
         lon, lat, speed, accuracy, hdop, fix = (
             block[str(self.columns[role])].to_numpy() if role in self.columns else seconds * np.nan
             for role in ("lon", "lat", "speed", "accuracy", "hdop", "fix")
         )
         accuracy = np.where(np.isnan(accuracy), hdop * METRES_PER_HDOP, accuracy)
-        rows = np.column_stack([seconds, lon, lat, speed, accuracy])[np.isfinite(lon) & (fix != 0)]
+        has_fix = np.isfinite(lon) & (fix != 0)
+        rows, seconds = (
+            np.column_stack([keys, lon, lat, speed, accuracy])[has_fix],
+            seconds[has_fix],
+        )
         moved = (np.diff(rows[:, 1:3], axis=0, prepend=np.nan) != 0).any(axis=1)
-        held_s = rows[:, 0] - rows[np.maximum.accumulate(moved * np.arange(len(rows))), 0]
-        return rows[moved | (np.diff(held_s // 1.5, prepend=0) > 0)]
+        held_s = seconds - seconds[np.maximum.accumulate(moved * np.arange(len(rows)))]
+        kept = np.flatnonzero(moved | (np.diff(np.floor(held_s / LONGEST_HELD_S), prepend=0) > 0))
+        return rows[kept[np.diff(np.round(seconds[kept] * MOST_FIXES_HZ), prepend=np.nan) != 0]]
 
     def track(self, fixes: Floats, clock: Clock) -> Track:
         if len(fixes) and np.abs(fixes[:, 1:3]).max() > 1e5:
