@@ -39,7 +39,7 @@ class Describer:
         self.notices: dict[str, Notice] = {}
 
     def describe(self, test: Test, details: Details) -> None:
-        test.tested_on, test.laid_on = details.date, details.laid_on
+        test.tested_on, test.laid_on, test.inherited = details.date, details.laid_on, {}
         test.operator, test.instrument = details.operator[:255], details.instrument[:255]
         test.layer, test.remarks, test.purpose = (
             details.layer[:255],

@@ -1,7 +1,7 @@
 """Every write to the measurement table. Callers hold the project's lock, and `announce` after."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -16,6 +16,13 @@ from workers.contract import Outcome
 GIVEN_FIELDS = ("given_from_m", "given_to_m", "given_wheel_path")
 OWNER_FIELDS = ("project", "test", "analysis", "is_current", "method")
 VALUE_FIELDS = ("basis", "quantity", "value", "uncertainty", *GIVEN_FIELDS)
+# Takes a project's id and those of its tests that changed. Returns the tests that it then changed.
+Follower = Callable[[int, Collection[int]], list[Test]]
+_FOLLOWERS: list[Follower] = []
+
+
+def register_follower(follower: Follower) -> None:
+    _FOLLOWERS.append(follower)
 
 
 def add_measurements(pairs: Sequence[tuple[Test, list[Value]]], outcome: Outcome) -> None:
@@ -75,6 +82,7 @@ def announce(project_id: int, tests: Iterable[Test], untouched: Iterable[Test] =
 
     `untouched` are those among them whose measurements are as they were.
     """
-    test_ids = sorted({test.pk for test in tests})
-    refresh(project_id, set(test_ids) - {test.pk for test in untouched})
-    publish(project_id, "results", tests=test_ids[:100])
+    test_ids = {test.pk for test in tests}
+    followed = {test.pk for follow in _FOLLOWERS for test in follow(project_id, test_ids)}
+    refresh(project_id, test_ids - {test.pk for test in untouched} | followed)
+    publish(project_id, "results", tests=sorted(test_ids | followed)[:100])

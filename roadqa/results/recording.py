@@ -113,7 +113,7 @@ def _write(
         for analysis in Analysis.objects.bulk_create(analyses):
             analysis.test.analysis = analysis
     add_measurements([(test, finding.measurements) for test, finding in pairs], analysed.outcome)
-    stated = ("stated_site", "stated_lane")
+    stated = ("stated_site", "stated_lane", "inherited")
     save_fields(tests, ("method", "analysis", *stated, *DESCRIPTION_FIELDS, *MOVE_FIELDS))
 
 

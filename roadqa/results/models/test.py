@@ -1,5 +1,7 @@
 """A test is what a person edits. Its analyses and its history only ever grow."""
 
+from typing import Any
+
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
@@ -39,6 +41,8 @@ class Test(Placed):
     layer = models.CharField(max_length=255, blank=True)
     mix = models.ForeignKey(Mix, models.RESTRICT, null=True, blank=True, related_name="+")
     laid_on = models.DateField("surface laid on", null=True, blank=True)
+    # Those of the three above that came from the as-built layers, with their values as text.
+    inherited = models.JSONField(default=dict, blank=True)
     remarks = models.TextField(blank=True, max_length=2000)
     test_point = models.ForeignKey(
         TestPoint, models.RESTRICT, null=True, blank=True, related_name="tests"
@@ -62,6 +66,12 @@ class Test(Placed):
     @property
     def is_current(self) -> bool:
         return self.analysis is not None and self.analysis.state == Analysis.State.CURRENT
+
+    def stated(self, name: str) -> Any:
+        """A field's value, or None if it only came from the as-built layers."""
+        column = "mix_id" if name == "mix" else name
+        is_inherited = self.inherited.get(column) == str(getattr(self, column))
+        return None if is_inherited else getattr(self, name)
 
     @property
     def surface_age_days(self) -> int | None:

@@ -83,8 +83,10 @@ def inheritance(submission: Submission) -> dict[str, Any]:
 
 
 def _description(test: Test) -> dict[str, Any]:
-    texts = _fields(test, ("operator", "instrument", "purpose", "layer", "laid_on", "remarks"))
-    return texts | {"date": test.tested_on, "mix": test.mix and test.mix.name}
+    texts = _fields(test, ("operator", "instrument", "purpose", "remarks"))
+    surface = {name: test.stated(name) for name in ("layer", "laid_on")}
+    mix = test.stated("mix")
+    return texts | surface | {"date": test.tested_on, "mix": mix and mix.name}
 
 
 def _place(test: Test) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from roadqa.projects.display import LENGTH, shown
 from roadqa.projects.models import Lane, Site
 from roadqa.projects.road import road_of
+from roadqa.surveys.road_changes import keep_stations
 from roadqa.workspace.roads.chainage import check_stationing, same_station, stationing_of
 from workers.geometry.centreline import Centreline, geodesic_distances
 from workers.geometry.stations import Stationing
@@ -53,7 +54,7 @@ def set_geometry(site: Site, stationing: Stationing, line: Centreline | None) ->
 
 
 def set_stationing(site: Site, stationing: Stationing) -> None:
-    """Lanes keep their stations, as typed chainages do."""
+    """Lanes and paving keep their stations, as typed chainages do."""
     check_stationing(stationing, site.station_unit)
     old = stationing_of(site)
     site.length_m, site.start_station_m = stationing.length_m, stationing.start_station_m
@@ -62,6 +63,7 @@ def set_stationing(site: Site, stationing: Stationing) -> None:
     if (old.start_station_m, old.equations) != (stationing.start_station_m, stationing.equations):
         for lane in Lane.objects.filter(carriageway__site=site):
             _keep_stations(lane, old, stationing)
+        keep_stations(site, lambda distance_m: same_station(distance_m, old, stationing))
 
 
 def _keep_stations(lane: Lane, old: Stationing, new: Stationing) -> None:

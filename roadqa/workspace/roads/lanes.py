@@ -11,6 +11,7 @@ from roadqa.accounts.models import User
 from roadqa.projects.models import Carriageway, Lane, Site
 from roadqa.projects.placing import name_words
 from roadqa.results.claiming import hand_over_lane
+from roadqa.surveys.road_changes import lane_usage, release_lane
 from roadqa.workspace.roads.changes import changing_site, read_afresh
 from workers.refusals import NeedsAnswer, Refusal
 
@@ -65,6 +66,7 @@ def remove_lane(
         if not (heir or leave_without) and (used := usage(site, lane)):
             message = f"{lane} has {used}. Choose a lane for them, or leave them without one."
             raise NeedsAnswer("lane_in_use", message, "move_to")
+        release_lane(lane, heir)
         hand_over_lane(site.project, lane, heir, user)
         lane.delete()
 
@@ -75,7 +77,8 @@ def usage(site: Site, lane: Lane) -> str:
         "test": site.project.tests.filter(lane=lane).count(),
         "test point": site.project.test_points.filter(lane=lane).count(),
     }
-    return " and ".join(f"{n:,} {word}{'s' * (n > 1)}" for word, n in counts.items() if n)
+    tests = [f"{n:,} {word}{'s' * (n > 1)}" for word, n in counts.items() if n]
+    return " and ".join(filter(None, [*tests, lane_usage(lane)]))
 
 
 def refuse_if_used(site: Site, lanes: Iterable[Lane]) -> None:
@@ -86,6 +89,7 @@ def refuse_if_used(site: Site, lanes: Iterable[Lane]) -> None:
                 f"That would remove {lane}, which has {used}. Remove that lane by itself first: "
                 "you will be asked where they go.",
             )
+        release_lane(lane, None)
 
 
 def _check_lane(site: Site, lane: Lane) -> None:

@@ -14,7 +14,7 @@ from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.display import LENGTH, shown
 from roadqa.projects.models import Project, Role, Site
 from roadqa.projects.road import station_label
-from roadqa.ui.feedback import refusals_on
+from roadqa.ui.feedback import announced, refusals_on
 from roadqa.workspace.roads import sites
 from roadqa.workspace.roads.changes import unfinished_jobs
 from roadqa.workspace.roads.forms import sites as forms
@@ -101,8 +101,8 @@ def site_page(request: ProjectRequest, project: Project, site_id: int) -> HttpRe
 @require_POST
 def delete(request: ProjectRequest, project: Project, site_id: int) -> HttpResponse:
     site = get_object_or_404(project.sites, pk=site_id)
-    sites.delete_site(site, request.user)
-    messages.success(request, f"“{site}” is deleted. Any tests on it are kept.")
+    with announced(request, f"“{site}” is deleted. Any tests on it are kept."):
+        sites.delete_site(site, request.user)
     return redirect("road", project.pk)
 
 

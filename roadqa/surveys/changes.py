@@ -1,0 +1,31 @@
+"""What every change to the stack, the record or the plan does."""
+
+import datetime as dt
+from collections.abc import Iterator
+from contextlib import contextmanager
+from zoneinfo import ZoneInfo
+
+from django.db import transaction
+from django.utils import timezone
+
+from roadqa.jobs.events import publish
+from roadqa.projects.locking import lock_project
+from roadqa.projects.models import Project
+from roadqa.results.measurements import announce
+from roadqa.surveys.inheriting import inherit_on_sites
+
+
+def today(project: Project) -> dt.date:
+    return timezone.localdate(timezone=ZoneInfo(project.time_zone))
+
+
+@contextmanager
+def changing_works(project: Project) -> Iterator[set[int]]:
+    """Add the id of each site whose layers the block changes, and its tests will follow."""
+    with transaction.atomic():
+        lock_project(project.pk)
+        site_ids: set[int] = set()
+        yield site_ids
+        if site_ids:
+            announce(project.pk, inherit_on_sites(site_ids))
+        publish(project.pk, "progress")

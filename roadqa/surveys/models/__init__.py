@@ -1,0 +1,15 @@
+from roadqa.surveys.models.extents import ConfirmedSurvey, SurveyExtent, SurveyStep
+from roadqa.surveys.models.paving import PavingRecord, Sheet
+from roadqa.surveys.models.plan import PlanItem, PlanRevision, Weighting, WorkCalendar
+
+__all__ = [
+    "ConfirmedSurvey",
+    "PavingRecord",
+    "PlanItem",
+    "PlanRevision",
+    "Sheet",
+    "SurveyExtent",
+    "SurveyStep",
+    "Weighting",
+    "WorkCalendar",
+]

@@ -1,0 +1,1 @@
+"""What lies on a road, how much of it there is, and how that stands against the plan."""
