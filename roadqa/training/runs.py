@@ -15,7 +15,6 @@ from roadqa.training.models import DataSet, ModelVersion, Run
 from roadqa.training.registry import TRAINABLES
 from roadqa.training.rights import require_model_manager
 from workers.contract import parse_settings
-from workers.learning.split import split_examples
 from workers.learning.training import TRAINING_SHARE
 from workers.refusals import Refusal
 
@@ -36,10 +35,10 @@ def start_run(
     """`start` is one of the organisation's own versions. Without it, the settings decide."""
     require_model_manager(access)
     trainable = TRAINABLES[data_set.method]
-    parse_settings(trainable.learner.settings, settings, "Training")
+    parsed = parse_settings(trainable.learner.settings, settings, "Training")
     refuse_retracted(data_set)
     # Too few specimens are refused now, and not once the queue has come round to them.
-    split_examples(data_set.manifest.examples, start.card if start else None)
+    trainable.learner.splitter(data_set.manifest.examples, parsed, start.card if start else None)
     label = f"Training a model: {trainable.label}"
     job = enqueue(
         "train", access.project, {}, label=label, queue=Job.Queue.TRAINING, user=access.user

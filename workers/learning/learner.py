@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from workers.contract import Progress, Settings
-from workers.learning.card import Epoch, Figures, Score, Table
+from workers.learning.card import Card, Epoch, Figures, Score, Table
 from workers.learning.dataset import Dataset, Example
 from workers.learning.model import Model
-from workers.learning.split import Split
+from workers.learning.split import FEWEST_GROUPS, Split, split_examples
 
 
 @dataclass(frozen=True)
@@ -79,3 +79,10 @@ class LearnerSpec:
     needs_model: Callable[[Any], bool] = lambda settings: True
     # The dotted name of a function that makes a `Dataset` of a folder with no manifest.
     folder_reader: str = ""
+    # Takes the examples, the training settings and the starting model's card. It must be light. A
+    # method's own may part one long original, by giving each part its own share of the example.
+    splitter: Callable[[Sequence[Example], Any, Card | None], Split] = (
+        lambda examples, settings, start: split_examples(examples, start)
+    )
+    # The fewest specimens that `splitter` may accept.
+    fewest_groups: int = FEWEST_GROUPS

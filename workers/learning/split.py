@@ -24,7 +24,7 @@ class Split:
 
 def split_examples(examples: Sequence[Example], start: Card | None = None) -> Split:
     """Groups go by their hash, so that later versions are mostly tested on the same ones."""
-    groups = _grouped(examples)
+    groups = grouped(examples)
     if len(groups) < FEWEST_GROUPS:
         raise CannotAnalyse(
             "too_few_groups",
@@ -47,7 +47,7 @@ def split_examples(examples: Sequence[Example], start: Card | None = None) -> Sp
     return Split(*([each for name in part for each in groups[name]] for part in parts))
 
 
-def _grouped(examples: Sequence[Example]) -> dict[str, list[Example]]:
+def grouped(examples: Sequence[Example]) -> dict[str, list[Example]]:
     """Examples made from one original are one group, whatever they say."""
     leaders: dict[str, str] = {}
 

@@ -13,7 +13,7 @@ from workers.learning.card import Card, DataFacts, Epoch, Evaluation, Figures, S
 from workers.learning.dataset import MANIFEST_NAME, Dataset, Example
 from workers.learning.learner import LearnerSpec, Task, Trained, Trainer
 from workers.learning.model import Model, pack_model, read_model
-from workers.learning.split import Split, split_examples
+from workers.learning.split import Split
 from workers.refusals import CannotAnalyse, CannotRead
 
 TRAINING_SHARE = 0.95
@@ -64,7 +64,8 @@ def train_model(
     parsed = parse_settings(learner.settings, settings, f"Training {learner.method}")
     if start is None and learner.starts_from_starter(parsed):
         start = load_model(learner)
-    split = split or split_examples(dataset.manifest.examples, start.card if start else None)
+    examples = dataset.manifest.examples
+    split = split or learner.splitter(examples, parsed, start.card if start else None)
     work_folder.mkdir(parents=True, exist_ok=True)
     learning = stage(progress, 0, TRAINING_SHARE)
     task = Task(dataset, split, parsed, start, work_folder, learning, on_epoch)
@@ -72,7 +73,7 @@ def train_model(
     card = _card(task, trained)
     testing = stage(progress, TRAINING_SHARE, 1)
     untested = Model(card, trained.files, sha256="")
-    card.evaluation = evaluate(learner, untested, dataset, split.test, testing)
+    card.evaluation = _evaluation(learner, untested, dataset, split.test, testing)
     return card, pack_model(card, trained.files)
 
 
@@ -90,6 +91,16 @@ def evaluate(
         raise CannotAnalyse(
             "nothing_unseen", "The model has learnt from all of these specimens. Add new ones."
         )
+    return _evaluation(learner, model, dataset, unseen, progress)
+
+
+def _evaluation(
+    learner: LearnerSpec,
+    model: Model,
+    dataset: Dataset,
+    unseen: Sequence[Example],
+    progress: Progress,
+) -> Evaluation:
     trainer = trainer_of(learner)
     scores = trainer.score(model, dataset, unseen, progress)
     tagged: dict[str, dict[str, list[Score]]] = defaultdict(lambda: defaultdict(list))

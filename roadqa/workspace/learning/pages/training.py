@@ -23,7 +23,6 @@ from roadqa.ui.feedback import announced, refusals_on
 from roadqa.ui.settings_form import SettingsForm
 from roadqa.workspace.learning.figures import duration_label, setting_lines
 from roadqa.workspace.learning.finding import find_run, find_trainable
-from workers.learning.split import FEWEST_GROUPS
 
 UNSTATED = "Not stated"
 # The run's page shows its state live, and a message would soon contradict it.
@@ -61,6 +60,7 @@ def choose(request: ProjectRequest, project: Project, method: str) -> HttpRespon
             return _go_ahead(request, trainable, offers, form.cleaned_data, advanced.chosen)
     context = {"project": project, "trainable": trainable, "form": form, "advanced": advanced}
     context |= _table(offers, set((form["examples"].value() or "").split()))
+    context["fewest"] = trainable.learner.fewest_groups
     return render(request, "learning/choose.html", context)
 
 
@@ -95,7 +95,6 @@ def _table(offers: Sequence[Offer], ticked: set[str]) -> dict[str, Any]:
             for offer in offers
         ],
         "specimen_count": len({offer.example.group for offer in offers}),
-        "fewest": FEWEST_GROUPS,
     }
 
 
