@@ -1,0 +1,1 @@
+"""The road surface from tyre noise: Morlet scalograms, a two-block CNN, and when to abstain."""

@@ -1,0 +1,44 @@
+"""What a model can say, and of which rigs. Light enough for the web process."""
+
+import hashlib
+from dataclasses import dataclass
+
+from pydantic import BaseModel, Field
+
+from workers.acoustics.classifier.labels import MOST_CLASSES, UNKNOWN, Kind
+
+VOCABULARY_NAME = "classes.json"
+REASONS = {
+    "unlike_training": "It sounds unlike anything that the model learnt. If it is a road surface, "
+    "label it and train again.",
+    "other_rig": "The model learnt from another rig. Label a drive of this rig and train again.",
+    "silent": "There is no sound here.",
+    "too_short": "There is under half a second of sound here.",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    surface: str = UNKNOWN
+    tyre: str = ""
+    # The class's mean probability over the windows. None where the surface is unknown.
+    confidence: float | None = None
+    # From the training sound. Over 1 is unknown.
+    distance: float | None = None
+    # Why it is unknown: a key of `REASONS`.
+    reason: str = ""
+
+
+class Vocabulary(BaseModel):
+    # In the order of the network's outputs.
+    kinds: list[Kind] = Field(min_length=2, max_length=MOST_CLASSES)
+    # Their marks. A model travels, so it does not hold their names.
+    rigs: list[str]
+
+    def knows_rig(self, rig: str) -> bool:
+        """Where either side's rig is not stated, the sound alone decides."""
+        return not rig or not {mark_of(""), mark_of(rig)}.isdisjoint(self.rigs)
+
+
+def mark_of(rig: str) -> str:
+    return hashlib.sha256(rig.encode()).hexdigest()[:16]
