@@ -6,22 +6,28 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from workers.coating import faults
 from workers.coating.figures import StoneIds, cut_ids
-from workers.coating.finding.stones import find_stones
+from workers.coating.finding.masks import Mask
+from workers.coating.finding.sheet import Sheet, find_sheet, lighting_of
+from workers.coating.finding.stones import Aggregate, find_aggregate, masked_aggregate, numbered
+from workers.coating.frames import read_frames, read_mask, roles_of
 from workers.coating.lighting import Fused, Pixels, fuse
 from workers.coating.spec import CoatingSettings, Layout
-from workers.contract import InputFile, Notice, Progress, ignore_progress
-from workers.formats.photos import read_photo
+from workers.coating.views import is_same_view, refuse_moved
+from workers.contract import InputFile, Notice, Progress, ignore_progress, stage
+from workers.refusals import CannotAnalyse
 
-WORKING_PX = 1600
+# Shares of the aggregate's area that could not be parted into single stones.
+LOOSE_SHARE, DOUBTFUL_SHARE = 0.5, 0.1
 
 
 @dataclass(frozen=True)
 class Tray:
-    """Everything is at the working size: the photo's own, up to `WORKING_PX` on the longer side."""
+    """Everything is at the working size: the photo's own, up to 1600 px on the longer side."""
 
     fused: Fused
-    # Whole stones are numbered from 1 in reading order, then the cut ones. Loose mix has clumps.
+    # Whole stones are numbered from 1, from the top down, then the cut ones. Loose mix has clumps.
     stone_ids: StoneIds
     is_loose: bool
     # The sheet's sRGB levels in `fused.photo`, where `illumination` is 1.
@@ -38,21 +44,83 @@ class Tray:
 def read_tray(
     files: Sequence[InputFile], settings: CoatingSettings, progress: Progress = ignore_progress
 ) -> Tray:
-    lights = [file for file in files if file.name not in (settings.bare_photo, settings.mask)]
-    masks = [file for file in files if file.name == settings.mask]
-    mask = read_photo(masks[0], WORKING_PX, grey=True) > 127 if masks else None
-    return tray_of([read_photo(file, WORKING_PX) for file in lights], settings.layout, mask)
+    roles = roles_of(files, settings)
+    frames = read_frames(roles.lights, stage(progress, 0, 0.5))
+    refuse_moved(frames, [file.name for file in roles.lights])
+    progress(0.6)
+    mask = read_mask(roles.mask, frames[0].shape) if roles.mask else None
+    return tray_of(frames, settings.layout, mask, roles.lights[0].name)
 
 
 def read_bare_reference(files: Sequence[InputFile], settings: CoatingSettings) -> Tray | None:
-    bare = [file for file in files if file.name == settings.bare_photo]
-    masks = [file for file in files if file.name == settings.mask]
-    return read_tray(bare + masks, CoatingSettings(mask=settings.mask)) if bare else None
+    """The mask serves the bare photo too, if that shows the same stones in the same places."""
+    roles = roles_of(files, settings)
+    if roles.bare is None:
+        return None
+    (frame,) = read_frames([roles.bare])
+    mask = None
+    if roles.mask and any(is_same_view(frame, *read_frames([each])) for each in roles.lights):
+        mask = read_mask(roles.mask, frame.shape)
+    return tray_of([frame], "loose", mask, roles.bare.name)
 
 
 def tray_of(
-    frames: Sequence[Pixels], layout: Layout = "auto", mask: NDArray[np.bool_] | None = None
+    frames: Sequence[Pixels],
+    layout: Layout = "auto",
+    mask: Mask | None = None,
+    name: str = "The photo",
 ) -> Tray:
-    """From frames that are already at the working size."""
+    """From frames that line up and are already at the working size."""
     fused = fuse(frames)
-    return Tray(fused, *find_stones(fused, layout, mask))
+    sheet = find_sheet(fused.maximum)
+    if mask is None:
+        aggregate = _found(name, fused.maximum, sheet, layout)
+    else:
+        aggregate = masked_aggregate(mask)
+    if not aggregate.pieces:
+        raise faults.empty_tray(name)
+    faults.refuse_blurred(name, fused.maximum, aggregate)
+    is_loose = layout == "loose" or (layout == "auto" and aggregate.clumped_share > LOOSE_SHARE)
+    stone_ids = numbered(aggregate.grains if is_loose else aggregate.stones, aggregate.frame)
+    lighting = lighting_of(fused.photo, sheet, aggregate.mask)
+    warnings = _loose_notices(layout) if is_loose else _stone_notices(name, aggregate)
+    return Tray(fused, stone_ids, is_loose, *lighting, warnings)
+
+
+def _found(name: str, photo: Pixels, sheet: Sheet | None, layout: Layout) -> Aggregate:
+    """Mix that fills the photo looks like any pavement, so it is taken only on the user's word."""
+    if sheet is None or sheet.share < faults.LEAST_SHEET_SHARE:
+        if layout == "loose":
+            return masked_aggregate(np.ones(photo.shape[:2], np.bool_))
+        raise faults.not_a_tray(name)
+    aggregate = find_aggregate(photo, sheet)
+    faults.refuse_other_than_tray(name, photo, sheet, aggregate, may_run_off=layout == "loose")
+    return aggregate
+
+
+def _loose_notices(layout: Layout) -> list[Notice]:
+    message = (
+        "The stones lie in clumps, so coverage is by area and they are not counted. For results "
+        "stone by stone, spread them apart."
+    )
+    return [Notice("loose_mix", message, {"layout": "stones"})] if layout == "auto" else []
+
+
+def _stone_notices(name: str, aggregate: Aggregate) -> list[Notice]:
+    cut = sum(stone.is_cut for stone in aggregate.stones)
+    if cut == len(aggregate.stones):
+        raise CannotAnalyse(
+            "no_whole_stone",
+            f"Every stone in {name} is cut by the edge of the photo. Step back and take it again.",
+        )
+    notices = []
+    if cut:
+        message = f"Stones cut by the edge of the photo are shown hatched and left out: {cut}."
+        notices.append(Notice("cut_stones", message))
+    if aggregate.clumped_share > DOUBTFUL_SHARE:
+        message = (
+            "Some stones lie too close to be parted, so the count is low. Coverage is by area and "
+            "is not affected. Split them in the review, or spread them apart."
+        )
+        notices.append(Notice("touching_stones", message, {"layout": "loose"}))
+    return notices

@@ -1,16 +1,80 @@
-"""Where the stones lie."""
+"""From a photo to numbered stones, or to the area of a loose mix."""
 
-import cv2
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
-from scipy import ndimage
+
+from workers.coating.figures import StoneIds
+from workers.coating.finding.clutter import RAGGED, is_dirt, sort_out
+from workers.coating.finding.foreground import foreground
+from workers.coating.finding.masks import Mask
+from workers.coating.finding.pieces import Piece, pieces_of, usual_radius_px
+from workers.coating.finding.sheet import Sheet
+from workers.coating.finding.splitting import parted
+from workers.coating.lighting import Pixels
+
+# Beside a heap, a whole stone is as small as dirt is beside a stone.
+LEAST_GRAIN_PX = 6
 
 
-def find_stones(fused, layout, mask):
-    photo = fused.maximum.astype(np.float32) + 8
-    sheet = np.median(photo[::8, ::8], axis=(0, 1))
-    if mask is None:
-        ratio = np.log(cv2.blur(photo, (3, 3)) / sheet)
-        mask = (np.ptp(ratio, axis=2) > 0.45) | (ratio.mean(axis=2) < -0.9)
-        mask = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, np.ones((7, 7)))
-    ids = ndimage.label(ndimage.binary_fill_holes(mask))[0].astype(np.uint16)
-    return ids, layout == "loose", tuple((sheet - 8).tolist()), np.ones(ids.shape, np.float32)
+@dataclass(frozen=True)
+class Aggregate:
+    with_dirt: list[Piece]
+    # Markers, tags and whatever lies beyond the sheet.
+    others: list[Piece]
+    frame: tuple[int, ...]
+
+    @cached_property
+    def stone_radius_px(self) -> float:
+        return usual_radius_px(self.with_dirt)
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        return [piece for piece in self.with_dirt if not is_dirt(piece, self.stone_radius_px)]
+
+    @cached_property
+    def grains(self) -> list[Piece]:
+        """The pieces of a loose mix."""
+        large = set(self.pieces)
+        return [each for each in self.with_dirt if each in large or each.radius_px > LEAST_GRAIN_PX]
+
+    @cached_property
+    def stones(self) -> list[Piece]:
+        return [stone for piece in self.pieces for stone in parted(piece, self.stone_radius_px)]
+
+    @cached_property
+    def mask(self) -> Mask:
+        mask = np.zeros(self.frame, np.bool_)
+        for piece in self.pieces:
+            mask[piece.box] |= piece.mask
+        return mask
+
+    @cached_property
+    def clumped_share(self) -> float:
+        """The share of the area that could not be parted into single stones."""
+        areas_px = np.array([stone.area_px for stone in self.stones])
+        is_shapeless = [each.solidity < 0.8 or each.raggedness > RAGGED for each in self.stones]
+        is_clump = np.array(is_shapeless, bool) | (areas_px > 4 * np.median(areas_px))
+        return float(areas_px[is_clump].sum() / areas_px.sum())
+
+
+def find_aggregate(photo: Pixels, sheet: Sheet) -> Aggregate:
+    return Aggregate(*sort_out(pieces_of(foreground(photo, sheet))), photo.shape[:2])
+
+
+def masked_aggregate(mask: Mask) -> Aggregate:
+    return Aggregate(pieces_of(mask), [], mask.shape)
+
+
+def numbered(pieces: list[Piece], frame: tuple[int, ...]) -> StoneIds:
+    """Whole stones come first, from the top down, so that their numbers have no gaps."""
+    ids = np.zeros(frame, np.uint16)
+    for number, piece in enumerate(sorted(pieces, key=_place), 1):
+        ids[piece.box][piece.mask] = number
+    return ids
+
+
+def _place(piece: Piece) -> tuple[bool, int, int]:
+    rows, columns = piece.box
+    return piece.is_cut, rows.start + rows.stop, columns.start

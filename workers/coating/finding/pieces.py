@@ -1,0 +1,110 @@
+"""The separate things on the sheet, and which of them are not aggregate."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from workers.coating.finding.masks import Labels, Mask, depth_px, outline, regions
+
+Box = tuple[slice, slice]
+
+LEAST_RADIUS_PX = 3
+# Of the usual stone's radius. The paper compares areas with the largest, which a clump upsets.
+DIRT_SHARE = 0.33
+MOST_PIECES = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """One stone, or several that touch. `mask` fills `box`."""
+
+    box: Box
+    mask: Mask
+    # The photo's height and width.
+    frame: tuple[int, ...]
+
+    @property
+    def is_cut(self) -> bool:
+        sides = zip(self.box, self.frame, strict=True)
+        return any(side.start == 0 or side.stop == length for side, length in sides)
+
+    @cached_property
+    def area_px(self) -> int:
+        return int(self.mask.sum())
+
+    @cached_property
+    def depth_px(self) -> NDArray[np.float32]:
+        return depth_px(np.pad(self.mask, 1))[1:-1, 1:-1]
+
+    @cached_property
+    def radius_px(self) -> float:
+        """Of the largest circle that fits inside."""
+        return float(self.depth_px.max())
+
+    @cached_property
+    def outline(self) -> NDArray[np.int32]:
+        return outline(self.mask)
+
+    @cached_property
+    def hull_px(self) -> float:
+        return max(1.0, cv2.contourArea(cv2.convexHull(self.outline)))
+
+    @cached_property
+    def solidity(self) -> float:
+        return min(self.area_px, cv2.contourArea(self.outline)) / self.hull_px
+
+    @cached_property
+    def raggedness(self) -> float:
+        """The outline's length over the hull's."""
+        around_px = cv2.arcLength(cv2.approxPolyDP(self.outline, 1.5, True), True)
+        return around_px / max(1.0, cv2.arcLength(cv2.convexHull(self.outline), True))
+
+    @cached_property
+    def squareness(self) -> float:
+        """The share that it fills of the tightest rectangle around it."""
+        _, (long_px, short_px), _ = cv2.minAreaRect(self.outline)
+        return cv2.contourArea(self.outline) / max(1.0, long_px * short_px)
+
+    def parts(self, labels: Labels) -> list["Piece"]:
+        """One for each label over this piece's box."""
+        top, left = (side.start for side in self.box)
+        return [
+            Piece((_moved(box[0], top), _moved(box[1], left)), labels[box] == label, self.frame)
+            for label, box in enumerate(ndimage.find_objects(labels), 1)
+            if box
+        ]
+
+
+def _moved(side: slice, by_px: int) -> slice:
+    return slice(side.start + by_px, side.stop + by_px)
+
+
+def pieces_of(mask: Mask) -> list[Piece]:
+    labels, boxes = regions(mask)
+    pieces = []
+    for label in np.flatnonzero(boxes[1:, 4] >= np.pi * LEAST_RADIUS_PX**2)[:MOST_PIECES] + 1:
+        left, top, across, down, _ = boxes[label].tolist()
+        box = slice(top, top + down), slice(left, left + across)
+        pieces.append(_glare_filled(Piece(box, labels[box] == label, mask.shape)))
+    return pieces
+
+
+def _glare_filled(piece: Piece) -> Piece:
+    """A hole in a convex piece is a reflection of the sheet. In a clump it is the sheet."""
+    enclosed_px = cv2.contourArea(piece.outline)
+    if not 0.9 * piece.hull_px < enclosed_px < 1.15 * piece.area_px:
+        return piece
+    filled = cv2.fillPoly(piece.mask.astype(np.uint8), [piece.outline], (1,))
+    return Piece(piece.box, filled > 0, piece.frame)
+
+
+def usual_radius_px(pieces: list[Piece]) -> float:
+    """Weighted so that neither many specks nor one heap sets it."""
+    whole = [piece for piece in pieces if not piece.is_cut] or pieces
+    radii_px = np.sort([piece.radius_px for piece in whole] or [0.0])
+    weights = np.cumsum(radii_px**1.5)
+    return float(radii_px[np.searchsorted(weights, weights[-1] / 2)])
