@@ -48,6 +48,8 @@ class Quantity:
     us_factor: float = 1.0
     # Quantities of one family share a track of the strip chart.
     family: str = ""
+    # Its value is the id of a class, which the app names.
+    is_class: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 /** How a value and a method look, the same on the map, the strip chart and the legend. */
 
+import { element } from "../lib/dom";
 import { roundStep } from "../lib/map/stations";
 import type { Layer } from "./data";
 
@@ -27,6 +28,18 @@ export function colourScale(layer: Layer): ColourScale {
     high: (Math.ceil((middle + half) / step - 1e-9) * step) / factor,
     colours: layer.derived ? PREDICTED_RAMP : MEASURED_RAMP,
   };
+}
+
+export const UNKNOWN_CLASS = { name: "Unknown", colour: "#9aa3ad" };
+
+export function classOf(layer: Layer, value: number): { name: string; colour: string } {
+  return layer.classes.find((each) => each.id === value) ?? UNKNOWN_CLASS;
+}
+
+export function classKey({ name, colour }: { name: string; colour: string }, tag: "li" | "span" = "li"): HTMLElement {
+  const swatch = element("span", { class: "swatch-line" });
+  swatch.style.background = colour;
+  return element(tag, { class: "class-key" }, swatch, name);
 }
 
 export type Shape = "circle" | "diamond" | "square" | "triangle" | "wedge";

@@ -20,6 +20,8 @@ export interface Layer {
   unmapped: number;
   range: [number, number];
   notes: { method: string; note: string }[];
+  /** Empty unless its values are ids of classes. */
+  classes: { id: number; name: string; colour: string }[];
 }
 
 export interface Catalogue {
@@ -85,8 +87,8 @@ export interface Row {
   basis: string;
   method: string;
   conversion: string | null;
-  test: number;
-  test_name: string;
+  test: number | null;
+  test_name: string | null;
   date: string | null;
   mix_name: string | null;
   site_name: string | null;

@@ -2,7 +2,7 @@
 
 import { element } from "../lib/dom";
 import { counted } from "../lib/numbers";
-import { colourScale, markOf, narrowMethods, shapeSwatch } from "./appearance";
+import { classKey, colourScale, markOf, narrowMethods, shapeSwatch } from "./appearance";
 import { type Layer, loadCatalogue } from "./data";
 import { isFiltered, type Scene, whenChanged } from "./scene";
 import { basisBadge, conversions, methodLabel, numberText, withUnit } from "./wording";
@@ -35,8 +35,9 @@ function content(scene: Scene, layer: Layer, matching: Layer | undefined): Node[
   if (!matching) return [title, element("p", {}, "No values match these filters.")];
   return [
     element("div", { class: "cluster apart" }, title, ...matching.bases.map(basisBadge)),
-    ramp(layer),
-    element("ul", {}, ...matching.methods.map((method) => methodKey(scene, matching, method, narrowMethods(layer)))),
+    ...(layer.classes.length
+      ? [element("ul", {}, ...matching.classes.map((each) => classKey(each)))]
+      : [ramp(layer), element("ul", {}, ...matching.methods.map((method) => methodKey(scene, matching, method, narrowMethods(layer))))]),
     element("div", { class: "muted" }, ...cautions(scene, matching).map((caution) => element("p", {}, caution))),
   ];
 }

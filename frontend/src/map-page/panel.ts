@@ -57,8 +57,10 @@ export class Panel {
     const turn = ++this.latestPick;
     const found = await testsBehind(scene, readings).catch(() => null);
     if (turn !== this.latestPick) return;
-    if (!found?.hits.length) return toast("The tests here could not be loaded. Try again.");
-    if (found.hits.length === 1 && !found.isPartial) return this.open(found.hits[0].rows[0].test);
+    if (!found) return toast("The tests here could not be loaded. Try again.");
+    // The layer on top belongs to no test.
+    if (!found.hits.length) return;
+    if (found.hits.length === 1 && !found.isPartial) return this.open(found.hits[0].test);
     this.choices = { title: `${counted(found.hits.length, "test")} here`, content: this.list(scene, found) };
     this.test = null;
     this.showChoices();
@@ -132,7 +134,7 @@ function summary(scene: Scene, { layer, rows }: Hit): Node[] {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const value = least === most ? valueText(layer, least) : `${rangeText(layer, least, most)} ${layer.display.unit}`;
   return [
-    element("strong", {}, row.test_name),
+    element("strong", {}, row.test_name ?? ""),
     element("span", { class: "cluster" }, `${layer.short_label} ${value}`, basisBadge(row.basis)),
     element("span", { class: "muted" }, joined(row.from_station, pathText(row.lane_name, row.wheel_path))),
     element("span", { class: "muted" }, joined(methodLabel(scene.catalogue, row.method), dateText(row.date))),

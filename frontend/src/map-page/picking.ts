@@ -12,6 +12,7 @@ export interface Hit {
   layer: Layer;
   /** One test's values there. */
   rows: Row[];
+  test: number;
 }
 
 export interface Hits {
@@ -42,7 +43,8 @@ export async function testsBehind(scene: Scene, readings: Reading[]): Promise<Hi
   pages.forEach(({ results }, index) => {
     const layer = scene.catalogue.quantities.find((each) => each.key === asked[index].quantity)!;
     for (const row of results) {
-      const hit = byTest.get(row.test) ?? { layer, rows: [] };
+      if (row.test === null) continue;
+      const hit = byTest.get(row.test) ?? { layer, rows: [], test: row.test };
       if (hit.layer === layer) hit.rows.push(row);
       byTest.set(row.test, hit);
     }

@@ -4,7 +4,7 @@ import type { ExpressionSpecification as Expression, LayerSpecification } from "
 
 import { token } from "../lib/dom";
 import { byZoom, type RoadLayers, type Widening } from "../lib/map/road-layers";
-import { colourScale, METHOD_MARKS, narrowMethods, OTHER_MARK } from "./appearance";
+import { colourScale, METHOD_MARKS, narrowMethods, OTHER_MARK, UNKNOWN_CLASS } from "./appearance";
 import type { Layer } from "./data";
 
 export const SOURCE = "results";
@@ -28,6 +28,8 @@ const OFFSET_M: Expression = ["max", -FURTHEST_SHIFTED_M, ["min", FURTHEST_SHIFT
 export const widening: Widening = (zoom) => (zoom < LANES_ZOOM ? Math.max(0.7, 0.42 * zoom - 2.6) : 4);
 
 function colour(layer: Layer): Expression {
+  const classes = layer.classes.flatMap((each) => [each.id, each.colour]);
+  if (classes.length) return ["match", ["get", "value"], ...classes, UNKNOWN_CLASS.colour] as unknown as Expression;
   const { low, high, colours } = colourScale(layer);
   const stops = colours.flatMap((each, index) => [low + ((high - low) * index) / (colours.length - 1), each]);
   return ["interpolate", ["linear"], ["get", "value"], ...stops] as Expression;

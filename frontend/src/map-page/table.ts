@@ -32,7 +32,7 @@ export class Table {
     this.part("rows").addEventListener("click", (event) => {
       const row = (event.target as Element).closest("tr")!;
       row.querySelector("button")?.focus({ preventScroll: true });
-      open(Number(row.dataset.test));
+      if (row.dataset.test) open(Number(row.dataset.test));
     });
   }
 
@@ -113,7 +113,7 @@ function spread(layer: Layer, { low, high, uncertainty }: Row): string {
 function tableRow(scene: Scene, row: Row): HTMLElement {
   const cell = (content: Node | string | null, className = "") => element("td", { class: className }, content ?? "");
   return element(
-    "tr", { "data-test": String(row.test) },
+    "tr", { "data-test": String(row.test ?? "") },
     cell(row.site_name),
     cell(row.from_station ?? (row.lon === null ? "No position" : "Off the road"), row.from_station ? "number" : "number muted"),
     cell(row.to_station === row.from_station ? "" : row.to_station, "number"),
@@ -121,7 +121,7 @@ function tableRow(scene: Scene, row: Row): HTMLElement {
     cell(element("strong", {}, numberText(scene.layer!, row.value)), "number"),
     cell(spread(scene.layer!, row), "number muted"),
     cell(basisBadge(row.basis)),
-    cell(element("button", { type: "button" }, row.test_name)),
+    cell(row.test_name === null ? null : element("button", { type: "button" }, row.test_name)),
     cell(dateText(row.date)),
     cell(row.mix_name),
     cell(methodLabel(scene.catalogue, row.method)),

@@ -56,7 +56,7 @@ function describe({ network, catalogue }: Scene, reading: Reading): HTMLElement[
 
 function spread(layer: Layer, { count, min, max, low, high }: Reading): string {
   return joined(
-    count > 1 && `Mean of ${grouped(count)}, from ${rangeText(layer, min, max)}`,
+    count > 1 && !layer.classes.length && `Mean of ${grouped(count)}, from ${rangeText(layer, min, max)}`,
     low !== undefined && high !== undefined && `Prediction interval ${rangeText(layer, low, high)}`,
   );
 }

@@ -3,11 +3,14 @@
 import { element } from "../lib/dom";
 import type { Road } from "../lib/map/road";
 import { grouped } from "../lib/numbers";
+import { classOf } from "./appearance";
 import type { Catalogue, Layer, Reading } from "./data";
 
 export const WHEEL_PATHS: Record<string, string> = { left: "Left wheel path", centre: "Between wheel paths", right: "Right wheel path" };
 
-export function numberText({ display }: Layer, value: number): string {
+export function numberText(layer: Layer, value: number): string {
+  if (layer.classes.length) return classOf(layer, value).name;
+  const { display } = layer;
   const digits = { minimumFractionDigits: display.decimals, maximumFractionDigits: display.decimals };
   return grouped(value * display.factor, digits);
 }

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import lru_cache
 from typing import Any
@@ -11,11 +12,13 @@ import polars as pl
 
 from roadqa.projects.display import shown
 from roadqa.projects.models import Lane, Project, WheelPath
-from roadqa.results.derived import PROVIDERS, derived_of
+from roadqa.results.classes import UNKNOWN_COLOUR, ClassLook, classes_of
+from roadqa.results.derived import PROVIDERS, Derived, derived_of
 from roadqa.results.queries.reading import measurements_of
 from roadqa.results.queries.selection import Selection
 from roadqa.results.registry import METHODS, quantities_of
 from roadqa.results.rollup.summaries import SCHEMA, revision_of, stored_summaries, summarise
+from roadqa.results.stretches import STRETCHES, stretches_version
 from workers.contract import Quantity
 
 COLOUR_RANGE = (0.02, 0.98)
@@ -23,15 +26,22 @@ COLOUR_RANGE = (0.02, 0.98)
 
 def all_quantities(project: Project) -> dict[str, Quantity]:
     derived = filter(None, (derived_of(project, key) for key in PROVIDERS))
-    return quantities_of(project) | {each.quantity.key: each.quantity for each in derived}
+    return _with(project, derived)
+
+
+def _with(project: Project, derived: Iterable[Derived]) -> dict[str, Quantity]:
+    unstored = [each.quantity for each in derived] + [each.quantity for each in STRETCHES.values()]
+    return quantities_of(project) | {quantity.key: quantity for quantity in unstored}
 
 
 def layers_of(selection: Selection) -> dict[str, Any]:
     project = selection.project
     derived = [*filter(None, (derived_of(project, key) for key in PROVIDERS))]
-    revision = " ".join([revision_of(project), *(each.version for each in derived)])
-    found = _found(selection, tuple(each.quantity.key for each in derived), revision)
-    known = quantities_of(project) | {each.quantity.key: each.quantity for each in derived}
+    unstored = {each.quantity.key: each.version for each in derived}
+    unstored |= {key: stretches_version(project, key) for key in STRETCHES}
+    revision = " ".join([revision_of(project), *unstored.values()])
+    found = _found(selection, tuple(unstored), revision)
+    known = _with(project, derived)
     sites = list(project.sites.values_list("pk", "name", "revision"))
     version = json.dumps([revision, project.units, sites], default=str)
     return found | {
@@ -49,9 +59,9 @@ def layers_of(selection: Selection) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=64)
-def _found(selection: Selection, derived: tuple[str, ...], revision: str) -> dict[str, Any]:
+def _found(selection: Selection, unstored: tuple[str, ...], revision: str) -> dict[str, Any]:
     """All that depends on the measurements alone."""
-    summaries = _summaries(selection, derived)
+    summaries = _summaries(selection, unstored)
     bounds = summaries.select(pl.min("west", "south"), pl.max("east", "north")).row(0)
     return {
         "quantities": {key: _layer(part) for (key,), part in summaries.group_by("quantity")},
@@ -66,14 +76,14 @@ def _found(selection: Selection, derived: tuple[str, ...], revision: str) -> dic
     }
 
 
-def _summaries(selection: Selection, derived: tuple[str, ...]) -> pl.DataFrame:
+def _summaries(selection: Selection, unstored: tuple[str, ...]) -> pl.DataFrame:
     """The stored ones cover a whole project. Anything else has to be counted."""
     is_whole = selection == Selection(selection.project)
     parts = [stored_summaries(selection.project) if is_whole else pl.DataFrame(schema=SCHEMA)]
     if not is_whole:
         parts += map(summarise, measurements_of(selection))
-    if derived and not selection.quantities:
-        parts += map(summarise, measurements_of(replace(selection, quantities=derived)))
+    if unstored and not selection.quantities:
+        parts += map(summarise, measurements_of(replace(selection, quantities=unstored)))
     return pl.concat(parts)
 
 
@@ -85,6 +95,7 @@ def _layer(summaries: pl.DataFrame) -> dict[str, Any]:
         "line_methods": sorted(set(summaries.filter("has_lengths")["method"])),
         "bases": sorted(set(summaries["basis"])),
         "sites": sorted(_site_extents(summaries)),
+        "classes": _present(summaries, "classes"),
         "range": _colour_range(summaries),
         "notes": notes.sort("method", "note").to_dicts(),
     }
@@ -117,10 +128,17 @@ def _named_layers(
             "display": asdict(shown(project, quantity)),
             "derived": quantity.key in PROVIDERS,
             **layers[quantity.key],
+            "classes": _named_classes(project, quantity.key, layers[quantity.key]["classes"]),
         }
         for quantity in (*known.values(), *forgotten)
         if quantity.key in layers
     ]
+
+
+def _named_classes(project: Project, key: str, present: set[int]) -> list[dict[str, Any]]:
+    looks = dict(classes_of(project, key))
+    looks |= {pk: ClassLook("Deleted class", UNKNOWN_COLOUR) for pk in present - looks.keys()}
+    return [{"id": pk, **look._asdict()} for pk, look in looks.items() if pk in present]
 
 
 def _method_label(key: str) -> str:

@@ -10,9 +10,10 @@ from django.db.models import Model, QuerySet
 from roadqa.projects.models import Lane, Mix, Project, Site
 from roadqa.projects.road import road_of
 from roadqa.results.bulk import in_batches
+from roadqa.results.classes import NAMERS, classes_of
 from roadqa.results.models import Measurement, Test
 from roadqa.results.queries.layers import all_quantities
-from roadqa.results.queries.reading import base_of, derive, split
+from roadqa.results.queries.reading import base_of, derive, split, stretches_in
 from roadqa.results.queries.selection import Selection
 from roadqa.results.queries.shapes import MeasurementRow
 from roadqa.results.rollup.cells import INTERVAL
@@ -32,6 +33,8 @@ def named_rows(selection: Selection, ids: list[int] | None = None) -> Iterator[p
     stored, derived = split(selection)
     if stored:
         yield from map(name, _rows(stored, ids))
+    for rows in stretches_in(selection):
+        yield name(rows if ids is None else rows.filter(pl.col("id").is_in(ids)))
     for each in derived:
         for base in _rows(base_of(selection, each), ids):
             yield name(derive(selection, each, base))
@@ -67,10 +70,19 @@ def units_of(project: Project) -> pl.Expr:
     return looked_up("quantity", units).fill_null("")
 
 
+def class_names_of(project: Project) -> pl.Expr:
+    names = pl.lit(None, pl.String)
+    for key in NAMERS:
+        known = {float(pk): look.name for pk, look in classes_of(project, key).items()}
+        names = pl.when(pl.col("quantity") == key).then(looked_up("value", known)).otherwise(names)
+    return names
+
+
 class Namer:
     def __init__(self, project: Project):
         self.project = project
         self.unit = units_of(project)
+        self.class_name = class_names_of(project)
 
     def __call__(self, rows: pl.DataFrame) -> pl.DataFrame:
         return (
@@ -81,6 +93,7 @@ class Namer:
                 *self._stations(rows),
                 pl.col("wheel_path").cast(pl.String),
                 unit=self.unit,
+                class_name=self.class_name,
                 date="tested_on",
             )
             .select(COLUMNS)

@@ -21,6 +21,7 @@ from roadqa.results.rollup import cells as c
 from roadqa.results.rollup.refreshing import owners_of
 from roadqa.results.rollup.rows import as_frame
 from roadqa.results.rollup.summaries import revision_of
+from roadqa.results.stretches import STRETCHES, stretch_rows
 from workers.contract import Basis
 
 BLOCKS_AT_ONCE = 1000
@@ -48,10 +49,16 @@ def measurements_of(selection: Selection) -> Iterator[pl.DataFrame]:
 
 def split(selection: Selection) -> tuple[Selection | None, list[Derived]]:
     """Its stored part, if it has one, and those of its derived quantities that apply."""
-    stored = tuple(key for key in selection.quantities if key not in PROVIDERS)
+    stored = tuple(key for key in selection.quantities if key not in PROVIDERS | STRETCHES)
     derived = [derived_of(selection.project, key) for key in selection.quantities]
     has_stored = stored or not selection.quantities
     return replace(selection, quantities=stored) if has_stored else None, [*filter(None, derived)]
+
+
+def stretches_in(selection: Selection) -> Iterator[pl.DataFrame]:
+    for key in selection.quantities:
+        if key in STRETCHES:
+            yield stretch_rows(selection.project, key).filter(selection.as_expression())
 
 
 def base_of(selection: Selection, derived: Derived) -> Selection:
@@ -98,6 +105,7 @@ def _selected(selection: Selection, level: int, box: Box | None) -> Iterator[pl.
     stored, derived = split(selection)
     if stored:
         yield from _stored(stored, level, box)
+    yield from stretches_in(selection)
     for each in derived:
         if level >= OVERVIEW_LEVEL:
             yield _overview(selection.project, each).filter(selection.as_expression())

@@ -19,6 +19,7 @@ from roadqa.projects.models import Lane, Project, WheelPath
 from roadqa.projects.unit_fields import LARGEST_STATION_M
 from roadqa.results.derived import PROVIDERS
 from roadqa.results.registry import METHODS, quantities_of
+from roadqa.results.stretches import STRETCHES
 from roadqa.ui.serializers import Number
 from workers.contract import Basis
 
@@ -130,7 +131,7 @@ class Filter(s.Serializer):
         )
 
     def validate_quantity(self, keys: list[str]) -> list[str]:
-        return _among(keys, [*quantities_of(self.project), *PROVIDERS])
+        return _among(keys, [*quantities_of(self.project), *PROVIDERS, *STRETCHES])
 
     def validate_method(self, names: list[str]) -> list[str]:
         return _among(names, list(METHODS))

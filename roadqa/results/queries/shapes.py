@@ -27,6 +27,12 @@ class Conversion(s.Serializer):
     note = s.CharField()
 
 
+class LayerClass(s.Serializer):
+    id = s.IntegerField()
+    name = s.CharField()
+    colour = s.CharField()
+
+
 class Layer(s.Serializer):
     key = s.CharField()
     label = s.CharField()  # type: ignore[assignment]
@@ -46,6 +52,7 @@ class Layer(s.Serializer):
     max = s.FloatField()
     range = _numbers(help_text="For a colour scale: about the 2nd and 98th percentiles.")
     notes = Conversion(many=True)
+    classes = LayerClass(many=True, help_text="Where values are ids of classes: those that occur.")
 
 
 class LayerMethod(s.Serializer):
@@ -121,8 +128,8 @@ class MeasurementRow(s.Serializer):
     basis = s.CharField()
     method = s.CharField()
     conversion = s.CharField(allow_null=True)
-    test = s.IntegerField()
-    test_name = s.CharField()
+    test = s.IntegerField(allow_null=True, help_text="Null only for the layer on top.")
+    test_name = s.CharField(allow_null=True)
     date = s.DateField(allow_null=True)
     mix = s.IntegerField(allow_null=True)
     mix_name = s.CharField(allow_null=True)
@@ -140,6 +147,7 @@ class MeasurementRow(s.Serializer):
     offset_m = s.FloatField(allow_null=True)
     lon = s.FloatField(allow_null=True)
     lat = s.FloatField(allow_null=True)
+    class_name = s.CharField(allow_null=True, help_text="Where `value` is the id of a class.")
 
 
 class MeasurementPage(s.Serializer):

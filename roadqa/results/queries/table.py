@@ -4,7 +4,14 @@ from typing import Any
 
 import polars as pl
 
-from roadqa.results.queries.naming import COLUMNS, NAMED, named_rows, names_of, units_of
+from roadqa.results.queries.naming import (
+    COLUMNS,
+    NAMED,
+    class_names_of,
+    named_rows,
+    names_of,
+    units_of,
+)
 from roadqa.results.queries.reading import measurements_of
 from roadqa.results.queries.selection import Selection
 from roadqa.results.rollup.cells import INTERVAL
@@ -50,6 +57,8 @@ def _sort_keys(selection: Selection, frame: pl.DataFrame, column: str) -> pl.Dat
 
 
 def _keys(selection: Selection, frame: pl.DataFrame, column: str) -> list[pl.Expr]:
+    if column == "class_name":
+        return [class_names_of(selection.project)]
     related = column.removesuffix("_name")
     if related in NAMED:
         return [names_of(related, frame[related], str.casefold)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from roadqa.projects.display import shown
 from roadqa.projects.models import Project
+from roadqa.results.classes import classes_of
 from roadqa.results.models import Analysis, Test
 from roadqa.results.registry import METHODS
 from workers.contract import Quantity
@@ -43,9 +44,11 @@ def figures_of(
 
 def _figure(project: Project, analysis: Analysis, quantity: Quantity) -> Figure:
     look = shown(project, quantity)
+    value = analysis.values[quantity.key]
+    its_class = classes_of(project, quantity.key).get(int(value)) if quantity.is_class else None
     return Figure(
         quantity=quantity,
-        number=look.number(analysis.values[quantity.key]),
+        number=its_class.name if its_class else look.number(value),
         # "BPN20 61 BPN" says it twice.
         unit="" if quantity.short_label.startswith(look.unit) else look.unit,
         basis=analysis.bases[quantity.key],

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from roadqa.projects.models import WheelPath
+from roadqa.results.classes import NAMERS
 
 EXACT, COARSEST = -16, 24
 LAYER = ("quantity", "method", "basis")
@@ -96,7 +97,13 @@ def in_bins(
 def merge(
     cells: pl.DataFrame, keys: Sequence[str], agreed: Sequence[str] = (), **more: pl.Expr
 ) -> pl.DataFrame:
-    """A column in `agreed` is kept where all that is merged has one value, and is else null."""
+    """A column in `agreed` is kept where all that is merged has one value, and is else null.
+
+    `cells` has a `quantity`, so that different classes stay apart.
+    """
+    if cells["quantity"].is_in(list(NAMERS)).any():
+        own_class = pl.when(pl.col("quantity").is_in(list(NAMERS))).then("value")
+        cells, keys = cells.with_columns(own_class=own_class), [*keys, "own_class"]
     means = [name for name in ("value", "lon", "lat", "offset_m", *INTERVAL) if name in cells]
     codes = {name: pl.col(name).to_physical().cast(pl.Int64).fill_null(-1) for name in agreed}
     weighted = cells.lazy().with_columns(
@@ -119,6 +126,8 @@ def merge(
 def _mean(name: str) -> pl.Expr:
     """A lone value is passed on as it is, without the rounding of a weighted mean."""
     is_lone = (pl.col("count") == 1) | pl.col(name).is_null()
+    if name == "value":
+        is_lone |= pl.col("min") == pl.col("max")
     mean = pl.col(f"sum_{name}") / pl.col("weight")
     return pl.when(is_lone).then(name).otherwise(mean).cast(pl.Float64).alias(name)
 

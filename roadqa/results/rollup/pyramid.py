@@ -22,7 +22,7 @@ BLOCK_FIELDS = (
 def blocks_of(slab: pl.DataFrame) -> Iterator[tuple[Any, ...]]:
     """The BLOCK_FIELDS of each. `slab` has an `owner` for each measurement."""
     stacks = slab.select("owner", *c.LAYER).unique().with_row_index("stack")
-    exact = slab.join(stacks, ["owner", *c.LAYER]).drop("owner", *c.LAYER)
+    exact = slab.join(stacks, ["owner", *c.LAYER]).drop("owner", "method", "basis")
     ends = np.full(len(stacks), c.COARSEST)
     for level, tier in reversed([(c.EXACT, exact), *_merged_tiers(c.as_cells(exact), len(stacks))]):
         served = stacks.with_columns(first_level=level, last_level=pl.Series(ends))
@@ -40,7 +40,7 @@ def _merged_tiers(cells: pl.DataFrame, stacks: int) -> Iterator[tuple[int, pl.Da
             return
         if not (cells["longest_m"] < 2.0**level).any():
             continue
-        cells = c.in_bins(cells, level, ("stack", *c.IDENTITY))
+        cells = c.in_bins(cells, level, ("stack", "quantity", *c.IDENTITY))
         sizes = _sizes(cells, stacks)
         has_shrunk = can_shrink & (sizes * SHRINKS_BY <= stored)
         if has_shrunk.any():

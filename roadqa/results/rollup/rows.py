@@ -49,7 +49,7 @@ def with_conversions(measurements: pl.DataFrame) -> pl.DataFrame:
         return measurements
     notes = [
         (test_id, quantity, note)
-        for batch in in_batches(measurements["test"].unique().to_list())
+        for batch in in_batches(measurements["test"].drop_nulls().unique().to_list())
         for test_id, its_notes in Test.objects.filter(pk__in=batch)
         .exclude(analysis__notes={})
         .values_list("pk", "analysis__notes")

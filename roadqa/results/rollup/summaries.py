@@ -7,6 +7,7 @@ import polars as pl
 from django.db.models import Count, Max
 
 from roadqa.projects.models import Project
+from roadqa.results.classes import NAMERS
 from roadqa.results.models import Summary
 from roadqa.results.rollup.cells import LAYER
 from roadqa.results.rollup.rows import with_conversions
@@ -24,6 +25,8 @@ SCHEMA: dict[str, Any] = {
     # Values at even ranks, each standing for an equal share of `count`.
     "sample": pl.List(pl.Float64),
     "sites": pl.List(_SITE),
+    # The ids that occur, of a quantity that has classes.
+    "classes": pl.List(pl.Int64),
 }
 
 
@@ -33,6 +36,7 @@ def summarise(measurements: pl.DataFrame, by: Sequence[str] = ()) -> pl.DataFram
     named = with_conversions(measurements).with_columns(pl.col("wheel_path").cast(pl.String))
     facts = named.group_by(keys).agg(
         pl.col("lane", "mix", "wheel_path", "conversion").drop_nulls().unique(),
+        classes=pl.col("value").filter(pl.col("quantity").is_in(list(NAMERS))).unique(),
         count=pl.len(),
         unplaced=(lon.is_null() & pl.col("from_m").is_null()).sum(),
         unmapped=lon.null_count(),

@@ -2,6 +2,7 @@
 
 import { element, partsOf } from "../../lib/dom";
 import type { Road } from "../../lib/map/road";
+import { classKey } from "../appearance";
 import type { Layer, Series } from "../data";
 import { offer } from "../filters";
 import { type Scene, whenChanged } from "../scene";
@@ -32,7 +33,8 @@ export class Captions {
   }
 
   showTracks(scene: Scene, tracks: Track[], feed: Feed): void {
-    const keys = pathKeys(scene.road!, feed.series);
+    const banded = tracks.filter((track) => track.layers[0].classes.length).map((track) => track.layers[0].key);
+    const keys = pathKeys(scene.road!, feed.series.filter((each) => !banded.includes(each.quantity)));
     const headings = tracks.map((track) => headingOf(scene, track, feed));
     this.whenTracksChange([keys, headings], () => {
       this.part("key").replaceChildren(...keys.map(keyItem));
@@ -42,11 +44,11 @@ export class Captions {
     });
   }
 
-  private heading({ key, title, isMapped, bases, beside, note }: ReturnType<typeof headingOf>): HTMLElement {
+  private heading({ key, title, isMapped, bases, beside, classes, note }: ReturnType<typeof headingOf>): HTMLElement {
     const button = element("button", { type: "button", title: "Show this on the map", "aria-pressed": String(isMapped) }, title);
     button.addEventListener("click", () => this.view.set({ quantity: key, page: null }));
     const others = beside.flatMap((each) => [element("span", {}, `beside ${each.name}`), ...each.bases.map(basisBadge)]);
-    return element("div", {}, element("p", {}, button, ...bases.map(basisBadge), ...others, element("span", { class: "muted", title: note }, note)));
+    return element("div", {}, element("p", {}, button, ...bases.map(basisBadge), ...others, ...classes.map((each) => classKey(each, "span")), element("span", { class: "muted", title: note }, note)));
   }
 
   private part(name: string): HTMLElement {
@@ -65,6 +67,7 @@ function headingOf(scene: Scene, { layers }: Track, feed: Feed) {
     isMapped: layer === scene.layer,
     bases: basesOf(layer),
     beside: layers.slice(1).filter((each) => basesOf(each).length).map((each) => ({ name: each.short_label, bases: basesOf(each) })),
+    classes: layer.classes.filter(({ id }) => series.some((each) => each.mean.includes(id))),
     note: series.length ? joined(...conversions(scene.catalogue, layer, series.map((each) => each.method))) : absence[feed.status],
   };
 }

@@ -3,9 +3,9 @@
 import { token } from "../../lib/dom";
 import type { Road } from "../../lib/map/road";
 import { roundStep } from "../../lib/map/stations";
-import { markOf, narrowMethods, OUTLINES, type Shape } from "../appearance";
+import { classOf, markOf, narrowMethods, OUTLINES, type Shape } from "../appearance";
 import type { Series } from "../data";
-import { colourOf, eachWithin, type Frame, isMark, type Plot, type Spot } from "./tracks";
+import { colourOf, eachWithin, type Frame, isMark, levelOf, type Plot, type Spot } from "./tracks";
 
 type Pen = CanvasRenderingContext2D;
 
@@ -13,6 +13,8 @@ const STATION_SPACING_PX = 84;
 const CURSOR_LABEL_PX = 54;
 const VALUE_SPACING_PX = 17;
 const MARK_RADIUS_PX = 3.8;
+const WIDEST_BAND_PX = 22;
+const LABELLED_BAND_PX = 13;
 // Steps narrower than this would look like a comb, so they are joined middle to middle.
 const STEP_FROM_PX = 14;
 
@@ -51,6 +53,7 @@ export class Painter {
   }
 
   values({ left, right }: Frame, { track, range, top, bottom, y }: Plot): void {
+    if (track.layers[0].classes.length) return;
     const { factor } = track.layers[0].display;
     const step = roundStep((VALUE_SPACING_PX * (range[1] - range[0]) * factor) / Math.max(bottom - top, 1));
     const decimals = Math.max(0, -Math.floor(Math.log10(step) + 1e-9));
@@ -68,6 +71,10 @@ export class Painter {
     this.pen.beginPath();
     this.pen.rect(frame.left, plot.top, frame.right - frame.left, plot.bottom - plot.top);
     this.pen.clip();
+    if (plot.lanes.length) {
+      this.classBands(road, frame, plot);
+      return this.pen.restore();
+    }
     const lengths = plot.series.filter((series) => !series.points);
     for (const series of lengths) this.band(frame, plot, series, colourOf(road, series));
     for (const series of lengths) this.highlight(frame, plot, series, openTest);
@@ -95,7 +102,29 @@ export class Painter {
 
   ring(frame: Frame, plot: Plot, spot: Spot, cursorX: number): void {
     const x = isMark(frame, spot) ? middleX(frame, spot.series, spot.index) : cursorX;
-    this.shape("circle", x, plot.y(spot.series.mean[spot.index]), 7, "transparent", this.colours.ink);
+    this.shape("circle", x, levelOf(plot, spot), 7, "transparent", this.colours.ink);
+  }
+
+  private classBands(road: Road, frame: Frame, plot: Plot): void {
+    const heightPx = Math.min(WIDEST_BAND_PX, (plot.bottom - plot.top) / plot.lanes.length - 1);
+    for (const series of plot.series) {
+      const middle = levelOf(plot, { series, index: 0 });
+      eachWithin(series, frame.span, (index) => {
+        const [from, to] = [Math.floor(frame.x(series.from_m[index])), Math.ceil(frame.x(series.to_m[index]))];
+        this.pen.fillStyle = classOf(plot.track.layers[0], series.mean[index]).colour;
+        this.pen.fillRect(from, middle - heightPx / 2, Math.max(to - from, 2), heightPx);
+      });
+    }
+    if (heightPx < LABELLED_BAND_PX) return;
+    for (const series of plot.series) this.tag(road.lanes.find((lane) => lane.id === series.lane)?.name, frame.left + 2, levelOf(plot, { series, index: 0 }));
+  }
+
+  private tag(text: string | undefined, x: number, y: number): void {
+    if (!text) return;
+    Object.assign(this.pen, { fillStyle: "#fff", textAlign: "left" });
+    this.pen.fillRect(x, y - 6, this.pen.measureText(text).width + 6, 12);
+    this.pen.fillStyle = this.colours.ink;
+    this.pen.fillText(text, x + 3, y);
   }
 
   private band(frame: Frame, plot: Plot, series: Series, colour: string): void {

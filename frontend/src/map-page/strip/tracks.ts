@@ -33,6 +33,8 @@ export interface Plot {
   bottom: number;
   range: Span;
   y(value: number): number;
+  /** Classes are drawn as bands, one for each of these lanes. Empty for numbers. */
+  lanes: (number | null)[];
 }
 
 /** `preferred` holds the quantity last chosen in each family. */
@@ -68,7 +70,14 @@ export function plotOf(track: Track, all: Series[], span: Span, top: number, bot
   }
   const margin = (high - low) * 0.08;
   const range: Span = [low - margin, high + margin];
-  return { track, series, top, bottom, range, y: (value) => bottom - ((value - range[0]) / (range[1] - range[0])) * (bottom - top) };
+  const lanes = track.layers[0].classes.length ? [...new Set(series.map((each) => each.lane))] : [];
+  return { track, series, top, bottom, range, lanes, y: (value) => bottom - ((value - range[0]) / (range[1] - range[0])) * (bottom - top) };
+}
+
+/** Where a value is drawn: on its axis, or in the middle of its lane's band. */
+export function levelOf(plot: Plot, { series, index }: Spot): number {
+  if (!plot.lanes.length) return plot.y(series.mean[index]);
+  return plot.top + ((plot.lanes.indexOf(series.lane) + 0.5) * (plot.bottom - plot.top)) / plot.lanes.length;
 }
 
 export function colourOf(road: Road, { lane, wheel_path }: Series): string {
@@ -117,7 +126,7 @@ function nearestIn(frame: Frame, plot: Plot, series: Series, x: number, y?: numb
     const asidePx = Math.max(0, frame.x(series.from_m[index]) - x, x - frame.x(series.to_m[index]));
     if (asidePx > POINT_REACH_PX) return;
     const mark = isMark(frame, { series, index });
-    const awayPx = Math.hypot(asidePx, y === undefined ? 0 : plot.y(series.mean[index]) - y);
+    const awayPx = Math.hypot(asidePx, y === undefined ? 0 : levelOf(plot, { series, index }) - y);
     if (mark || asidePx <= BESIDE_PX) found.push({ series, index, isMark: mark, awayPx, asidePx });
   });
   const by = series.points ? "awayPx" : "asidePx";
