@@ -10,16 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from workers.acoustics.classifier.features import OCTAVES, PRINT_SIZE, ROWS
+from workers.acoustics.classifier.allowances import ROW_DB, SHIFT_ROWS, TILT_DB
+from workers.acoustics.classifier.features import PRINT_SIZE, ROWS, ROWS_PER_GROUP
 
 NEIGHBOURS = 3
 MOST_PRINTS_PER_CLASS = 600
-# What is allowed for even if training did not show it: any one band's drift from day to day, and
-# the tilt that another speed gives the spectrum.
-DRIFT_DB, TILT_DB_PER_OCTAVE = 1.0, 0.5
 # The limit is this many times the distance within which this share of the training sound lies.
 MARGIN, TYPICAL_SHARE = 2.0, 0.9
-LEAST_LIMIT = 1.0
+# For very uniform training sound. On simulated drives, a third more or less speed stays within
+# this, and another tyre does not.
+LEAST_LIMIT = 0.7
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Familiarity:
 
 
 def fit_familiarity(prints: np.ndarray, classes: np.ndarray, places: np.ndarray) -> Familiarity:
-    """Prints with the same number in `places` were heard together, and do not vouch for each other."""
+    """Prints of one number in `places` were heard together, so cannot vouch for each other."""
     members = [_thinned(np.flatnonzero(classes == each)) for each in np.unique(classes)]
     whitening = _whitening([prints[some] for some in members])
     points = prints @ whitening
@@ -57,17 +57,26 @@ def _thinned(members: np.ndarray) -> np.ndarray:
 
 def _whitening(by_class: list[np.ndarray]) -> np.ndarray:
     """Distances come out as root mean squares over the print."""
-    residuals = np.vstack([prints - np.median(prints, axis=0) for prints in by_class])
+    centres = np.stack([np.median(prints, axis=0) for prints in by_class])
+    residuals = np.vstack([some - centre for some, centre in zip(by_class, centres, strict=True)])
     sizes = np.linalg.norm(residuals, axis=1)
     residuals = residuals[sizes <= np.quantile(sizes, 0.97)]
-    tilt = TILT_DB_PER_OCTAVE * np.pad(OCTAVES, (0, PRINT_SIZE - ROWS))
-    allowance = DRIFT_DB**2 * np.eye(PRINT_SIZE) + np.outer(tilt, tilt)
-    variances, axes = np.linalg.eigh(residuals.T @ residuals / len(residuals) + allowance)
+    seen = residuals.T @ residuals / len(residuals)
+    variances, axes = np.linalg.eigh(seen + _allowance(centres[:, :ROWS]))
     return axes / np.sqrt(variances * PRINT_SIZE)
 
 
+def _allowance(spectra: np.ndarray) -> np.ndarray:
+    """The covariance that is granted even where training did not show it."""
+    groups_db = ROW_DB.reshape(-1, ROWS_PER_GROUP).mean(axis=1)
+    allowance = np.diag(np.concatenate([ROW_DB, groups_db / 2, ROW_DB[-1:] / 2]) ** 2)
+    shifts = SHIFT_ROWS * np.gradient(spectra, axis=1)
+    allowance[:ROWS, :ROWS] += np.outer(TILT_DB, TILT_DB) + shifts.T @ shifts / len(shifts)
+    return allowance
+
+
 def _apart(points: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """Each point's distance to those of other places, or to its own place's if there is no other."""
+    """Each point's distance to those of other places, or of its own if there is no other."""
     together = places[:, None] == places
     if together.all():
         together = np.eye(len(points), dtype=bool) & (len(points) > 1)

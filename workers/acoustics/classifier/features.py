@@ -9,6 +9,8 @@ from workers.acoustics.classifier.morlet import Floats, scalogram
 LOWEST_HZ, HIGHEST_HZ, ROWS = 50.0, 5600.0, 32
 FREQUENCIES_HZ = np.geomspace(LOWEST_HZ, HIGHEST_HZ, ROWS)
 OCTAVES = np.log2(FREQUENCIES_HZ / np.sqrt(LOWEST_HZ * HIGHEST_HZ)).astype(np.float32)
+# Those from 315 Hz, where the tyre is louder than the engine.
+TYRE_ROWS = slice(int(np.searchsorted(FREQUENCIES_HZ, 315)), ROWS)
 COLUMNS_PER_S = 400
 WINDOW_S, HOP_S = 0.05, 0.01
 WINDOW_COLUMNS, HOP_COLUMNS = round(WINDOW_S * COLUMNS_PER_S), round(HOP_S * COLUMNS_PER_S)
@@ -23,10 +25,10 @@ PRINT_SIZE = ROWS + ROWS // ROWS_PER_GROUP + 1
 
 
 def picture_of(power: Floats) -> Floats:
-    """In dB: each row against its column's mean, so that gain is lost; then a row of that mean."""
+    """In dB: each row against its column's level, so that gain is lost; then that level."""
     floor = FAINTEST_SHARE * power.mean(axis=0) + np.float32(1e-20)
     decibels = 10 * np.log10(power + floor)
-    level = decibels.mean(axis=0)
+    level = decibels[TYRE_ROWS].mean(axis=0)
     return np.vstack([decibels - level, level])
 
 

@@ -9,8 +9,9 @@ import torch
 from numpy.lib.stride_tricks import sliding_window_view
 
 from workers.acoustics.classifier import features, paper
+from workers.acoustics.classifier.allowances import ROW_DB, SHIFT_ROWS, TILT_DB
 from workers.acoustics.classifier.baseline import clues_of
-from workers.acoustics.classifier.features import HOP_COLUMNS, OCTAVES, ROWS, WINDOW_COLUMNS
+from workers.acoustics.classifier.features import HOP_COLUMNS, ROWS, TYRE_ROWS, WINDOW_COLUMNS
 from workers.acoustics.classifier.labels import Kind
 from workers.acoustics.classifier.morlet import Floats
 from workers.acoustics.classifier.pieces import Piece
@@ -20,8 +21,6 @@ from workers.learning.loop import Batch
 CROP_COLUMNS = WINDOW_COLUMNS + 7 * HOP_COLUMNS
 PAPER_WINDOWS_PER_PIECE = 8
 MOST_VALIDATION_SOUNDS = 512
-# Other speeds and days are imitated by these, as standard deviations.
-TILT_DB_PER_OCTAVE, RIPPLE_DB, SHIFT_ROWS = 0.4, 0.5, 0.25
 # Within one drive, sound this far apart counts as heard in different places.
 PLACE_S = 10.0
 
@@ -93,12 +92,10 @@ def _crop(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def _varied(pictures: Floats, rng: np.random.Generator) -> Floats:
-    count = len(pictures)
-    slopes = np.gradient(pictures.mean(axis=2), axis=1)
-    change_db = (
-        rng.normal(0, TILT_DB_PER_OCTAVE, (count, 1)) * OCTAVES
-        + rng.normal(0, SHIFT_ROWS, (count, 1)) * slopes
-        + rng.normal(0, RIPPLE_DB, (count, ROWS))
-    )
-    change_db -= change_db.mean(axis=1, keepdims=True)
+    count, rows = len(pictures), np.arange(ROWS)
+    spectra, shifts = pictures.mean(axis=2), rng.normal(0, SHIFT_ROWS, count)
+    shifted = [np.interp(rows + by, rows, each) for each, by in zip(spectra, shifts, strict=True)]
+    change_db = np.stack(shifted) - spectra + TILT_DB * rng.normal(size=(count, 1))
+    change_db += rng.normal(0, ROW_DB, (count, ROWS)) * rng.random((count, 1))
+    change_db -= change_db[:, TYRE_ROWS].mean(axis=1, keepdims=True)
     return pictures + change_db[:, :, None].astype(np.float32)

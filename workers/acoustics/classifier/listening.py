@@ -1,6 +1,7 @@
 """Classifies one channel as it streams by. The sound is not kept, only 2 to 5 kB a second."""
 
 from collections.abc import Iterable
+from itertools import zip_longest
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -52,10 +53,19 @@ class Listener:
         """(windows, classes). Window `i` starts at `i` hundredths of a second."""
         return _gathered(self._windows)
 
-    def verdicts(self, spans_s: Iterable[tuple[float, float]]) -> list[Verdict]:
+    def verdicts(
+        self,
+        spans_s: Iterable[tuple[float, float]],
+        speeds_kmh: Iterable[float | None] | None = None,
+    ) -> list[Verdict]:
+        """Give each span's speed where it is known, and None or NaN where it is not."""
         if not self._knows_rig:
             return [Verdict(reason="other_rig") for _ in spans_s]
-        return [self._verdict(*span_s) for span_s in spans_s]
+        knows_speed = self._classifier.vocabulary.knows_speed
+        return [
+            self._verdict(*span_s) if knows_speed(speed_kmh) else Verdict(reason="other_speed")
+            for span_s, speed_kmh in zip_longest(spans_s, () if speeds_kmh is None else speeds_kmh)
+        ]
 
     def _take(self, power: Floats) -> None:
         if not power.size:

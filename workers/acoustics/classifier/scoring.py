@@ -17,7 +17,7 @@ from workers.learning.model import Model
 
 # The paper's network takes about a second for each, so it is tested on an even sample.
 MOST_S_PER_CLASS = {"fast": 20_000, "paper": 60}
-# Of each second: the class, what the model said, what the baseline said, the share of windows right.
+# A second's class, the model's answer, the baseline's, and the share of windows right.
 Answer = tuple[str, str, str, float]
 
 
@@ -73,7 +73,7 @@ def _answer(model: Model, piece: Piece, rig: str) -> Answer | None:
     listener = Listener(model, piece.rate_hz, rig)
     listener.feed(piece.samples)
     listener.finish()
-    [verdict] = listener.verdicts([(0, len(piece.samples) / piece.rate_hz)])
+    [verdict] = listener.verdicts([(0, len(piece.samples) / piece.rate_hz)], [piece.speed_kmh])
     if verdict.reason in ("silent", "too_short"):
         return None
     windows = [kinds[number] == piece.kind for number in listener.window_probabilities().argmax(1)]

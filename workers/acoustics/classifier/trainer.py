@@ -18,7 +18,7 @@ from workers.acoustics.classifier.lessons import Batches, Lesson, lessons_from
 from workers.acoustics.classifier.network import ARCHITECTURES, NETWORKS, Network
 from workers.acoustics.classifier.pieces import pieces_of
 from workers.acoustics.classifier.scoring import score, summarise, tabulate
-from workers.acoustics.classifier.vocabulary import Vocabulary, mark_of
+from workers.acoustics.classifier.vocabulary import SPEED_REACH, Vocabulary, mark_of
 from workers.contract import stage
 from workers.learning.dataset import Example
 from workers.learning.learner import Task, Trained
@@ -44,8 +44,11 @@ def train(task: Task) -> Trained:
     learning = replace(task, progress=stage(task.progress, READING_SHARE, 1))
     curve, device = fit(network, _course(task, kinds, training, validation or training), learning)
     classifier = _classifier(task, kinds, network, training + validation)
-    architecture = ARCHITECTURES[task.settings.network]
-    return Trained(architecture, classifier.files(), device, curve, _limits(task, kinds, training))
+    architecture, limits = (
+        ARCHITECTURES[task.settings.network],
+        _limits(task, classifier.vocabulary),
+    )
+    return Trained(architecture, classifier.files(), device, curve, limits)
 
 
 def check(model: Model) -> None:
@@ -54,9 +57,7 @@ def check(model: Model) -> None:
 
 def _kinds(examples: Sequence[Example], with_tyre: bool) -> list[Kind]:
     every = map(labels_of, examples)
-    return sorted(
-        {each.kind_of(stretch, with_tyre) for each in every for stretch in each.stretches}
-    )
+    return sorted({each.kind_of(part, with_tyre) for each in every for part in each.stretches})
 
 
 def _starting_network(task: Task, kinds: list[Kind]) -> Network:
@@ -120,14 +121,20 @@ def _classifier(
     classes = np.array([kinds.index(lesson.kind) for lesson in lessons], np.int64)
     _, places = np.unique([str(lesson.place) for lesson in lessons], return_inverse=True)
     return Classifier(
-        Vocabulary(kinds=kinds, rigs=sorted(rigs)),
+        Vocabulary(kinds=kinds, rigs=sorted(rigs), speeds_kmh=_speeds_kmh(lessons)),
         network,
         fit_familiarity(np.stack([lesson.print for lesson in lessons]), classes, places),
         Baseline(np.array([lesson.clues for lesson in lessons]), classes),
     )
 
 
-def _limits(task: Task, kinds: list[Kind], lessons: list[Lesson]) -> list[str]:
+def _speeds_kmh(lessons: list[Lesson]) -> tuple[float, float] | None:
+    slowest, fastest = np.quantile([lesson.speed_kmh for lesson in lessons], [0.01, 0.99]).tolist()
+    return None if math.isnan(slowest) else (slowest, fastest)
+
+
+def _limits(task: Task, vocabulary: Vocabulary) -> list[str]:
+    kinds = vocabulary.kinds
     learnt = task.split.training + task.split.validation
     is_within_drives = {each.group for each in learnt} & {each.group for each in task.split.test}
     limits = [
@@ -139,8 +146,12 @@ def _limits(task: Task, kinds: list[Kind], lessons: list[Lesson]) -> list[str]:
         "rig's, is called unknown, but a new surface that sounds like one of these is not.",
         f"It hears {LOWEST_HZ:g} to {HIGHEST_HZ:,g} Hz, and pays no heed to loudness.",
     ]
-    if speeds_kmh := [each.speed_kmh for each in lessons if math.isfinite(each.speed_kmh)]:
-        limits.append(f"It learnt at {min(speeds_kmh):.0f} to {max(speeds_kmh):.0f} km/h.")
+    if speeds_kmh := vocabulary.speeds_kmh:
+        limits.append(
+            f"It learnt at {speeds_kmh[0]:.0f} to {speeds_kmh[1]:.0f} km/h. It errs more at other "
+            f"speeds, and says unknown below {speeds_kmh[0] / SPEED_REACH:.0f} and above "
+            f"{speeds_kmh[1] * SPEED_REACH:.0f} km/h."
+        )
     if task.dataset.manifest.simulated:
         limits.insert(0, "Its data and errors are simulated. Errors on real roads are unknown.")
     return limits

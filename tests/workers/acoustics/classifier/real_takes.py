@@ -1,4 +1,4 @@
-"""Real takes of a wheel on five materials, and sounds that are no tyre, at one rate and loudness."""
+"""Real takes of a wheel on five materials, and other sounds, at one rate and loudness."""
 
 from dataclasses import dataclass
 from pathlib import Path
