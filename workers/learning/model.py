@@ -48,6 +48,14 @@ def read_model(file: InputFile, method: str) -> Model:
         return Model(card, files, hashlib.file_digest(stream, "sha256").hexdigest())
 
 
+def unfit_model() -> CannotRead:
+    return CannotRead(
+        "bad_model",
+        "The model's weights are damaged, or are not those that its card describes. Use a file "
+        "that RoadQA trained or exported.",
+    )
+
+
 def _unpack(file: InputFile) -> tuple[Card, dict[str, bytes]]:
     with zipfile.ZipFile(file.path) as archive:
         unpacked_bytes = sum(member.file_size for member in archive.infolist())

@@ -5,8 +5,7 @@ from safetensors.torch import load, save
 from torch import nn
 
 from workers.learning.checkpoint import copied
-from workers.learning.model import Model
-from workers.refusals import CannotRead
+from workers.learning.model import Model, unfit_model
 
 WEIGHTS_NAME = "weights.safetensors"
 
@@ -23,11 +22,3 @@ def load_weights(network: nn.Module, model: Model) -> None:
         raise unfit_model() from error
     if not all(tensor.isfinite().all() for tensor in weights.values()):
         raise unfit_model()
-
-
-def unfit_model() -> CannotRead:
-    return CannotRead(
-        "bad_model",
-        "The model's weights are damaged, or are not those that its card describes. Use a file "
-        "that RoadQA trained or exported.",
-    )
