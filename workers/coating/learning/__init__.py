@@ -1,0 +1,1 @@
+"""Training the segmenters and the grade tree on a laboratory's own labels."""

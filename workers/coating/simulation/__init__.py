@@ -1,0 +1,1 @@
+"""Rendered trays whose stones and films are known."""

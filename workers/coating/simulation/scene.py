@@ -1,0 +1,83 @@
+"""What a rendered tray is to show."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workers.coating.simulation import materials
+
+Shares = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`seed` decides the camera and lights, and with `batch` the stones."""
+
+    seed: int = 0
+    aggregate: str = "limestone"
+    background: str = "green"
+    lights: int = 1
+    stones: int = 12
+    # The mean width of a stone.
+    stone_px: int = 110
+    width_px: int = 880
+    height_px: int = 660
+    # Of bare, insufficient, thin and thick. Each stone varies about them.
+    shares: Shares = (0.25, 0.15, 0.25, 0.35)
+    # The share of stones that are pushed against another.
+    touching: float = 0.0
+    markers: bool = False
+    dirt: bool = False
+    exposure_stops: float = 0.0
+    batch: int = 0
+    # From 0 to 1: how far colours, stains, flecks, wrinkles, light and tone may stray at random.
+    variety: float = 0.0
+
+    def bare(self) -> "Scene":
+        """Other stones of the same aggregate, uncoated, under the same camera and lights."""
+        return replace(self, shares=(1, 0, 0, 0), lights=1, batch=self.batch + 1)
+
+
+def varied_scene(seed: int, lights: int = 1, for_scoring: bool = False) -> Scene:
+    """Seeds run through every pairing of aggregate and background, with any state of coating."""
+    aggregates = materials.SCORING_AGGREGATES if for_scoring else materials.TUNING_AGGREGATES
+    backgrounds = materials.SCORING_BACKGROUNDS if for_scoring else materials.TUNING_BACKGROUNDS
+    rng = np.random.default_rng([seed, for_scoring])
+    bare, insufficient, thin, thick = rng.dirichlet((1.5, 1.2, 1.8, 2.2)).tolist()
+    return Scene(
+        seed=seed + 1_000_000 * for_scoring,
+        aggregate=aggregates[seed % len(aggregates)],
+        background=backgrounds[seed // len(aggregates) % len(backgrounds)],
+        lights=lights,
+        stones=int(rng.integers(8, 13)),
+        stone_px=int(rng.integers(100, 125)),
+        shares=(bare, insufficient, thin, thick),
+        touching=float(rng.choice((0, 0.3))),
+        markers=bool(rng.random() < 0.3),
+        dirt=bool(rng.random() < 0.5),
+    )
+
+
+def training_scene(seed: int) -> Scene:
+    """Small and crowded, and more varied than any laboratory, so that real photos look familiar."""
+    rng = np.random.default_rng([seed, 3])
+    is_cabinet = rng.random() < 0.4
+    stone_px = int(rng.integers(75, 125) if is_cabinet else rng.integers(40, 115))
+    weights = np.array([1.5, 1.2, 1.8, 2.2])
+    if not is_cabinet and rng.random() < 0.5:
+        # A rolling bottle chips film off rather than thinning it.
+        weights = np.array([1.3, 0.15, 0.7, 1.5])
+    weights[0] *= rng.choice((0.02, 1, 12), p=(0.1, 0.83, 0.07))
+    bare, insufficient, thin, thick = rng.dirichlet(weights).tolist()
+    return replace(
+        varied_scene(seed, 8 if is_cabinet else 1),
+        stones=int(90_000 / stone_px**2),
+        stone_px=stone_px,
+        width_px=600,
+        height_px=480,
+        shares=(bare, insufficient, thin, thick),
+        touching=float(rng.uniform(0, 0.7)),
+        markers=False,
+        exposure_stops=float(rng.uniform(-1.2, 0.5)),
+        variety=float(rng.uniform(0, 0.6) if is_cabinet else rng.uniform(0, 1.5) ** 0.5 / 1.23),
+    )
