@@ -140,7 +140,8 @@ class MethodSpec:
     settings: type[Settings]
     quantities: tuple[Quantity, ...]
     entry: str
-    recogniser: str
+    # Blank for a calculator, whose tables are not tests.
+    recogniser: str = ""
     # Where there is one, `entry` also takes a `model`.
     learner: "LearnerSpec | None" = None
 

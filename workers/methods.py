@@ -15,14 +15,21 @@ SPEC_NAMES = {
     "readings": "workers.texture.readings.spec:SPEC",
     "road": "workers.geometry.road.spec:SPEC",
 }
+# They work on tables of results, for `roadqa analyse`. No dropped file is taken for one.
+CALCULATOR_NAMES = {
+    "precision": "workers.statistics.laboratories.spec:PRECISION",
+    "proficiency": "workers.statistics.laboratories.spec:PROFICIENCY",
+    "homogeneity": "workers.statistics.laboratories.spec:HOMOGENEITY",
+}
+ALL_NAMES = SPEC_NAMES | CALCULATOR_NAMES
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def spec_named(name: str) -> MethodSpec:
-    if name not in SPEC_NAMES:
-        known = ", ".join(SPEC_NAMES)
+    if name not in ALL_NAMES:
+        known = ", ".join(ALL_NAMES)
         raise Refusal("unknown_method", f"There is no method {name!r}. Choose from: {known}.")
-    return resolve_name(SPEC_NAMES[name])
+    return resolve_name(ALL_NAMES[name])
 
 
 def recognise(files: Sequence[InputFile]) -> Inspection:

@@ -17,11 +17,11 @@ from workers.contract import InputFile, MethodSpec, Outcome, Row
 from workers.formats.csv_output import inert
 from workers.learning.model import Model
 from workers.learning.training import load_model
-from workers.methods import SPEC_NAMES, spec_named
+from workers.methods import ALL_NAMES, spec_named
 from workers.refusals import Refusal
 
 
-@click.command(epilog=f"Methods: {', '.join(SPEC_NAMES)}.")
+@click.command(epilog=f"Methods: {', '.join(ALL_NAMES)}.")
 @click.argument("method")
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
 @set_option

@@ -60,11 +60,15 @@ def _row_lines(rows: Sequence[Row]) -> list[str]:
     if not rows:
         return []
     shown = rows[:ROWS_SHOWN]
-    names = list(dict.fromkeys(name for row in shown for name in row if row[name] is not None))
+    names = list(dict.fromkeys(name for row in shown for name in row if _fits(row[name])))
     lines = aligned([names, *([_cell(row.get(name)) for name in names] for row in shown)])
     if len(rows) > ROWS_SHOWN:
         lines.append(f"  and {len(rows) - ROWS_SHOWN} more rows: --out or --json gives them all")
     return lines
+
+
+def _fits(value: Any) -> bool:
+    return value is not None and not isinstance(value, list | dict)
 
 
 def _cell(value: Any) -> str:

@@ -13,7 +13,7 @@ import xlsxwriter
 from tests.workers.texture.photo.pictures import framed, specimen
 from workers.contract import InputFile
 from workers.formats.photos import jpeg_of
-from workers.methods import SPEC_NAMES, recognise, spec_named
+from workers.methods import ALL_NAMES, SPEC_NAMES, recognise, spec_named
 from workers.refusals import Refusal
 
 RANDOM = np.random.default_rng(0)
@@ -111,12 +111,13 @@ def test_a_good_file_is_recognised_and_gives_plain_json(tmp_path, method):
     json.dumps([outcome.values, outcome.rows, outcome.inferred], allow_nan=False)
 
 
-@pytest.mark.parametrize("method", SPEC_NAMES)
+@pytest.mark.parametrize("method", ALL_NAMES)
 @pytest.mark.parametrize("kind", USELESS)
 def test_a_useless_file_is_refused_whatever_its_name(tmp_path, method, kind):
     for suffix in SUFFIXES:
         files = stored(tmp_path, f"file{suffix}", USELESS[kind])
-        spec_named(method).recognise(files)
+        if method in SPEC_NAMES:
+            spec_named(method).recognise(files)
         assert_refused(method, files)
 
 

@@ -1,0 +1,79 @@
+import math
+
+import pytest
+
+from workers.contract import InputFile
+from workers.methods import spec_named
+from workers.refusals import Refusal
+
+CLEAN = "lab,level,value\nA,1,1.5\nA,1,2.5\nB,1,3.5\nB,1,4.5\nC,1,5.5\nC,1,6.5\n"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run_on(text, method="precision", **settings):
+        (tmp_path / "round.csv").write_text(text)
+        return spec_named(method).run([InputFile.at(tmp_path / "round.csv")], settings)
+
+    return run_on
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "Round 4\n\n" + CLEAN.replace(",", ";").replace(".", ",").upper() + "\nMean;;4\n",
+        CLEAN.replace("A,1,2.5", " a ,1,2.5").replace("B,1,4.5", ",,4.5"),
+        CLEAN.replace("value", "MTD (mm)").replace("lab,", "Laboratory code,"),
+        CLEAN.replace(".5", ".5 %"),
+        "Participant,Result 1,Result 2\nA,1.5,2.5\nB,3.5,4.5\nC,5.5,6.5\n",
+        "Lab,Rep 1,Rep 2,Date\nA,1.5,2.5,2026-01-05\nB,3.5,4.5,\nC,5.5,6.5,\n",
+    ],
+)
+def test_tables_as_people_save_them(run, text):
+    (row,) = run(text).rows
+    assert (row["p"], row["m"], row["s_r"]) == (3, 4, pytest.approx(math.sqrt(0.5)))
+    assert row["s_R"] == pytest.approx(math.sqrt(4 + 0.5 / 2))
+
+
+@pytest.mark.parametrize("method", ["precision", "proficiency"])
+@pytest.mark.parametrize(("cell", "code"), [("<0.5", "censored_value"), ("lost", "not_a_number")])
+@pytest.mark.parametrize(("was", "row"), [("1.5", 2), ("4.5", 5)])
+def test_a_cell_that_is_no_number_is_named(run, method, cell, code, was, row):
+    with pytest.raises(Refusal, match=f'row {row}: "{cell}" under "value"') as raised:
+        run(CLEAN.replace(was, cell), method)
+    assert raised.value.code == code
+
+
+def test_a_missing_cell_is_left_out_and_named(run):
+    outcome = run(CLEAN.replace("6.5", ""))
+    assert outcome.rows[0]["m"] == pytest.approx(17.5 / 5)
+    assert 'row 7 under "value"' in outcome.warnings[0].message
+
+
+def test_single_replicates_give_reproducibility_alone(run):
+    outcome = run("lab,value\nA,1\nB,2\nC,3\n")
+    assert (outcome.rows[0]["s_r"], outcome.rows[0]["s_R"]) == (None, 1)
+    assert "needs replicates" in outcome.warnings[0].message
+
+
+def test_identical_values_have_no_spread(run):
+    (row,) = run("lab,value\n" + "A,0.1\nB,0.1\nC,0.1\n" * 3).rows
+    assert (row["m"], row["s_r"], row["s_R"]) == (0.1, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "method", "code"),
+    [
+        ("lab,value\nA,1\nA,2\n", "precision", "too_few_laboratories"),
+        ("lab,value\nA,1\nB,2\n", "proficiency", "too_few_laboratories"),
+        ("lab,MTD,BPN\nA,1,60\nB,2,61\nC,2,61\n", "proficiency", "which_column"),
+        ("lab,level,value\nA,1,1\nA,2,2\n", "proficiency", "which_level"),
+        ("lab,value\nA,1\n,2\nC,3\n", "proficiency", "no_name"),
+        ("item,value\n1,1\n2,2\n", "homogeneity", "too_few_items"),
+    ],
+)
+def test_what_cannot_be_judged_is_refused(run, text, method, code):
+    with pytest.raises(Refusal) as raised:
+        run(text, method)
+    assert raised.value.code == code
