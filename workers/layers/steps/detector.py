@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from workers.contract import Progress, ignore_progress
 from workers.layers.motion import Motion, RigGeometry
-from workers.layers.steps.judging import judge
+from workers.layers.steps.judging import judge, worth_fitting
 from workers.layers.steps.pulses import find_pulses
+from workers.layers.steps.ranging import fit_pulses
 from workers.layers.steps.scale import size_pulses
 from workers.layers.steps.step import Step
 from workers.layers.steps.tiles import Tiles
@@ -72,7 +73,7 @@ class StepFinder:
 
     def _judged(self, trace: Trace) -> list[tuple[float, Step]]:
         pulses = find_pulses(trace)
-        fitted = [None] * len(pulses)
+        fitted = fit_pulses(trace, worth_fitting(pulses, self.geometry), self.geometry)
         return judge(trace, size_pulses(pulses, fitted, self.geometry), self.geometry)
 
 

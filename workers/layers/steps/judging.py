@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from workers.layers.motion import RigGeometry
-from workers.layers.steps.pulses import Pulse
+from workers.layers.steps.pulses import GRADE_RAD, STEEP_RAD, Pulse
 from workers.layers.steps.scale import Sized
 from workers.layers.steps.step import (
     GENTLEST_SLOPE,
@@ -19,32 +19,46 @@ from workers.layers.steps.step import (
 from workers.layers.steps.trace import CELL_M, Trace
 
 # Each limit of the definition is widened by what a measurement at that limit may be off by.
-LOW_M, HIGH_M = 0.8 * LOWEST_MM / 1000, 1.17 * HIGHEST_MM / 1000
+LOW_M, HIGH_M = 0.88 * LOWEST_MM / 1000, 1.14 * HIGHEST_MM / 1000
 HUMP_M, HELD_M = 1.08 * LONGEST_HUMP_M, 0.9 * HOLD_M
-STEEP_RAD, GRADE_RAD = 0.84 * GENTLEST_SLOPE, 1.3 * STEEPEST_GRADE
 UNEVENNESS_M = 0.02
 LONGEST_WHEELBASE_M = 0.8
 # In the trace's metres: 3 s and 12 s at the nominal speed.
 BRIEF_M, LONGEST_WHEELBASE_PULSE_M = 1.5, 6.0
 # Two pulses cancel if their areas differ by less than this share of the larger.
-CANCELLING_SHARE = 0.45
+# Those that touch blur each other.
+CANCELLING_SHARE, TOUCHING_SHARE = 0.45, 0.6
 # The most that a nose dips under braking, for each g and in all.
-DIVE_RAD_PER_G, DEEPEST_DIVE_RAD = 0.6, 0.09
+DIVE_RAD_PER_G, DEEPEST_DIVE_RAD = 0.4, 0.09
 SEEN_AFTER_M = 0.8
 LOST_SHARE = 0.15
 CLEAR_OF_ROUGHNESS = 3.0
 
-BRIEF = "The new level holds for less than 3 m."
-
 
 def judge(trace: Trace, sized: list[Sized], geometry: RigGeometry) -> list[tuple[float, Step]]:
     """Each step with its cell. Distances count from the start of `trace`."""
-    left, brief = _without_humps([each for each in sized if not _is_braking(each.pulse)], geometry)
+    left, brief = _without_humps(sized, geometry)
     left = [each for each in left if _is_notable(each, geometry)]
     brief |= _crowded(left, geometry)
     return [
         (each.pulse.centre, _step(trace, each, _doubt(trace, each, geometry, each in brief)))
         for each in left
+    ]
+
+
+def worth_fitting(pulses: list[Pulse], geometry: RigGeometry) -> list[Pulse]:
+    """Those with no speed that may be steps: a hump's two halves lie too close for a fit."""
+    halves = {
+        pulse
+        for one, other in pairwise(pulses)
+        if cancel(one, other) and _are_close(one, other)
+        for pulse in (one, other)
+    }
+    least_rad = 0.65 * least_peak_rad(geometry)
+    return [
+        pulse
+        for pulse in pulses
+        if pulse.peak_rad > least_rad and not (pulse.has_speed or pulse.is_cut or pulse in halves)
     ]
 
 
@@ -55,7 +69,16 @@ def least_peak_rad(geometry: RigGeometry) -> float:
 
 def cancel(one: Pulse, other: Pulse) -> bool:
     larger_m = max(one.area_m, other.area_m)
-    return one.sign != other.sign and abs(one.area_m - other.area_m) < CANCELLING_SHARE * larger_m
+    lower_rad, higher_rad = sorted((one.peak_rad, other.peak_rad))
+    is_grade = lower_rad < min(GRADE_RAD, 0.55 * higher_rad)
+    share = TOUCHING_SHARE if other.outline.start <= one.outline.stop else CANCELLING_SHARE
+    is_equal = abs(one.area_m - other.area_m) < share * larger_m
+    return one.sign != other.sign and is_equal and not is_grade
+
+
+def _are_close(one: Pulse, other: Pulse) -> bool:
+    """At any speed, the level between two steps is longer than either's ramp."""
+    return other.outline.rise - one.outline.fall < min(one.outline.width, other.outline.width)
 
 
 def _is_braking(pulse: Pulse) -> bool:
@@ -79,7 +102,9 @@ def _without_humps(sized: list[Sized], geometry: RigGeometry) -> tuple[list[Size
 
 
 def _apart_m(one: Sized, other: Sized) -> float:
-    return (other.pulse.centre - one.pulse.centre) * CELL_M * (one.scale + other.scale) / 2
+    apart_m = (other.pulse.centre - one.pulse.centre) * CELL_M * (one.scale + other.scale) / 2
+    is_guess = not (one.pulse.has_speed and other.pulse.has_speed)
+    return min(apart_m, HUMP_M) if is_guess and _are_close(one.pulse, other.pulse) else apart_m
 
 
 def _holds(one: Sized, other: Sized, geometry: RigGeometry) -> bool:
@@ -111,13 +136,15 @@ def _height_m(sized: Sized) -> float:
 
 
 def _is_notable(sized: Sized, geometry: RigGeometry) -> bool:
-    """Whether it is more than the road's unevenness or a change of grade."""
+    """Whether it is more than braking, a change of grade, a stone or the road's unevenness."""
     pulse = sized.pulse
+    if _is_braking(pulse):
+        return False
     if pulse.peak_rad < 0.65 * least_peak_rad(geometry) and pulse.peak_rad < GRADE_RAD:
         return False
     if pulse.peak_rad < GRADE_RAD and (pulse.is_cut or not _is_steep(sized, geometry)):
         return False
-    return not sized.is_measured or _height_m(sized) >= UNEVENNESS_M
+    return _height_m(sized) >= UNEVENNESS_M * (1 if sized.is_measured else 0.5)
 
 
 def _is_steep(sized: Sized, geometry: RigGeometry) -> bool:
@@ -130,20 +157,27 @@ def _is_steep(sized: Sized, geometry: RigGeometry) -> bool:
             geometry.wheelbase_m or LONGEST_WHEELBASE_M, _height_m(sized) / GENTLEST_SLOPE
         )
         return pulse.width_m * sized.scale <= 1.2 * longest_m + 0.05
-    longest_m = BRIEF_M if pulse.peak_rad < GRADE_RAD else LONGEST_WHEELBASE_PULSE_M
-    return pulse.width_m <= longest_m
+    fits_wheelbase = pulse.width_m * sized.scale < 1.6 * (
+        geometry.wheelbase_m or LONGEST_WHEELBASE_M
+    )
+    if pulse.peak_rad > GRADE_RAD or (pulse.peak_rad > 1.15 * STEEPEST_GRADE and fits_wheelbase):
+        return pulse.width_m <= LONGEST_WHEELBASE_PULSE_M
+    return pulse.width_m <= BRIEF_M
 
 
 def _doubt(trace: Trace, sized: Sized, geometry: RigGeometry, is_brief: bool) -> str:
     pulse, height_m = sized.pulse, sized.height_m
     seen_after_m = (len(trace) - pulse.outline.fall) * CELL_M * sized.scale
-    is_low = height_m < LOW_M if height_m else pulse.peak_rad < 0.82 * least_peak_rad(geometry)
+    leeway = 1 + 2.5 * sized.spread
+    is_low = (
+        height_m * leeway < LOW_M if height_m else pulse.peak_rad < 0.82 * least_peak_rad(geometry)
+    )
     doubts = {
         "Part of the log is missing here.": pulse.gap_share > LOST_SHARE,
         "The log starts or ends on it.": pulse.is_cut,
-        BRIEF: is_brief,
+        "The new level holds for less than 3 m.": is_brief,
         "It is lower than 40 mm.": is_low,
-        "It is higher than 200 mm.": (height_m or 0) > HIGH_M,
+        "It is higher than 200 mm.": (height_m or 0) > HIGH_M * leeway,
         "Its ramp is gentler than 1:10.": not _is_steep(sized, geometry),
         "The log ends too soon after it to tell it from a hump.": seen_after_m < SEEN_AFTER_M,
         "The ground around it is nearly as rough.": _clearance(pulse) < CLEAR_OF_ROUGHNESS,

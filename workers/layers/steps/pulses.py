@@ -5,25 +5,29 @@ whose area along the way is its height; a hump is two that cancel; and a change 
 pulse, but a new level. A running median follows levels and ignores pulses.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import median_filter, uniform_filter1d
 
 from workers.layers.motion import Signal
+from workers.layers.steps.step import GENTLEST_SLOPE, STEEPEST_GRADE
 from workers.layers.steps.trace import CELL_M, Trace
 
 # Each median's window, as cells to a bin. A window suits pulses of a certain share of its length.
 BIN_CELLS, WINDOW_BINS = (4, 12, 36, 108, 216), 27
 NARROWEST_SHARE, WIDEST_SHARE = 1 / 13, 1 / 3
 FAINTEST_RAD = 0.022
-# No change of grade, with vibration on top, stands this high.
-STEEP_RAD = 0.065
+# One change of grade, with vibration on top, stays under the first. Any ramp reaches the second,
+# if the wheelbase lets it.
+GRADE_RAD, STEEP_RAD = 1.3 * STEEPEST_GRADE, 0.84 * GENTLEST_SLOPE
 # No step's pulse is wider: the longest ramp is 2 m.
 WIDEST_M = 2.6
+# Nor is a gentle one, which the wheelbase or half a hump sets. Without a speed, 12 s.
+WIDEST_GENTLE_M, WIDEST_GENTLE_NOMINAL_M = 1.4, 6.0
 FOOT_SHARE = 0.2
-FLANK_SHARE, SHORTEST_FLANK = 1.0, 20
+FLANK_SHARE, SHORTEST_FLANK, LONGEST_FLANK = 1.0, 20, 100
 
 
 @dataclass(frozen=True)
@@ -72,16 +76,40 @@ class Pulse:
 
 def find_pulses(trace: Trace) -> list[Pulse]:
     outlines = [each for cells in BIN_CELLS for each in _outlines(trace, cells)]
-    busy = np.zeros(len(trace), bool)
+    # How wide a pulse must be for each cell to be barred from its flanks.
+    barred = np.full(len(trace), np.inf)
     taken = np.zeros(len(trace), bool)
     kept = []
     for outline in sorted(outlines, key=lambda each: _precedence(each, trace), reverse=True):
         top = slice(int(outline.rise + 0.5), int(outline.fall + 0.5) + 1)
         if taken[top].mean() < 0.02 + 1 / (outline.width + 1):
-            taken[top] = busy[outline.start : outline.stop] = True
+            taken[top] = True
+            span = barred[outline.start : outline.stop]
+            # A gentle pulse may be a stretch of grade, and so the base of a narrower one.
+            np.minimum(span, 0 if outline.level_rad > STEEP_RAD else outline.width / 2, out=span)
             kept.append(outline)
     kept.sort(key=lambda outline: outline.rise)
-    return [_measured(trace, outline, busy) for outline in kept]
+    pulses = [_measured(trace, outline, barred) for outline in kept]
+    return _without_bounces([pulse for pulse in pulses if _is_real(pulse)])
+
+
+def _is_real(pulse: Pulse) -> bool:
+    """Against its own flanks, it must keep most of the height that it had over the median."""
+    least_rad = GRADE_RAD if pulse.is_cut else min(0.6 * pulse.outline.level_rad, GRADE_RAD)
+    return pulse.area_m > 0 and pulse.peak_rad > least_rad
+
+
+def _without_bounces(pulses: list[Pulse]) -> list[Pulse]:
+    """A body that rings after a knock swings past level, and gives back what it overshot."""
+    kept = pulses[:1]
+    for pulse in pulses[1:]:
+        knock = kept[-1]
+        is_brief = pulse.outline.width < knock.outline.width and pulse.area_m < knock.area_m / 5
+        if is_brief and pulse.sign != knock.sign and pulse.outline.start <= knock.outline.stop:
+            kept[-1] = replace(knock, area_m=knock.area_m - pulse.area_m)
+        else:
+            kept.append(pulse)
+    return kept
 
 
 def _precedence(outline: Outline, trace: Trace) -> tuple[int, float]:
@@ -90,7 +118,7 @@ def _precedence(outline: Outline, trace: Trace) -> tuple[int, float]:
         return 0, outline.level_rad
     if outline.level_rad > STEEP_RAD:
         return 2, outline.level_rad * outline.width**0.5
-    return 1, outline.level_rad * outline.width**0.1
+    return 1, outline.level_rad
 
 
 def _outlines(trace: Trace, cells: int) -> list[Outline]:
@@ -109,10 +137,34 @@ def _outlines(trace: Trace, cells: int) -> list[Outline]:
         for start, stop in runs[
             (peaks > FAINTEST_RAD) & (np.diff(runs)[:, 0] > narrowest)
         ].tolist():
-            outline = _outline(lifted, start, stop, sign)
-            if narrowest <= outline.width <= WIDEST_SHARE * window:
-                outlines.append(outline)
-    return outlines
+            outlines += _parted(lifted, start, stop, sign)
+    return [
+        outline
+        for outline in outlines
+        if narrowest <= outline.width <= WIDEST_SHARE * window and _stands_out(outline, trace)
+    ]
+
+
+def _stands_out(outline: Outline, trace: Trace) -> bool:
+    """A median cuts corners where a grade changes, which leaves gentle pulses that are none."""
+    if outline.level_rad > 1.5 * STEEP_RAD:
+        return True
+    middle, width = int((outline.rise + outline.fall) / 2), int(outline.width)
+    widest_m = WIDEST_GENTLE_M if trace.has_speed[middle] else WIDEST_GENTLE_NOMINAL_M
+    if outline.level_rad < GRADE_RAD and (width * CELL_M > widest_m or _is_cut(outline, trace)):
+        return False
+    top = _midmean(trace.pitch_rad[max(middle - width // 4, 0) : middle + width // 4 + 1])
+    sides = (
+        trace.pitch_rad[max(outline.start - width, 0) : outline.start],
+        trace.pitch_rad[outline.stop : outline.stop + width],
+    )
+    drops = [top - np.sort(side)[len(side) // 2] for side in sides if len(side)]
+    lift = outline.sign * trace.heading[middle]
+    return all(lift * drop > 0.42 * outline.level_rad for drop in drops)
+
+
+def _is_cut(outline: Outline, trace: Trace) -> bool:
+    return outline.start == 0 or outline.stop == len(trace)
 
 
 def _running_median(pitch: Signal, cells: int) -> Signal:
@@ -122,13 +174,21 @@ def _running_median(pitch: Signal, cells: int) -> Signal:
     return np.interp(np.arange(len(pitch)), (np.arange(len(bins)) + 0.5) * cells - 0.5, medians)
 
 
-def _outline(lifted: Signal, start: int, stop: int, sign: int) -> Outline:
+def _parted(lifted: Signal, start: int, stop: int, sign: int) -> list[Outline]:
+    """A slight grade may join two pulses into one run."""
     run = lifted[start:stop]
-    # A wheel's knock overshoots, so the level is the mean of the upper half and not the peak.
+    # A wheel's knock overshoots, so the level is the mean of the upper part and not the peak.
     level = float(run[run >= run.max() / 2].mean())
     level = float(run[run >= 0.7 * level].mean())
-    high = np.flatnonzero(run >= level / 2)
-    first, last = start + int(high[0]), start + int(high[-1])
+    high = start + np.flatnonzero(run >= level / 2)
+    pieces = np.split(high, np.flatnonzero(np.diff(high) > 2 + len(high) / 3) + 1)
+    if len(pieces) == 1:
+        return [_outline(lifted, int(high[0]), int(high[-1]), sign, level)]
+    borders = [start, *((one[-1] + other[0]) // 2 for one, other in pairwise(pieces)), stop]
+    return [each for part in pairwise(borders) for each in _parted(lifted, *part, sign)]
+
+
+def _outline(lifted: Signal, first: int, last: int, sign: int, level: float) -> Outline:
     reach = int(0.6 * (last - first)) + 2
     before, after = lifted[max(first - reach, 0) : first][::-1], lifted[last + 1 : last + 1 + reach]
     margin = 1 + (last - first) // 25
@@ -149,10 +209,11 @@ def _foot(outward: Signal, level: float) -> int:
     return min(round((low + 0.5) * 0.5 / (0.5 - FOOT_SHARE)), len(outward))
 
 
-def _measured(trace: Trace, outline: Outline, busy: NDArray[np.bool_]) -> Pulse:
+def _measured(trace: Trace, outline: Outline, barred: Signal) -> Pulse:
     span = slice(outline.start, outline.stop)
     places = np.arange(outline.start, outline.stop)
-    flanks = _flanks(outline, busy)
+    has_speed = bool(trace.has_speed[span].mean() > 0.9)
+    flanks = _flanks(outline, barred, has_speed)
     seen = [flank for flank in flanks if len(flank)] or [places[[0, -1]]]
     middles = [flank.sum() / len(flank) for flank in seen]
     levels = [_midmean(trace.pitch_rad[flank]) for flank in seen]
@@ -161,8 +222,11 @@ def _measured(trace: Trace, outline: Outline, busy: NDArray[np.bool_]) -> Pulse:
     # The angle lies between its sine and its tangent, as a logged speed lies between that along
     # the ground and that on the plan.
     lifted = outline.sign * tilt * trace.heading[span]
+    # A gentle pulse's feet may reach into a tall neighbour.
+    lifted = np.where(abs(lifted) < 2.2 * outline.level_rad, lifted, 0)
     weights = np.maximum(lifted, 1e-9)
-    peak = float(np.sort(lifted)[-max(1, int(outline.width / 4)) :].mean())
+    top = lifted[(places > outline.rise - 1) & (places < outline.fall)]
+    peak = float(np.sort(top)[-max(1, int(outline.width / 3)) :].mean())
     around = np.concatenate(seen)
     surge = trace.forward_g[span] - trace.forward_g[around].mean() - tilt
     scatter = trace.pitch_rad[around] - np.repeat(levels, [len(flank) for flank in seen])
@@ -175,19 +239,20 @@ def _measured(trace: Trace, outline: Outline, busy: NDArray[np.bool_]) -> Pulse:
         base_rad=(float(base[0]), float(base[-1])),
         roughness_rad=float(np.sqrt(scatter @ scatter / len(scatter))),
         surge_g=float((surge * np.sign(tilt)) @ weights / weights.sum()),
-        has_speed=bool(trace.has_speed[span].mean() > 0.9),
+        has_speed=has_speed,
         gap_share=float(trace.gap[span].mean()),
-        is_cut=len(seen) < 2,
+        is_cut=_is_cut(outline, trace),
     )
 
 
-def _flanks(outline: Outline, busy: NDArray[np.bool_]) -> tuple[np.ndarray, np.ndarray]:
+def _flanks(outline: Outline, barred: Signal, has_speed: bool) -> list[np.ndarray]:
     """The nearest cells on each side that belong to no pulse."""
     length = max(int(FLANK_SHARE * (outline.stop - outline.start)), SHORTEST_FLANK)
-    earliest = max(outline.start - 8 * length, 0)
-    before = earliest + np.flatnonzero(~busy[earliest : outline.start])[-length:]
-    after = outline.stop + np.flatnonzero(~busy[outline.stop : outline.stop + 8 * length])[:length]
-    return before, after
+    length = min(length, LONGEST_FLANK) if has_speed else length
+    reach = 5 * length + 10 * SHORTEST_FLANK
+    before = np.arange(outline.start - 1, max(outline.start - reach, 0) - 1, -1)
+    after = np.arange(outline.stop, min(outline.stop + reach, len(barred)))
+    return [side[barred[side] > outline.width][:length] for side in (before, after)]
 
 
 def _midmean(values: Signal) -> float:

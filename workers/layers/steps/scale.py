@@ -9,15 +9,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workers.layers.motion import RigGeometry
+from workers.layers.motion import RigGeometry, Signal
 from workers.layers.steps.pulses import Pulse
-from workers.layers.steps.step import GENTLEST_SLOPE, HIGHEST_MM
+from workers.layers.steps.step import GENTLEST_SLOPE, HIGHEST_MM, STEEPEST_GRADE
+from workers.layers.steps.trace import CELL_M
 
 USUAL_WHEELBASE_M = 0.45
-# The spread of logarithms: of a scale from a pulse's shape, with and without the wheelbase, and
-# of robots' speeds about the nominal one.
-SHAPE_SPREAD, BLIND_SPREAD, SPEED_SPREAD = 0.25, 0.42, 0.8
 NEIGHBOURHOOD_CELLS = 4000
+# Spreads of logarithms: of robots' speeds and wheelbases, and of a scale read from a pulse's width
+# or from its edges.
+SPEED_SPREAD, WHEELBASE_SPREAD, WIDTH_SPREAD, EDGE_SPREAD = 0.8, 0.35, 0.15, 0.25
+LOG_SCALES = np.linspace(-2.5, 2.5, 101)
+# A stone, a rounded hump or a change of speed fits neither reading.
+STRAY_LIKELIHOOD = 0.3
+WIDEST_SPREAD = 0.14
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,8 @@ class Sized:
     # True lengths over the trace's.
     scale: float
     height_m: float | None = None
+    # The standard error of the height's logarithm.
+    spread: float = 0.0
 
     @property
     def is_measured(self) -> bool:
@@ -33,41 +40,46 @@ class Sized:
 
 
 def size_pulses(
-    pulses: list[Pulse], fitted: list[Sized | None], geometry: RigGeometry
+    pulses: list[Pulse], fitted: dict[Pulse, Sized], geometry: RigGeometry
 ) -> list[Sized]:
-    """`fitted` holds what the distance sensor made of each pulse."""
-    centres = np.array([pulse.centre for pulse in pulses])
-    guesses = np.log([_guess(pulse, geometry) for pulse in pulses])
-    # A layer's edge shows the wheelbase; a stone's brief knock shows only the stone.
-    weights = np.array([max(pulse.area_m, 1e-6) for pulse in pulses])
-    sure = np.log([np.nan if each is None else each.scale for each in fitted])
-    spread = SHAPE_SPREAD if geometry.wheelbase_m else BLIND_SPREAD
-    trust = SPEED_SPREAD**2 / (SPEED_SPREAD**2 + spread**2)
-    sized = []
-    for pulse, fit in zip(pulses, fitted, strict=True):
-        near = abs(centres - pulse.centre) < NEIGHBOURHOOD_CELLS
-        if pulse.has_speed:
-            sized.append(Sized(pulse, 1.0, pulse.area_m))
-        elif fit:
-            sized.append(fit)
-        elif np.isfinite(sure[near]).any():
-            sized.append(Sized(pulse, float(np.exp(np.nanmedian(sure[near])))))
-        else:
-            sized.append(Sized(pulse, float(np.exp(trust * _median(guesses[near], weights[near])))))
-    return sized
+    """`fitted` holds the pulses that the distance sensor could measure."""
+    sized = {pulse: _by_speed(pulse) for pulse in pulses if pulse.has_speed} | fitted
+    if len(sized) < len(pulses):
+        centres = np.array([pulse.centre for pulse in pulses])
+        evidence = np.log([_likelihood(pulse, geometry) for pulse in pulses])
+        sure = np.array([fitted[pulse].scale if pulse in fitted else np.nan for pulse in pulses])
+        for pulse in set(pulses).difference(sized):
+            near = abs(centres - pulse.centre) < NEIGHBOURHOOD_CELLS
+            sized[pulse] = Sized(pulse, _scale(sure[near], evidence[near], geometry))
+    return [sized[pulse] for pulse in pulses]
 
 
-def _median(values: np.ndarray, weights: np.ndarray) -> float:
-    order = values.argsort()
-    totals = np.sqrt(weights[order]).cumsum()
-    return float(values[order[np.searchsorted(totals, totals[-1] / 2)]])
+def _by_speed(pulse: Pulse) -> Sized:
+    """The base under a pulse is about as unsure as the ground beside it is rough."""
+    doubt_m = 0.7 * pulse.roughness_rad * (pulse.outline.stop - pulse.outline.start) * CELL_M
+    return Sized(pulse, 1.0, pulse.area_m, min(doubt_m / pulse.area_m, WIDEST_SPREAD))
 
 
-def _guess(pulse: Pulse, geometry: RigGeometry) -> float:
+def _scale(sure: Signal, evidence: Signal, geometry: RigGeometry) -> float:
+    """A robot keeps to much the same speed, so neighbours share their evidence."""
+    if np.isfinite(sure).any():
+        return float(np.nanmedian(sure))
+    variance = SPEED_SPREAD**2 + (0 if geometry.wheelbase_m else WHEELBASE_SPREAD**2)
+    likeliest = LOG_SCALES[(evidence.sum(axis=0) - LOG_SCALES**2 / variance / 2).argmax()]
+    return float(np.exp(likeliest * SPEED_SPREAD**2 / variance))
+
+
+def _likelihood(pulse: Pulse, geometry: RigGeometry) -> Signal:
+    if pulse.has_speed or pulse.peak_rad < STEEPEST_GRADE:
+        return np.ones_like(LOG_SCALES)
     wheelbase_m = geometry.wheelbase_m or USUAL_WHEELBASE_M
     if_short = wheelbase_m / pulse.width_m
-    if_long = wheelbase_m / max(pulse.edge_m, pulse.width_m / 15)
-    could_be_long = (
-        pulse.peak_rad > 0.8 * GENTLEST_SLOPE and if_long * pulse.area_m < 1.3 * HIGHEST_MM / 1000
-    )
-    return float(np.sqrt(if_short * max(if_long, if_short))) if could_be_long else if_short
+    if_long = wheelbase_m / np.clip(pulse.edge_m, pulse.width_m / 15, pulse.width_m)
+    highest_m = HIGHEST_MM / 1000 * (1.3 if geometry.wheelbase_m else 2.5)
+    could_be_long = pulse.peak_rad > 0.85 * GENTLEST_SLOPE and if_long * pulse.area_m < highest_m
+    as_long = could_be_long * 0.7 * _bell(if_long, EDGE_SPREAD)
+    return STRAY_LIKELIHOOD + _bell(if_short, WIDTH_SPREAD) + as_long
+
+
+def _bell(scale: float, spread: float) -> Signal:
+    return np.exp(-(((LOG_SCALES - np.log(scale)) / spread) ** 2) / 2) / spread / 2.5

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d, uniform_filter1d
+from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 
 from workers.layers.motion import GRAVITY_M_S2, Motion, Signal
 
@@ -18,7 +18,7 @@ NOMINAL_M_S, FASTEST_M_S = 0.5, 15.0
 BIAS_REACH_S, BIAS_EVERY_S, BIAS_SPAN_S = 30.0, 15.0, 1.0
 # Standing: the accelerometer shows little but its own noise, and far less than while driving.
 STILL_M_S2, STILL_SHARE, STILL_SPAN_S = 0.07, 0.2, 0.4
-STILL_RAD_S = 0.01
+STILL_RAD_S, SHORTEST_STOP_S = 0.01, 1.5
 
 
 @dataclass(frozen=True)
@@ -121,4 +121,5 @@ def _is_still(motion: Motion, rate: Signal) -> NDArray[np.bool_]:
     still = (shaking < limit) & (uniform_filter1d(rate**2, span) < STILL_RAD_S**2)
     if motion.gap is not None:
         still &= ~motion.gap
-    return maximum_filter1d(still, span)
+    shortest = round(SHORTEST_STOP_S * motion.rate_hz) | 1
+    return maximum_filter1d(minimum_filter1d(still, shortest), shortest + span)
