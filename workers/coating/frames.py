@@ -42,13 +42,11 @@ def roles_of(files: Sequence[InputFile], settings: CoatingSettings) -> Roles:
     return Roles(lights, mask, bare)
 
 
-def read_frames(
-    files: Sequence[InputFile], progress: Progress = ignore_progress, longest_px: int = WORKING_PX
-) -> list[Pixels]:
+def read_frames(files: Sequence[InputFile], progress: Progress = ignore_progress) -> list[Pixels]:
     _refuse_sizes(files)
     frames = []
     for file in files:
-        frames.append(read_photo(file, longest_px))
+        frames.append(read_photo(file, WORKING_PX))
         progress(len(frames) / len(files))
     return frames
 
@@ -114,6 +112,6 @@ def _refuse_sizes(files: Sequence[InputFile]) -> None:
     if min(usual) < max(LEAST_PX, LEAST_PX * max(usual) / WORKING_PX):
         raise CannotAnalyse(
             "photo_too_small",
-            f"{files[0].name} is only {usual[0]} × {usual[1]} pixels, too small or narrow to show a "
-            "film. Send the photo as the camera saved it.",
+            f"{files[0].name} is only {usual[0]} × {usual[1]} pixels, too small to show a film. "
+            " Send the photo as the camera saved it.",
         )

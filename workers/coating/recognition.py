@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from workers.coating.faults import refuse_other_than_tray
 from workers.coating.finding.sheet import find_sheet
 from workers.coating.finding.stones import find_aggregate
-from workers.coating.frames import read_frames, roles_of
+from workers.coating.frames import roles_of
 from workers.coating.spec import CoatingSettings
-from workers.coating.views import COMPARED_PX, refuse_moved
 from workers.contract import InputFile, Inspection
 from workers.formats.photos import is_photo, read_facts, read_photo
 from workers.refusals import Refusal
@@ -30,15 +29,6 @@ def recognise(files: Sequence[InputFile]) -> Inspection | None:
         return None
     kind = "Tray of stones" if len(files) == 1 else f"Tray of stones in {len(files)} photos"
     return Inspection("coating", kind, LIKELY, facts=facts)
-
-
-def are_lights_of_one_tray(files: Sequence[InputFile]) -> bool:
-    """Whether the photos are of one size and line up."""
-    try:
-        refuse_moved(read_frames(files, longest_px=COMPARED_PX), [file.name for file in files])
-    except Refusal:
-        return False
-    return True
 
 
 def _shows_a_tray(file: InputFile) -> bool:

@@ -6,6 +6,7 @@ from statistics import median
 import cv2
 import numpy as np
 
+from workers.coating.finding.foreground import OPPONENTS
 from workers.coating.finding.sheet import FLOOR_LEVEL
 from workers.coating.lighting import Levels, Pixels
 from workers.refusals import CannotAnalyse
@@ -24,11 +25,15 @@ def refuse_moved(frames: Sequence[Pixels], names: Sequence[str]) -> None:
     """Each frame is matched to the one most like it, as opposite lights have little in common."""
     if len(frames) < 2:
         return
-    details = [_detail(frame) for frame in frames]
+    logs = [_logs(frame) for frame in frames]
+    details = [_detail(cv2.cvtColor(each, cv2.COLOR_RGB2GRAY)) for each in logs]
     side = max(4, min(details[0].shape) // 5)
     corners = _busiest(details, side)
     for index, partner in _pairs(details):
         shift_px = _shift_px(details[index], details[partner], corners, side)
+        if shift_px is None or shift_px > STILL_PX:
+            # Relief on matt stone turns with the light, but outlines stay.
+            shift_px = _shift_px(_edges(logs[index]), _edges(logs[partner]), corners, side)
         if shift_px is None:
             raise _unlike(names[index], names[partner])
         if shift_px > STILL_PX:
@@ -45,15 +50,24 @@ def is_same_view(first: Pixels, second: Pixels) -> bool:
     return True
 
 
-def _detail(frame: Pixels) -> Levels:
-    """Fine changes of log level, which belong more to the surface than to the light."""
-    grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
-    shrink = min(1.0, COMPARED_PX / max(grey.shape))
-    size = [max(8, round(side * shrink)) for side in grey.shape[::-1]]
-    small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
-    logs = np.log(small.astype(np.float32) + FLOOR_LEVEL)
+def _logs(frame: Pixels) -> Levels:
+    shrink = min(1.0, COMPARED_PX / max(frame.shape))
+    size = [max(8, round(side * shrink)) for side in frame.shape[1::-1]]
+    small = cv2.resize(frame, size, interpolation=cv2.INTER_AREA)
+    return np.log(small.astype(np.float32) + FLOOR_LEVEL)
+
+
+def _detail(logs: Levels) -> Levels:
+    """Fine changes, which belong more to the surface than to the light."""
     detail = cv2.GaussianBlur(logs, (0, 0), 0.7) - cv2.GaussianBlur(logs, (0, 0), 2)
     return np.clip(detail, -0.1, 0.1).astype(np.float32)
+
+
+def _edges(logs: Levels) -> Levels:
+    """Changes of colour count most, since a shadow makes none."""
+    weighted = cv2.transform(cv2.GaussianBlur(logs, (3, 3), 0), OPPONENTS * [[1], [2], [2]])
+    slopes = cv2.Sobel(weighted, -1, 1, 0) ** 2 + cv2.Sobel(weighted, -1, 0, 1) ** 2
+    return _detail(np.sqrt(cv2.transform(slopes, np.ones((1, 3)))) / 8)
 
 
 def _busiest(details: list[Levels], side: int) -> list[Corner]:

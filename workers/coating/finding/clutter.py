@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from workers.coating.finding.masks import opened, regions
-from workers.coating.finding.pieces import DIRT_SHARE, LEAST_RADIUS_PX, Piece, usual_radius_px
+from workers.coating.finding.pieces import DIRT_SHARE, LEAST_RADIUS_PX, Piece, usual_stone
 
 RAGGED = 1.2
 
@@ -13,7 +13,7 @@ def sort_out(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
     """The aggregate with its dirt, and everything else."""
     markers = [piece for piece in pieces if is_cut_to_shape(piece)]
     rest = [piece for piece in pieces if piece not in markers]
-    stone_radius_px = usual_radius_px([piece for piece in rest if not _is_ring(piece)])
+    stone_radius_px, _ = usual_stone([piece for piece in rest if not _is_ring(piece)])
     aggregate, others = [], list(markers)
     for piece in rest:
         if _is_bench(piece, stone_radius_px) or _matches(piece, markers, stone_radius_px):

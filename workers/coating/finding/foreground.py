@@ -27,10 +27,11 @@ OPPONENTS = np.array(
 )
 # Above this saturation, colour alone tells stones from the sheet.
 VIVID = 0.33
-# Grey levels as a share of the sheet's.
-DARKEST_SHADOW, DARKEST_VIVID_SHADOW = 0.3, 0.2
+# Grey levels as a share of the sheet's: about an eighth and a fifth of its light.
+DARKEST_SHADOW, DARKEST_HARD_SHADOW = 0.42, 0.5
 # A change of log level per pixel that the edge of a soft shadow stays under.
-SOFT_EDGE = 0.025
+SOFT_EDGE = 0.05
+LOG_LEVELS = np.rint(np.log1p(np.arange(256) / FLOOR_LEVEL) * 82).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -47,15 +48,15 @@ class Contrast:
 
 def foreground(photo: Pixels, sheet: Sheet) -> Mask:
     contrast = _contrast(photo, sheet)
+    is_unlike = contrast.is_off_colour | (contrast.shade < DARKEST_SHADOW)
     if contrast.is_vivid:
-        things = contrast.is_off_colour | (contrast.shade < DARKEST_VIVID_SHADOW)
-        sheet_like = ~things & (contrast.shade > 0.35)
-        # Wet bitumen mirrors the sheet in dark streaks.
-        things |= closed(opened(things, 1), 3) & (contrast.shade < 0.5)
-        return opened(_filled(things, sheet_like), 2)
-    things, sheet_like = _on_a_dull_sheet(photo, contrast)
-    things = opened(_filled(closed(things, 2), sheet_like), 3)
-    return opened(_snapped(photo, things, sheet_like), 2)
+        return opened(_filled(is_unlike, ~is_unlike & (contrast.shade > DARKEST_HARD_SHADOW)), 2)
+    is_rough = _rough(photo, contrast)
+    sheet_like = _sheet_like(contrast, ~is_unlike & ~is_rough, sheet.is_dark)
+    things = opened(_filled(closed(~sheet_like, 1), sheet_like), 3)
+    is_evident = is_unlike | shrunk(is_rough, 3) | (contrast.shade > 1.15) | sheet.is_dark
+    things = _snapped(photo, things, shrunk(things, 3) & is_evident)
+    return opened(_filled(closed(things, 4 if sheet.is_dark else 1), sheet_like), 2)
 
 
 def _contrast(photo: Pixels, sheet: Sheet) -> Contrast:
@@ -103,18 +104,6 @@ def _usual(values: Levels, seen: Mask) -> float:
     return float(np.median(sample)) if sample.size else 0.0
 
 
-def _on_a_dull_sheet(photo: Pixels, contrast: Contrast) -> tuple[Mask, Mask]:
-    """What may be stone, and what is surely sheet."""
-    shade = contrast.shade
-    reach = 0.06 + 5 * _usual(np.abs(shade - 1), contrast.seen)
-    is_level = np.abs(shade - 1) < reach
-    is_rough = _rough(photo, contrast)
-    could_be_sheet = ~contrast.is_off_colour & ~is_rough & (shade > DARKEST_SHADOW)
-    is_lit = could_be_sheet & is_level
-    sheet_like = is_lit | _shadows(contrast, could_be_sheet, is_lit)
-    return ~sheet_like, sheet_like
-
-
 def _rough(photo: Pixels, contrast: Contrast) -> Mask:
     """A median keeps straight edges, so a hard shadow leaves nothing behind and grain does."""
     grey = cv2.GaussianBlur(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), (3, 3), 0)
@@ -123,15 +112,20 @@ def _rough(photo: Pixels, contrast: Contrast) -> Mask:
     return roughness > 0.35 + 2 * _usual(roughness, contrast.seen)
 
 
-def _shadows(contrast: Contrast, could_be_sheet: Mask, is_lit: Mask) -> Mask:
-    """Smooth regions that fade into the lit sheet, or that are as flat as the sheet is."""
-    logs = cv2.GaussianBlur(np.log(contrast.shade), (5, 5), 0)
+def _sheet_like(contrast: Contrast, could_be_sheet: Mask, is_dark: bool) -> Mask:
+    """Smooth regions that fade into the lit sheet, and hard shadows as flat as the sheet is."""
+    shade = contrast.shade
+    logs = cv2.GaussianBlur(np.log(shade), (3, 3), 0)
     slope = cv2.magnitude(cv2.Sobel(logs, -1, 1, 0), cv2.Sobel(logs, -1, 0, 1)) / 8
     usual = _usual(slope, contrast.seen)
-    labels, boxes = regions(could_be_sheet & (slope < SOFT_EDGE + 3 * usual))
-    fades = share_in(labels, boxes, is_lit) > 0.1
-    is_flat = share_in(labels, boxes, (slope < 0.003 + 2.5 * usual) & (contrast.shade < 1)) > 0.5
-    return chosen(labels, fades | (is_flat & (boxes[:, 4] > 60)))
+    steepest = (SOFT_EDGE / 4 if is_dark else SOFT_EDGE) + 2 * usual
+    labels, boxes = regions(opened(could_be_sheet & (slope < steepest), 1))
+    stray = np.abs(shade - 1)
+    is_lit = stray < 0.06 + 5 * _usual(stray, contrast.seen)
+    fades = share_in(labels, boxes, contrast.seen if is_dark else is_lit) > 0.1
+    is_flat = (slope < 0.004 + 2.5 * usual) & (shade < 1) & (shade > DARKEST_HARD_SHADOW)
+    is_hard_shadow = (share_in(labels, boxes, is_flat) > 0.4) & (boxes[:, 4] > 40) & (not is_dark)
+    return chosen(labels, fades | is_hard_shadow)
 
 
 def _filled(things: Mask, sheet_like: Mask) -> Mask:
@@ -141,12 +135,9 @@ def _filled(things: Mask, sheet_like: Mask) -> Mask:
     return ~chosen(labels, is_gap)
 
 
-def _snapped(photo: Pixels, things: Mask, sheet_like: Mask) -> Mask:
-    """Roughness spills past an outline, so the outline is drawn again along the steepest edge."""
-    markers = np.zeros(things.shape, np.int32)
-    markers[~things] = 1
-    markers[shrunk(things, 6)] = 2
-    padded = cv2.copyMakeBorder(markers, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
-    calm = cv2.GaussianBlur(photo, (3, 3), 0)
-    cv2.watershed(cv2.copyMakeBorder(calm, 1, 1, 1, 1, cv2.BORDER_REPLICATE), padded)
-    return (padded[1:-1, 1:-1] != 1) & things
+def _snapped(photo: Pixels, things: Mask, cores: Mask) -> Mask:
+    """Between the cores and the sheet, the outline is drawn along the steepest edge."""
+    markers = np.pad(~things + 2 * cores.astype(np.int32), 1)
+    logs = cv2.LUT(cv2.GaussianBlur(photo, (3, 3), 0), LOG_LEVELS)
+    cv2.watershed(cv2.copyMakeBorder(logs, 1, 1, 1, 1, cv2.BORDER_REPLICATE), markers)
+    return (markers[1:-1, 1:-1] != 1) & things

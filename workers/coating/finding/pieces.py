@@ -102,9 +102,24 @@ def _glare_filled(piece: Piece) -> Piece:
     return Piece(piece.box, filled > 0, piece.frame)
 
 
-def usual_radius_px(pieces: list[Piece]) -> float:
-    """Weighted so that neither many specks nor one heap sets it."""
+def usual_stone(pieces: list[Piece]) -> tuple[float, float]:
+    """Its radius and area in pixels, weighted so that neither specks nor clumps set them."""
     whole = [piece for piece in pieces if not piece.is_cut] or pieces
-    radii_px = np.sort([piece.radius_px for piece in whole] or [0.0])
-    weights = np.cumsum(radii_px**1.5)
-    return float(radii_px[np.searchsorted(weights, weights[-1] / 2)])
+    if not whole:
+        return 0.0, 0.0
+    middle = _middle(whole)
+    single = [
+        each for each in whole if each.solidity > 0.92 and each.radius_px > middle.radius_px / 3
+    ]
+    if len(single) < 3:
+        return middle.radius_px, 4.5 * middle.radius_px**2
+    radius_px = _middle(single).radius_px
+    return radius_px, radius_px**2 * float(
+        np.median([it.area_px / it.radius_px**2 for it in single])
+    )
+
+
+def _middle(pieces: list[Piece]) -> Piece:
+    ranked = sorted(pieces, key=lambda piece: piece.radius_px)
+    weights = np.cumsum([piece.radius_px**1.5 for piece in ranked])
+    return ranked[int(np.searchsorted(weights, weights[-1] / 2))]

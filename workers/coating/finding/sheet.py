@@ -1,6 +1,7 @@
 """The plain sheet under the stones: where it shows, and how it would look with nothing on it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -17,7 +18,10 @@ PLAIN_RANGE = 0.06
 LEAST_PATCH_SHARE = 0.01
 # How far the lit sheet strays from its fitted log level: darker, and either way.
 SHADED, STRAYED = 0.05, 0.12
-GAMMA = 2.2
+# With `FLOOR_LEVEL`, this undoes sRGB's curve.
+GAMMA = 2.4
+# On a sheet under this level, bitumen is no darker than a shadow.
+DARK_LEVEL = 62
 
 
 @dataclass(frozen=True)
@@ -31,12 +35,13 @@ class Sheet:
     def share(self) -> float:
         return float(self.seen.mean())
 
-    @property
+    @cached_property
     def rgb(self) -> Levels:
         return np.median(self.levels[self.seen], axis=0)
 
-    def levels_at(self, shape: tuple[int, ...]) -> Levels:
-        return np.asarray(cv2.resize(self.levels, (shape[1], shape[0])), np.float32)
+    @property
+    def is_dark(self) -> bool:
+        return bool(self.rgb.max() < DARK_LEVEL)
 
     def seen_at(self, shape: tuple[int, ...]) -> Mask:
         size, nearest = (shape[1], shape[0]), cv2.INTER_NEAREST_EXACT

@@ -10,19 +10,20 @@ from workers.coating.finding.pieces import DIRT_SHARE, Piece
 
 # One stone is at least this convex.
 SOLID = 0.965
-# Two lobes are two stones if the neck is under this share of the smaller one's width.
-NECK_SHARE = 0.8
+# Two lobes are two stones if the neck is under a share of the smaller one's width. The more
+# usual stones they would hold together, the slighter the neck need be.
+USUAL_STONES, NECK_SHARES = (0.8, 1.3, 2.0), (0.72, 0.85, 0.97)
 # Basins are found where a stone's radius is about this, which is ample and quick.
 RADIUS_PX = 14
 
 
-def parted(piece: Piece, stone_radius_px: float) -> list[Piece]:
+def parted(piece: Piece, stone_radius_px: float, stone_area_px: float) -> list[Piece]:
     if piece.solidity > SOLID:
         return [piece]
     step = max(1, int(stone_radius_px / RADIUS_PX))
     depths = cv2.GaussianBlur(piece.depth_px, (0, 0), 0.04 * stone_radius_px + 0.5)[::step, ::step]
     basins = _basins(depths)
-    stones = _merged(basins, depths, DIRT_SHARE * stone_radius_px)[basins]
+    stones = _merged(basins, depths, DIRT_SHARE * stone_radius_px, stone_area_px / step**2)[basins]
     height, width = piece.mask.shape
     labels = stones.repeat(step, axis=0).repeat(step, axis=1)[:height, :width] * piece.mask
     return piece.parts(labels)
@@ -31,7 +32,7 @@ def parted(piece: Piece, stone_radius_px: float) -> list[Piece]:
 def _basins(depths: NDArray[np.float32]) -> Labels:
     inside = depths > 0
     peaks, _ = regions((depths == cv2.dilate(depths, np.ones((3, 3), np.uint8))) & inside)
-    return watershed(-depths, peaks, mask=inside, connectivity=2)
+    return watershed(-depths, peaks, mask=inside, compactness=0.01)
 
 
 def _necks(basins: Labels, depths: NDArray[np.float32]) -> list[tuple[int, int, float]]:
@@ -41,19 +42,27 @@ def _necks(basins: Labels, depths: NDArray[np.float32]) -> list[tuple[int, int, 
     passes = np.concatenate([depths[:-1].ravel(), depths[:, :-1].ravel()])
     meet = np.flatnonzero((first != second) & (first > 0) & (second > 0))
     meet = meet[np.argsort(-passes[meet], kind="stable")]
+    pairs = (
+        np.minimum(first, second)[meet] * (int(basins.max()) + 1) + np.maximum(first, second)[meet]
+    )
+    meet = meet[np.sort(np.unique(pairs, return_index=True)[1])]
     return list(
         zip(first[meet].tolist(), second[meet].tolist(), passes[meet].tolist(), strict=True)
     )
 
 
-def _merged(basins: Labels, depths: NDArray[np.float32], least_radius_px: float) -> Labels:
+def _merged(
+    basins: Labels, depths: NDArray[np.float32], least_radius_px: float, usual_area: float
+) -> Labels:
     """For each basin, its stone."""
     owner = np.arange(basins.max() + 1, dtype=np.int32)
     peak = np.zeros(len(owner), np.float32)
     np.maximum.at(peak, basins.ravel(), depths.ravel())
+    held = np.bincount(basins.ravel()) / usual_area
     for first, second, neck_px in _necks(basins, depths):
         lower, higher = sorted((owner[first], owner[second]), key=peak.__getitem__)
-        is_lobe = neck_px < NECK_SHARE * peak[lower] and peak[lower] > least_radius_px
-        if lower != higher and not is_lobe:
-            owner[owner == lower] = higher
+        together = held[lower] + held[higher]
+        widest_px = np.interp(together, USUAL_STONES, NECK_SHARES) * peak[lower]
+        if lower != higher and (neck_px > widest_px or peak[lower] < least_radius_px):
+            owner[owner == lower], held[higher] = higher, together
     return np.unique(owner, return_inverse=True)[1].astype(np.int32)

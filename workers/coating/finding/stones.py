@@ -8,8 +8,8 @@ import numpy as np
 from workers.coating.figures import StoneIds
 from workers.coating.finding.clutter import RAGGED, is_dirt, sort_out
 from workers.coating.finding.foreground import foreground
-from workers.coating.finding.masks import Mask
-from workers.coating.finding.pieces import Piece, pieces_of, usual_radius_px
+from workers.coating.finding.masks import Mask, shrunk
+from workers.coating.finding.pieces import Piece, pieces_of, usual_stone
 from workers.coating.finding.sheet import Sheet
 from workers.coating.finding.splitting import parted
 from workers.coating.lighting import Pixels
@@ -27,7 +27,7 @@ class Aggregate:
 
     @cached_property
     def stone_radius_px(self) -> float:
-        return usual_radius_px(self.with_dirt)
+        return usual_stone(self.with_dirt)[0]
 
     @cached_property
     def pieces(self) -> list[Piece]:
@@ -41,7 +41,8 @@ class Aggregate:
 
     @cached_property
     def stones(self) -> list[Piece]:
-        return [stone for piece in self.pieces for stone in parted(piece, self.stone_radius_px)]
+        usual = usual_stone(self.with_dirt)
+        return [stone for piece in self.pieces for stone in parted(piece, *usual)]
 
     @cached_property
     def mask(self) -> Mask:
@@ -53,10 +54,17 @@ class Aggregate:
     @cached_property
     def clumped_share(self) -> float:
         """The share of the area that could not be parted into single stones."""
-        areas_px = np.array([stone.area_px for stone in self.stones])
-        is_shapeless = [each.solidity < 0.8 or each.raggedness > RAGGED for each in self.stones]
-        is_clump = np.array(is_shapeless, bool) | (areas_px > 4 * np.median(areas_px))
-        return float(areas_px[is_clump].sum() / areas_px.sum())
+        by_the_sheet = ~shrunk(self.mask, 1)
+        most_px = 3.5 * np.median([stone.area_px for stone in self.stones])
+        clumps = (it for it in self.stones if it.area_px > most_px or _is_clump(it, by_the_sheet))
+        return sum(clump.area_px for clump in clumps) / int(self.mask.sum())
+
+
+def _is_clump(stone: Piece, by_the_sheet: Mask) -> bool:
+    """It has no stone's shape, or is so hemmed in that its outline is a guess."""
+    x, y = stone.outline.T
+    is_buried = by_the_sheet[stone.box][y, x].mean() < 0.45 and not stone.is_cut
+    return is_buried or stone.solidity < 0.8 or stone.raggedness > RAGGED
 
 
 def find_aggregate(photo: Pixels, sheet: Sheet) -> Aggregate:
