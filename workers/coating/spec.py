@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from workers.coating.learning.spec import LEARNER
 from workers.contract import MethodSpec, Quantity, Settings
 
 MOST_LIGHTS = 64
@@ -51,4 +52,5 @@ SPEC = MethodSpec(
     quantities=(COVERAGE, SCORE, GRADE, STONE_COUNT),
     entry="workers.coating.method:analyse",
     recogniser="workers.coating.recognition:recognise",
+    learner=LEARNER,
 )

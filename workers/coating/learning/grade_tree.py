@@ -89,7 +89,7 @@ def fit_tree(stones: Sequence[GradedStone]) -> GradeTree:
         raise CannotAnalyse(
             "too_few_grades",
             f"A tree needs at least {2 * FEWEST_IN_LEAF} graded stones whose films are known, and "
-            f"there are {len(stones)}. Confirm more trays that were photographed under several lights.",
+            f"there are {len(stones)}. Confirm more trays that show film thickness.",
         )
     if odd := {stone.grade for stone in stones} - set(GRADES):
         raise CannotAnalyse("bad_grade", f"Grades are 2 to 5, in halves, and one is {min(odd):g}.")

@@ -10,7 +10,8 @@ An example is one tray, and its group is the tray. Its files, by role:
 - `stones`, where stones are graded: a PNG of stone numbers. The fact `grade 7` is then the
   confirmed grade of stone 7.
 
-The fact `layout` is that setting, where it was not auto. Errors are broken down by every tag, such as `aggregate`.
+The fact `layout` is that setting, where it was not auto. Errors are broken down by
+every tag, such as `aggregate`.
 """
 
 from typing import Literal

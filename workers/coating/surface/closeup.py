@@ -1,4 +1,4 @@
-"""A tray's stones cut out and packed together, so that work grows with stones and not with sheet."""
+"""A tray's stones cut out and packed together, so that no work is spent on the sheet."""
 
 from dataclasses import dataclass
 
@@ -41,7 +41,7 @@ class Closeup:
         return packed
 
     def spread(self, classes: Classes, median_px: int | None = None) -> Classes:
-        """Back onto the tray, through the paper's median filter. Left out, its size suits the stones."""
+        """Back onto the tray, through the paper's median filter. Its size suits the stones."""
         tray = np.zeros(_scaled_size(self.stone_ids, self.scale)[::-1], np.uint8)
         for source, place, pixels in self.pieces:
             np.copyto(tray[source], classes[place], where=pixels)

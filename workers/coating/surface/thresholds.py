@@ -31,7 +31,7 @@ class Thresholds:
 
 
 def shares_of(view: View) -> tuple[Light, Light]:
-    """In the weakest channel, which a mirrored sheet adds least to; and in red, which films pass."""
+    """In the weakest channel, which a mirrored sheet adds least to; and in red."""
     stone = view.stone
     weakest = (view.lit / stone[:, None, None]).min(axis=0)
     if stone[0] - stone[2] > WARM_STONE * stone[0]:
