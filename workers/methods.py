@@ -13,6 +13,7 @@ SPEC_NAMES = {
     "photoset": "workers.texture.photoset.spec:SPEC",
     "photo": "workers.texture.photo.spec:SPEC",
     "readings": "workers.texture.readings.spec:SPEC",
+    "survey": "workers.layers.spec:SPEC",
     "road": "workers.geometry.road.spec:SPEC",
 }
 # They work on tables of results, for `roadqa analyse`. No dropped file is taken for one.

@@ -56,6 +56,14 @@ GOOD = {
     ),
     "photo": ("spot.jpg", jpeg_of(framed(specimen().photo))),
     "readings": ("sheet.csv", b"Point,MTD (mm),BPN,Temperature (C)\nA,1.1,61,20\nB,0.9,58,20\n"),
+    "survey": (
+        "robot.csv",
+        table(
+            "time (s),ax,ay,az,gx (rad/s),gy (rad/s),gz (rad/s)",
+            ALONG / 25,
+            *RANDOM.normal([0, 0, 9.8, 0, 0, 0], 0.01, (len(ALONG), 6)).T,
+        ),
+    ),
     "road": (
         "road.geojson",
         b'{"type": "LineString", "coordinates": [[21.56, 61.15], [21.57, 61.16]]}',

@@ -74,7 +74,7 @@ def _likeliest(found: list[tuple[str, Source]]) -> dict[str, Source]:
             role != SPEED or is_wheel(source),
         )
 
-    return dict(sorted(reversed(found), key=lambda pair: rank(*pair)))
+    return dict(sorted(found[::-1], key=lambda pair: rank(*pair)))
 
 
 def _has_gravity(source: Source) -> bool:

@@ -24,6 +24,7 @@ SQUARE_WITHIN_DEG = 10.0
 # The smallest step tilts a small robot by twice this.
 NOTABLE_TILT_DEG = 1.2
 CLEARLY_MORE = 1.7
+NO_EVIDENCE = "The robot hardly tilts about either axis, so neither gives a step."
 ROS_HEADING = re.compile(r"w_?x|.*angular.?vel.*|.*roll.*", re.IGNORECASE)
 
 
@@ -142,6 +143,9 @@ def pitch_axis(
         return AXES.index(given)
     axis, reason = _likeliest_axis(inertial, rad_s_per, source, findings.name)
     findings.infer("pitch_axis", AXES[axis], reason)
+    if reason == NO_EVIDENCE:
+        # A rig that was saved from this log must not keep it.
+        del findings.inferred["pitch_axis"]
     return axis
 
 
@@ -159,7 +163,7 @@ def _likeliest_axis(
     if is_ros:
         return 1, "The headings follow the robotics convention, in which x points forward."
     if not is_notable:
-        return level[more], "The robot hardly tilts about either axis, so both give no step."
+        return level[more], NO_EVIDENCE
     raise NeedsAnswer(
         "unknown_pitch_axis",
         f"The robot in {name} tilts about as much about {AXES[level[0]]} as about "

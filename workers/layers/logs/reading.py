@@ -54,13 +54,9 @@ def read_log(
         start_s, clock = _start(bundle, sensors, settings)
         where = _whereabouts(bundle, mapping, sensors, start_s, clock, settings)
     tof_m = ranging.tof_m(sensors, settings)
-    shares_fixes = bool(mapping.fixes and "speed" in mapping.fixes.columns and where)
-    has_wheels = SPEED in sensors.sources and is_wheel(sensors.sources[SPEED])
-    is_gps = shares_fixes and not has_wheels
-    speed = ranging.logged_speed(sensors, settings, is_gps)
-    is_gps = is_gps and (speed is None or not ((speed < -0.02) & (speed > -0.9)).any())
-    motion, axes = _in_robot_frame(bundle, sensors, settings, None if is_gps else speed)
-    motion, speed_source = _with_speed(motion, None if is_gps else speed, where, settings, findings)
+    wheels = _wheel_speed(sensors, mapping, where, settings)
+    motion, axes = _in_robot_frame(bundle, sensors, settings, wheels)
+    motion, speed_source = _with_speed(motion, wheels, where, settings, findings)
     motion = _with_labels(replace(motion, tof_m=tof_m), sensors)
     if where and clock != Clock.UTC and where.track.clock == Clock.UTC:
         start_s, clock = float(where.instants(np.zeros(1))[0]), Clock.UTC
@@ -132,6 +128,21 @@ def _fixed(track: Track) -> Track:
     if len(track) < 2:
         raise CannotRead("no_fix", f"The receiver in {track.name} never had a fix.")
     return track
+
+
+def _wheel_speed(
+    sensors: Sensors, mapping: Mapping, where: Whereabouts | None, settings: LogSettings
+) -> Singles | None:
+    """A speed beside the fixes is the receiver's, unless it does what a receiver's cannot."""
+    source = sensors.sources.get(SPEED)
+    is_beside_fixes = source and mapping.fixes and "speed" in mapping.fixes.columns
+    if not (source and where and is_beside_fixes) or is_wheel(source) or settings.speed_unit:
+        return ranging.logged_speed(sensors, settings, has_track=False)
+    logged = sensors.series_of(SPEED).columns[source.columns[0]]
+    changes = np.count_nonzero(np.diff(logged[np.isfinite(logged)]))
+    # -1 is a receiver's word for no speed.
+    is_wheels = changes > 2 * len(where.track) or ((logged < -0.02) & (logged != -1)).any()
+    return ranging.logged_speed(sensors, settings, has_track=True) if is_wheels else None
 
 
 def _in_robot_frame(

@@ -13,7 +13,7 @@ TOF, TOF_STATUS, SPEED, ODOMETER, LABEL = "tof", "tof_status", "speed", "odomete
 
 _SENSORS = {
     GRAVITY: r"(?!.*acc).*grav(ity)?",
-    GYRO: r".*(gyr|giro|angularvel|angularrate|angvel|rotationrate|omega|drehrate|角速度).*|g|gy|w|ω",
+    GYRO: r".*(gyr|giro|ang(ular)?(vel|rate)|rotationrate|omega|drehrate|角速度).*|g|gy|w|ω",
     ACCEL: r".*(acc(?!ura)|acel|gforce|beschleunigung|加速度).*|a|ac|gf",
 }
 _FILLERS = r"imu|mpu|icm|bno|lsm|field|sensor|motion|raw|axis|data|value|counts?|lsb|\d+"

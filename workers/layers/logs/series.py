@@ -145,7 +145,7 @@ class _Gatherer:
 def too_long(name: str) -> CannotRead:
     return CannotRead(
         "log_too_long",
-        f"{name} spans over {MOST_ROWS:,} samples, which is 33 hours at 100 Hz. Split it into days.",
+        f"{name} spans over {MOST_ROWS:,} samples, or 33 hours at 100 Hz. Split it into days.",
     )
 
 

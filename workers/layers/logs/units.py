@@ -101,7 +101,8 @@ def tof_unit(usual: float, counts_mm: bool, findings: Findings) -> str:
         return possible[0]
     raise NeedsAnswer(
         "unknown_tof_unit",
-        f"The distance sensor in {findings.name} usually reads {usual:.3g}, with no unit. Say which.",
+        f"The distance sensor in {findings.name} usually reads {usual:.3g}, with no unit. "
+        "Say which.",
         "tof_unit",
         possible or list(METRES_PER),
     )

@@ -1,0 +1,95 @@
+"""From a robot's log to the layer changes that it drove over."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from workers.contract import Basis, InputFile, Notice, Outcome, Progress, Row, stage
+from workers.layers.logs import views
+from workers.layers.logs.reading import Log, read_log
+from workers.layers.motion import RigGeometry
+from workers.layers.spec import FINDINGS, TRACES, SurveySettings
+from workers.layers.steps.detector import find_steps
+from workers.layers.steps.step import Step
+from workers.learning.model import Model
+
+
+def analyse(
+    files: Sequence[InputFile],
+    settings: SurveySettings,
+    progress: Progress,
+    model: Model | None = None,
+) -> Outcome:
+    log = read_log(files, settings, stage(progress, 0, 0.6))
+    geometry = RigGeometry(settings.wheelbase_m, settings.tof_ahead_m, settings.wheel_radius_m)
+    steps = find_steps(log.motion, geometry, stage(progress, 0.6, 1))
+    rows = _rows(log, steps)
+    sure = [row for row in rows if not row["doubt"]]
+    traces = cache(partial(views.traces, log))
+    return Outcome(
+        values={
+            "event_count": len(sure),
+            "doubtful_count": len(rows) - len(sure),
+            "duration_s": round(log.motion.duration_s, 2),
+        },
+        rows=[{name: it for name, it in row.items() if name != "doubt"} for row in sure],
+        warnings=[*log.findings.notices, *_notices(log, settings, steps)],
+        basis=Basis.MEASURED,
+        other_bases={"duration_s": Basis.MEASURED},
+        inferred=log.findings.inferred,
+        artefacts={
+            FINDINGS: lambda: _json({"steps": rows, **views.account(log)}),
+            TRACES: lambda: _json({name: views.plain(each) for name, each in traces().items()}),
+            "survey.png": lambda: views.picture(traces(), steps, log.findings.name),
+        },
+    )
+
+
+def _rows(log: Log, steps: list[Step]) -> list[Row]:
+    rows = [{name: _rounded(it) for name, it in asdict(step).items()} for step in steps]
+    if log.whereabouts:
+        fixes = log.whereabouts.at(np.array([step.time_s for step in steps]))
+        places = zip(views.plain(fixes.lon, 8), views.plain(fixes.lat, 8), strict=True)
+        for row, (lon, lat) in zip(rows, places, strict=True):
+            row |= {"longitude": lon, "latitude": lat}
+    first = ("time_s", "direction", "step_mm")
+    return [{name: row[name] for name in first} | row for row in rows]
+
+
+def _rounded(value: Any) -> Any:
+    return round(float(value), 3) if isinstance(value, float | np.floating) else value
+
+
+def _notices(log: Log, settings: SurveySettings, steps: list[Step]) -> list[Notice]:
+    doubtful = [step for step in steps if step.doubtful]
+    sure = [step for step in steps if not step.doubtful]
+    notices = []
+    if doubtful:
+        times = ", ".join(f"{step.time_s:.1f}" for step in doubtful[:10])
+        more = f" and {len(doubtful) - 10} more" * (len(doubtful) > 10)
+        message = f"Doubtful changes, which are not counted, lie at {times} s{more}."
+        notices.append(Notice("doubtful_steps", message))
+    if sure and settings.pitch_axis is None:
+        message = (
+            f"Up and down rest on the sensor's {log.axes[0]} axis pointing forward. Check one "
+            "step that you know, then give the pitch axis or save it in a rig."
+        )
+        notices.append(Notice("axes_inferred", message))
+    if unsized := sum(step.step_mm is None for step in sure):
+        message = (
+            f"{unsized} of the steps have no height, since pitch alone gives none. It takes the "
+            "speed, or a distance sensor with its place on the robot and the wheelbase."
+        )
+        notices.append(Notice("no_heights", message))
+    if len(sure) > unsized and log.speed_source == "gps" and log.motion.tof_m is None:
+        message = "Heights rest on GPS speed, which is rough at a walk. Give the driving speed."
+        notices.append(Notice("speed_from_gps", message))
+    return notices
+
+
+def _json(content: dict[str, Any]) -> bytes:
+    return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
