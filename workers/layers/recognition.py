@@ -5,7 +5,16 @@ from collections.abc import Sequence
 from workers.contract import InputFile, Inspection
 from workers.formats.text import HEAD_BYTES
 from workers.layers.logs.bundle import opened
-from workers.layers.logs.roles import ACCEL, GYRO, SPEED, TOF, Source, is_wheel, names_ranger, sources_in
+from workers.layers.logs.roles import (
+    ACCEL,
+    GYRO,
+    SPEED,
+    TOF,
+    Source,
+    is_wheel,
+    names_ranger,
+    sources_in,
+)
 from workers.refusals import Refusal
 
 PREVIEW_ROWS = 8
@@ -21,7 +30,7 @@ def recognise(files: Sequence[InputFile]) -> Inspection | None:
             found = [pair for table in bundle.tables for pair in sources_in(table)]
     except (Refusal, OSError):
         return None
-    sources = {role: source for role, source in reversed(found)}
+    sources = dict(reversed(found))
     if main := sources.get(GYRO) or sources.get(ACCEL):
         confidence = WHOLE if {GYRO, ACCEL} <= sources.keys() else ONE_SENSOR
     elif main := next((one for role, one in found if _is_accessory(role, one)), None):

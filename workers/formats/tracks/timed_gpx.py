@@ -27,11 +27,11 @@ def read_timed_gpx(file: InputFile) -> Track:
         )
     times = pl.Series([point.findtext("time") for point in points], dtype=pl.String)
     instants = stamp_seconds(times, where=file.name)
-    if not np.isfinite(instants).any():
+    if (untimed := int(np.isnan(instants).sum())) > len(points) / 2:
         raise CannotRead(
             "track_without_times",
-            f"The track points of {file.name} have no times, so they cannot be matched to a "
-            "recording. Export the track again with its timestamps.",
+            f"{untimed} of the {len(points)} track points of {file.name} have no times, so they "
+            "cannot be matched to a recording. Export the track again with its timestamps.",
         )
     return Track.of_fixes(np.column_stack([instants, list(map(_fix, points))]), name=file.name)
 

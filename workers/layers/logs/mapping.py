@@ -1,6 +1,7 @@
 """Which columns of which tables are used: those that were named, or else the likeliest."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -53,6 +54,8 @@ class Mapping:
 def map_columns(bundle: Bundle, settings: LogSettings, findings: Findings) -> Mapping:
     found = [pair for table in bundle.tables for pair in sources_in(table)]
     _refuse_several_logs(found)
+    gyros = [source.table for role, source in found if role == GYRO] or bundle.tables
+    found = [(role, one) for role, one in found if role != LABEL or one.table in gyros]
     mapping = Mapping(_likeliest(found), _fix_columns(bundle, settings))
     for role, setting in SETTINGS.items():
         proposed = mapping.sources.pop(role, None)
@@ -74,7 +77,11 @@ def _likeliest(found: list[tuple[str, Source]]) -> dict[str, Source]:
             role != SPEED or is_wheel(source),
         )
 
-    return dict(sorted(found[::-1], key=lambda pair: rank(*pair)))
+    roles = {role for role, _ in found}
+    return {
+        role: max((one for its, one in found if its == role), key=partial(rank, role))
+        for role in sorted(roles)
+    }
 
 
 def _has_gravity(source: Source) -> bool:
@@ -93,7 +100,7 @@ def _drop_needless(sources: dict[str, Source], settings: LogSettings) -> None:
     for role in (role for role, is_needless in needless.items() if is_needless):
         sources.pop(role, None)
     # A table of fixes alone is read as a track, with its speed and a phone's own distance.
-    for role in (SPEED, TOF, LABEL):
+    for role in (SPEED, TOF):
         if role in sources and _is_only_fixes(sources[role].table, sources):
             del sources[role]
 

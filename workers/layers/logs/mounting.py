@@ -68,12 +68,15 @@ class Inertial:
         size = np.linalg.norm(self.gravity)
         seen = _tilt(np.cross(self.forces, self.gravity) / size**2)[:, self.level_axes].ravel()
         turned = self.turns[:, self.level_axes].ravel()
+        # Only where it tilted: the flat between steps would add nothing but shaking.
+        tilted = np.abs(turned) > 0.25 * np.percentile(np.abs(turned), 99.9)
+        seen, turned = seen[tilted], turned[tilted]
         if (together := seen @ turned) <= 0:
             return None
         fit = together**2 / (seen @ seen) / (turned @ turned)
-        error = np.sqrt(max(1 / fit - 1, 0) / max(len(self.forces) * self.bin_s / 2, 1))
-        slope, spread = together / (turned @ turned), 1.3 + 3 * error
-        return (slope / spread, slope * spread) if fit > 0.3 and error < 0.3 else None
+        error = np.sqrt(max(1 / fit - 1, 0) / max(len(turned) / TILT_BINS[0], 1))
+        slope, spread = together / (turned @ turned), 1.2 + 3 * error
+        return (slope / spread, slope * spread) if fit > 0.5 and error < 0.3 else None
 
     def turn_per_shake(self) -> float:
         logged = np.flatnonzero(~self.gap[:500_000])

@@ -95,7 +95,9 @@ def _spans_s(marked: NDArray[np.bool_], rate_hz: float) -> list[list[float]]:
 
 def _labels(labels: NDArray[np.int8], rate_hz: float) -> list[list[Any]]:
     named = ((UP, "up"), (DOWN, "down"))
-    return sorted([*span, name] for code, name in named for span in _spans_s(labels == code, rate_hz))
+    return sorted(
+        [*span, name] for code, name in named for span in _spans_s(labels == code, rate_hz)
+    )
 
 
 def picture(plotted: dict[str, Floats], steps: Sequence[Step], title: str) -> bytes:
@@ -110,9 +112,13 @@ def picture(plotted: dict[str, Floats], steps: Sequence[Step], title: str) -> by
         panel.plot(plotted["time_s"], plotted[key], linewidth=0.8)
         panel.set_ylabel(names[key])
     for step in steps[:300]:
-        panels[0].axvspan(step.start_s, step.end_s, color="grey" if step.doubtful else "C1", alpha=0.25)
+        panels[0].axvspan(
+            step.start_s, step.end_s, color="grey" if step.doubtful else "C1", alpha=0.25
+        )
         label = f"{step.direction} {step.step_mm or 0:.0f}".removesuffix(" 0") + "?" * step.doubtful
-        panels[0].text(step.time_s, 1.01, label, ha="center", transform=panels[0].get_xaxis_transform())
+        panels[0].text(
+            step.time_s, 1.01, label, ha="center", transform=panels[0].get_xaxis_transform()
+        )
     panels[-1].set_xlabel("Time (s)")
     figure.suptitle(title, parse_math=False)
     stream = io.BytesIO()
