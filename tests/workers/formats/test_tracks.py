@@ -36,7 +36,13 @@ def test_nmea_agrees_with_gpsd(name):
     assert len(track) >= len(reports) > 15
     assert at.lat == pytest.approx([it["lat"] for it in reports.values()], abs=1e-8)
     assert at.lon == pytest.approx([it["lon"] for it in reports.values()], abs=1e-8)
-    assert at.speed_m_s == pytest.approx([it["speed"] for it in reports.values()], abs=0.002)
+    # gpsd also takes speeds from VTG, which has no time of its own.
+    stated = np.isfinite(track.speed_m_s)
+    by_gpsd = {dt.datetime.fromisoformat(t).timestamp(): it["speed"] for t, it in reports.items()}
+    pairs = zip(track.instants[stated], track.speed_m_s[stated], strict=True)
+    errors = [speed - by_gpsd[instant] for instant, speed in pairs if instant in by_gpsd]
+    assert len(errors) > 15
+    assert np.abs(errors).max() < 0.002
 
 
 @pytest.mark.parametrize(

@@ -107,6 +107,9 @@ def gyro_unit(inertial: Inertial, source: Source, settings: LogSettings, finding
     elif source.unit in units.RAD_S_PER:
         unit = source.unit
         findings.infer("gyro_unit", unit, "By the heading.")
+    elif "seconds_elapsed" in source.table.headings:
+        unit = "rad/s"
+        findings.infer("gyro_unit", unit, "Sensor Logger writes no other.")
     else:
         is_raw = all(
             number % 1 == 0 for number in np.nan_to_num(source.table.numbers(source.columns[0]))

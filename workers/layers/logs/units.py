@@ -25,7 +25,7 @@ RAD_S_PER = {"rad/s": 1.0, "deg/s": _DEGREE, "mdeg/s": _DEGREE / 1000} | {
 METRES_PER = {"mm": 1e-3, "cm": 1e-2, "m": 1.0, "in": 0.0254}
 # A rigid body that shakes by 1 m/s² turns by about this much, in rad/s: logs of two robots, a
 # wheelchair and a phone gave 0.015 to 0.35.
-TURN_PER_SHAKE = (0.004, 0.45)
+TURN_PER_SHAKE = (0.006, 0.45)
 FASTEST_TURN_RAD_S = 40.0
 # A small robot's sensor is this far off the ground. Outdoors it sees no further.
 RIDE_HEIGHTS_M = (0.025, 0.8)
