@@ -144,7 +144,7 @@ def homogeneity(files: Sequence[InputFile], settings: HomogeneitySettings, _: Pr
         raise CannotAnalyse(
             "several_levels", f"{files[0].name} holds several levels. Check each in its own table."
         )
-    found = homogeneity_of(_cells(*levels.values()))
+    found = homogeneity_of(_cells(next(iter(levels.values()))))
     outcome = Outcome(asdict(found), warnings=sheet.notices, inferred=sheet.read_as)
     if found.items < ADVISED_ITEMS:
         message = f"ISO 13528 asks for {ADVISED_ITEMS} items, and there are {found.items}."
