@@ -2,17 +2,20 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from workers.coating.finding.foreground import OPPONENTS
-from workers.coating.finding.masks import Mask, grown
+from workers.coating.finding.masks import Mask, grown, resized
 from workers.coating.finding.sheet import Sheet
 from workers.coating.finding.stones import Aggregate
-from workers.coating.lighting import Pixels
+from workers.coating.lighting import Levels, Pixels
 from workers.refusals import CannotAnalyse
 
 LEAST_SHEET_SHARE = 0.15
-# Less of the photo than this is dirt on an empty tray.
-LEAST_RADIUS_SHARE = 0.004
+# Anything smaller is dirt on an empty tray, or print, or the grain of a pavement.
+LEAST_STONE_RADIUS_PX = 5.5
+# How far the log level of a plain sheet strays, in the median. Pavement strays further.
+MOST_GRAIN = 0.035
 REBLUR_PX = 2.0
 # A Gaussian's σ, at the working size: this share of a stone's radius, within these limits.
 MOST_BLUR_SHARE, MOST_BLUR_PX = 0.08, (1.4, 2.6)
@@ -21,16 +24,32 @@ MOST_BLUR_SHARE, MOST_BLUR_PX = 0.08, (1.4, 2.6)
 def refuse_other_than_tray(
     name: str, photo: Pixels, sheet: Sheet, aggregate: Aggregate, may_run_off: bool = False
 ) -> None:
-    unexplained = (
-        1 - sheet.share - sum(piece.area_px for piece in aggregate.others) / photo[..., 0].size
-    )
-    if aggregate.stone_radius_px < LEAST_RADIUS_SHARE * max(photo.shape) or not aggregate.pieces:
-        is_empty = sheet.share > 0.6 or (sheet.share > 0.4 and unexplained < 0.1)
+    is_grainy = np.median(_contrast(photo, sheet, ~aggregate.occupied)) > MOST_GRAIN
+    if aggregate.stone_radius_px < LEAST_STONE_RADIUS_PX * (1 + is_grainy) or not aggregate.pieces:
+        is_empty = sheet.share > 0.6 and not is_grainy and aggregate.mask.mean() < 0.01
         raise empty_tray(name) if is_empty else not_a_tray(name)
-    if sheet.share < LEAST_SHEET_SHARE or not (may_run_off or _lies_on_the_sheet(aggregate)):
+    shown_share = sheet.share / max(1e-6, 1 - aggregate.occupied.mean())
+    if sheet.share < LEAST_SHEET_SHARE or (is_grainy and shown_share < 0.6):
+        raise not_a_tray(name)
+    if not (may_run_off or _lies_on_the_sheet(aggregate)):
         raise not_a_tray(name)
     if _gaudy_share(photo, sheet, aggregate.mask) > 0.3:
-        raise not_a_tray(name, "What lies on it has not the colours of stone or bitumen")
+        raise not_a_tray(name, "What it shows has not the colours of stone or bitumen")
+
+
+def refuse_other_than_mix(name: str, photo: Pixels, sheet: Sheet, aggregate: Aggregate) -> None:
+    """Any shape might be a heap, so a heap must also be grainy and stand out."""
+    is_even = resized(sheet.plain, photo.shape)[aggregate.mask].mean() > 0.5
+    is_faint = np.median(_contrast(photo, sheet, aggregate.mask)) < 0.5
+    if is_even or (is_faint and aggregate.mask.mean() < 0.08):
+        raise not_a_tray(name, "What it shows has neither the shape of stones nor the grain of mix")
+
+
+def _contrast(photo: Pixels, sheet: Sheet, where: Mask) -> Levels:
+    """Of a sample of the pixels, with the sheet. The raised floor discounts noise in the dark."""
+    sample = photo[::4, ::4].mean(axis=2, dtype=np.float32)
+    levels = cv2.resize(sheet.levels.mean(axis=2), sample.shape[::-1])
+    return np.append(np.abs(np.log((sample + 30) / (levels + 30)))[where[::4, ::4]], 0)
 
 
 def refuse_blurred(name: str, photo: Pixels, aggregate: Aggregate) -> None:
@@ -58,12 +77,12 @@ def blur_px(photo: Pixels, on_stones: Mask) -> float:
     return max(_blur_along(turn, fine, soft) for turn in np.radians([0, 45, 90, 135]))
 
 
-def _slopes(grey: np.ndarray, places: np.ndarray) -> np.ndarray:
+def _slopes(grey: Levels, places: NDArray[np.intp]) -> Levels:
     places = places[:: max(1, len(places) // 150_000)]
     return np.stack([cv2.Sobel(grey, -1, *axis).ravel()[places] for axis in ((1, 0), (0, 1))])
 
 
-def _blur_along(turn: float, fine: np.ndarray, soft: np.ndarray) -> float:
+def _blur_along(turn: float, fine: Levels, soft: Levels) -> float:
     direction = np.array([np.cos(turn), np.sin(turn)], np.float32)
     fine, soft = np.abs(direction @ fine), np.abs(direction @ soft)
     on_edges = soft >= np.percentile(soft, 97)
@@ -87,7 +106,7 @@ def _gaudy_share(photo: Pixels, sheet: Sheet, on_stones: Mask) -> float:
     saturation = np.abs(tint) / (grey + 20)
     is_brown = (np.abs(np.angle(tint, deg=True) - 55) < 40) & (saturation < 0.8)
     is_mirrored = (np.abs(np.angle(tint * sheet_tint.conjugate())) < 0.6) & (abs(sheet_tint) > 15)
-    return float(np.mean((saturation > 0.3) & ~is_brown & ~is_mirrored))
+    return np.count_nonzero((saturation > 0.3) & ~is_brown & ~is_mirrored) / max(1, grey.size)
 
 
 def empty_tray(name: str) -> CannotAnalyse:

@@ -1,8 +1,8 @@
-"""Whether photos show a tray of stones, judged from a thumbnail."""
+"""Whether photos show a tray of stones, judged at a reduced size."""
 
 from collections.abc import Sequence
 
-from workers.coating.faults import refuse_other_than_tray
+from workers.coating.faults import LEAST_SHEET_SHARE, refuse_other_than_tray
 from workers.coating.finding.sheet import find_sheet
 from workers.coating.finding.stones import find_aggregate
 from workers.coating.frames import roles_of
@@ -13,7 +13,7 @@ from workers.refusals import Refusal
 
 # Above a photoset's, which is a guess from the number of photos alone.
 LIKELY = 0.8
-GLANCE_PX = 800
+GLANCE_PX = 1200
 
 
 def recognise(files: Sequence[InputFile]) -> Inspection | None:
@@ -34,7 +34,7 @@ def recognise(files: Sequence[InputFile]) -> Inspection | None:
 def _shows_a_tray(file: InputFile) -> bool:
     photo = read_photo(file, GLANCE_PX)
     sheet = find_sheet(photo) if min(photo.shape[:2]) >= 32 else None
-    if sheet is None:
+    if sheet is None or sheet.share < LEAST_SHEET_SHARE:
         return False
     try:
         refuse_other_than_tray(file.name, photo, sheet, find_aggregate(photo, sheet))

@@ -20,6 +20,11 @@ from workers.refusals import CannotAnalyse
 
 # Shares of the aggregate's area that could not be parted into single stones.
 LOOSE_SHARE, DOUBTFUL_SHARE = 0.5, 0.1
+DARK_SHEET = Notice(
+    "dark_background",
+    "The background is as dark as bitumen, so outlines are uncertain and shadows may read as "
+    "coating. Check the overlay. A blue or green sheet is best.",
+)
 
 
 @dataclass(frozen=True)
@@ -81,9 +86,13 @@ def tray_of(
         raise faults.empty_tray(name)
     faults.refuse_blurred(name, fused.maximum, aggregate)
     is_loose = layout == "loose" or (layout == "auto" and aggregate.clumped_share > LOOSE_SHARE)
+    if is_loose and layout == "auto" and sheet and mask is None:
+        faults.refuse_other_than_mix(name, fused.maximum, sheet, aggregate)
     stone_ids = numbered(aggregate.grains if is_loose else aggregate.stones, aggregate.frame)
     lighting = lighting_of(fused.photo, sheet, aggregate.mask)
     warnings = _loose_notices(layout) if is_loose else _stone_notices(name, aggregate)
+    if mask is None and sheet and sheet.is_dark:
+        warnings.append(DARK_SHEET)
     return Tray(fused, stone_ids, is_loose, *lighting, warnings)
 
 

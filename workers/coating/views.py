@@ -16,7 +16,8 @@ TILES = 6
 SEARCH_PX = 20
 # At the compared size. Shifting shadows pull a match by nearly this much.
 STILL_PX = 1.2
-LEAST_LIKENESS = 0.3
+# Different trays match by about 0.05.
+LEAST_LIKENESS = 0.14
 
 Corner = tuple[int, int]
 

@@ -3,41 +3,46 @@
 import cv2
 import numpy as np
 
-from workers.coating.finding.masks import opened, regions
+from workers.coating.finding.masks import Mask, chosen, depth_px, regions
 from workers.coating.finding.pieces import DIRT_SHARE, LEAST_RADIUS_PX, Piece, usual_stone
 
 RAGGED = 1.2
 
 
-def sort_out(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
+def sort_out(pieces: list[Piece], plain: Mask) -> tuple[list[Piece], list[Piece]]:
     """The aggregate with its dirt, and everything else."""
-    markers = [piece for piece in pieces if is_cut_to_shape(piece)]
+    markers = _markers(pieces)
     rest = [piece for piece in pieces if piece not in markers]
-    stone_radius_px, _ = usual_stone([piece for piece in rest if not _is_ring(piece)])
+    radius_px, _ = usual_stone([piece for piece in rest if not _is_ring(piece)])
     aggregate, others = [], list(markers)
-    for piece in rest:
-        if _is_bench(piece, stone_radius_px) or _matches(piece, markers, stone_radius_px):
-            others.append(piece)
-        elif _is_ring(piece):
-            aggregate += _stones_on(piece, stone_radius_px)
-        else:
-            aggregate.append(piece)
+    for piece in (part for each in rest for part in _without_lines(each, radius_px)):
+        is_other = (
+            _is_ring(piece)
+            or _is_bench(piece, radius_px, plain)
+            or _matches(piece, markers, radius_px)
+        )
+        (others if is_other else aggregate).append(piece)
     return aggregate, others
 
 
 def is_dirt(piece: Piece, stone_radius_px: float) -> bool:
+    """Writing counts too: it is thinner than a stone, and crooked."""
     share = DIRT_SHARE / 2 if piece.is_cut else DIRT_SHARE
-    return piece.radius_px < max(LEAST_RADIUS_PX, share * stone_radius_px)
+    is_writing = piece.radius_px < 0.55 * stone_radius_px and piece.solidity < 0.8
+    return is_writing or piece.radius_px < max(LEAST_RADIUS_PX, share * stone_radius_px)
 
 
-def is_cut_to_shape(piece: Piece) -> bool:
-    """A marker, tag, ruler or coin: no crushed stone is as true a rectangle or circle."""
-    if piece.radius_px < 8:
-        return False
+def _markers(pieces: list[Piece]) -> list[Piece]:
+    """Tags and coins too. No stone is as true a rectangle, and only rounded gravel is as round."""
+    solid = [piece for piece in pieces if piece.radius_px >= 8 and piece.solidity > 0.9]
+    squares = [each for each in solid if each.squareness > 0.915 or _is_tilted_rectangle(each)]
+    discs = [each for each in solid if _is_disc(each)]
+    return squares + (discs if 2 * len(discs) < len(solid) - len(squares) else [])
+
+
+def _is_disc(piece: Piece) -> bool:
     _, around_px = cv2.minEnclosingCircle(piece.outline)
-    is_round = cv2.contourArea(piece.outline) > 0.93 * np.pi * around_px**2
-    is_solid = piece.solidity > 0.9
-    return is_solid and (is_round or piece.squareness > 0.915 or _is_tilted_rectangle(piece))
+    return cv2.contourArea(piece.outline) > 0.93 * np.pi * around_px**2
 
 
 def _is_tilted_rectangle(piece: Piece) -> bool:
@@ -64,19 +69,25 @@ def _is_ring(piece: Piece) -> bool:
     return bool(spans.min() > 0.35 and piece.area_px < 0.2 * piece.hull_px)
 
 
-def _is_bench(piece: Piece, stone_radius_px: float) -> bool:
-    """It runs off the photo, and is too large for a stone and too even-edged for a heap."""
+def _is_bench(piece: Piece, stone_radius_px: float, plain: Mask) -> bool:
+    """It runs off the photo, and is too large for a stone and too even for a heap."""
     if not piece.is_cut:
         return False
     spans = np.array(piece.mask.shape) / piece.frame
-    is_large = spans.max() > 0.97 or piece.radius_px > 3 * stone_radius_px
-    return bool(is_large and (piece.raggedness < RAGGED or piece.solidity < 0.4))
+    is_large = spans.max() > 0.97 or piece.radius_px > 2.5 * stone_radius_px
+    is_plain = plain[piece.box][piece.mask].mean() > 0.5
+    return bool(is_large and (is_plain or piece.raggedness < RAGGED or piece.solidity < 0.4))
 
 
-def _stones_on(ring: Piece, stone_radius_px: float) -> list[Piece]:
-    """Those that lie against a marked circle or the rim of a dish."""
-    if not stone_radius_px:
-        return []
-    labels, _ = regions(opened(ring.mask, round(DIRT_SHARE * stone_radius_px)))
-    parts = ring.parts(labels)
-    return [part for part in parts if part.solidity > 0.6 and part.area_px < 40 * part.radius_px**2]
+def _without_lines(piece: Piece, stone_radius_px: float) -> list[Piece]:
+    """Frees the stones that lie against a marked circle or the rim of a dish."""
+    if piece.solidity > 0.7 or not 0 < 6 * stone_radius_px < max(piece.mask.shape):
+        return [piece]
+    thick = (
+        depth_px(piece.depth_px <= DIRT_SHARE * stone_radius_px) < DIRT_SHARE * stone_radius_px + 2
+    )
+    labels, boxes = regions(piece.mask & ~thick)
+    lengths_px = np.hypot(boxes[:, 2], boxes[:, 3])
+    if not np.any(lengths_px[1:] > 4 * stone_radius_px):
+        return [piece]
+    return piece.parts(regions(piece.mask & ~chosen(labels, lengths_px > stone_radius_px))[0])

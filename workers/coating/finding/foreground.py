@@ -15,6 +15,7 @@ from workers.coating.finding.masks import (
     closed,
     opened,
     regions,
+    resized,
     share_in,
     shrunk,
 )
@@ -54,7 +55,9 @@ def foreground(photo: Pixels, sheet: Sheet) -> Mask:
     is_rough = _rough(photo, contrast)
     sheet_like = _sheet_like(contrast, ~is_unlike & ~is_rough, sheet.is_dark)
     things = opened(_filled(closed(~sheet_like, 1), sheet_like), 3)
-    is_evident = is_unlike | shrunk(is_rough, 3) | (contrast.shade > 1.15) | sheet.is_dark
+    is_evident = is_unlike | shrunk(is_rough, 3) | (contrast.shade > 1.15)
+    if sheet.is_dark:
+        is_evident = shrunk(things, 12) | (contrast.shade > 1.15)
     things = _snapped(photo, things, shrunk(things, 3) & is_evident)
     return opened(_filled(closed(things, 4 if sheet.is_dark else 1), sheet_like), 2)
 
@@ -74,7 +77,7 @@ def _contrast(photo: Pixels, sheet: Sheet) -> Contrast:
     )
     along = (colour[0] * cosine + colour[1] * sine) / grey
     across = np.abs(colour[1] * cosine - colour[0] * sine) / grey
-    seen = sheet.seen_at(photo.shape)
+    seen = resized(sheet.seen, photo.shape)
     shade = grey / sheet_grey
     if is_vivid:
         is_off_colour = _off_a_vivid_colour(along / saturation, across / saturation, shade)

@@ -25,6 +25,11 @@ def closed(mask: Mask, radius_px: int) -> Mask:
     return shrunk(grown(mask, radius_px), radius_px)
 
 
+def resized(mask: Mask, shape: tuple[int, ...]) -> Mask:
+    size, nearest = (shape[1], shape[0]), cv2.INTER_NEAREST_EXACT
+    return cv2.resize(mask.view(np.uint8), size, interpolation=nearest).view(np.bool_)
+
+
 def regions(mask: Mask) -> tuple[Labels, NDArray[np.int32]]:
     """Labels, and for each its left, top, width, height and area. Label 0 is the rest."""
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)

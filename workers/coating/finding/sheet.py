@@ -30,6 +30,8 @@ class Sheet:
 
     levels: Levels
     seen: Mask
+    # Wherever the photo is as even as a sheet.
+    plain: Mask
 
     @property
     def share(self) -> float:
@@ -42,10 +44,6 @@ class Sheet:
     @property
     def is_dark(self) -> bool:
         return bool(self.rgb.max() < DARK_LEVEL)
-
-    def seen_at(self, shape: tuple[int, ...]) -> Mask:
-        size, nearest = (shape[1], shape[0]), cv2.INTER_NEAREST_EXACT
-        return cv2.resize(self.seen.view(np.uint8), size, interpolation=nearest).view(np.bool_)
 
 
 def find_sheet(photo: Pixels) -> Sheet | None:
@@ -62,7 +60,7 @@ def find_sheet(photo: Pixels) -> Sheet | None:
         seen = lit if lit.any() else seen
         fitted = _trend(logs, seen)
         fitted += _spread(logs - fitted, seen)
-    return Sheet(np.exp(fitted) - FLOOR_LEVEL, seen)
+    return Sheet(np.exp(fitted) - FLOOR_LEVEL, seen, plain)
 
 
 def lighting_of(

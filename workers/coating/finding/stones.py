@@ -8,7 +8,7 @@ import numpy as np
 from workers.coating.figures import StoneIds
 from workers.coating.finding.clutter import RAGGED, is_dirt, sort_out
 from workers.coating.finding.foreground import foreground
-from workers.coating.finding.masks import Mask, shrunk
+from workers.coating.finding.masks import Mask, resized, shrunk
 from workers.coating.finding.pieces import Piece, pieces_of, usual_stone
 from workers.coating.finding.sheet import Sheet
 from workers.coating.finding.splitting import parted
@@ -46,10 +46,12 @@ class Aggregate:
 
     @cached_property
     def mask(self) -> Mask:
-        mask = np.zeros(self.frame, np.bool_)
-        for piece in self.pieces:
-            mask[piece.box] |= piece.mask
-        return mask
+        return _painted(self.pieces, self.frame)
+
+    @cached_property
+    def occupied(self) -> Mask:
+        """Wherever something hides the sheet."""
+        return self.mask | _painted(self.others, self.frame)
 
     @cached_property
     def clumped_share(self) -> float:
@@ -60,6 +62,13 @@ class Aggregate:
         return sum(clump.area_px for clump in clumps) / int(self.mask.sum())
 
 
+def _painted(pieces: list[Piece], frame: tuple[int, ...]) -> Mask:
+    mask = np.zeros(frame, np.bool_)
+    for piece in pieces:
+        mask[piece.box] |= piece.mask
+    return mask
+
+
 def _is_clump(stone: Piece, by_the_sheet: Mask) -> bool:
     """It has no stone's shape, or is so hemmed in that its outline is a guess."""
     x, y = stone.outline.T
@@ -68,7 +77,8 @@ def _is_clump(stone: Piece, by_the_sheet: Mask) -> bool:
 
 
 def find_aggregate(photo: Pixels, sheet: Sheet) -> Aggregate:
-    return Aggregate(*sort_out(pieces_of(foreground(photo, sheet))), photo.shape[:2])
+    pieces = pieces_of(foreground(photo, sheet))
+    return Aggregate(*sort_out(pieces, resized(sheet.plain, photo.shape)), photo.shape[:2])
 
 
 def masked_aggregate(mask: Mask) -> Aggregate:
