@@ -14,6 +14,8 @@ SPEC_NAMES = {
     "photo": "workers.texture.photo.spec:SPEC",
     "readings": "workers.texture.readings.spec:SPEC",
     "survey": "workers.layers.spec:SPEC",
+    "paving": "workers.layers.progress.sheets.spec:PAVING",
+    "plan": "workers.layers.progress.sheets.spec:PLAN",
     "road": "workers.geometry.road.spec:SPEC",
 }
 # They work on tables of results, for `roadqa analyse`. No dropped file is taken for one.

@@ -64,6 +64,8 @@ GOOD = {
             *RANDOM.normal([0, 0, 9.8, 0, 0, 0], 0.01, (len(ALONG), 6)).T,
         ),
     ),
+    "paving": ("day.csv", b"Date,Layer,Lane,From,To,Tonnes\n2025-03-03,Base,R1,0+000,0+250,385\n"),
+    "plan": ("plan.csv", b"Layer,From,To,Start,Finish\nBase,0+000,1+000,2025-03-03,2025-03-07\n"),
     "road": (
         "road.geojson",
         b'{"type": "LineString", "coordinates": [[21.56, 61.15], [21.57, 61.16]]}',

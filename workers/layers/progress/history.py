@@ -83,6 +83,15 @@ class History:
         found = [*self._conflicts, *self._outside_design(), *self._unsupported(day)]
         return [flag for flag in found if flag.day <= day]
 
+    def latest_evidence(self, day: int) -> tuple[int, list[int]]:
+        """The day of the latest survey by then, and of each layer's latest record. 0 is never."""
+        recorded = [0] * len(self.grid.exists)
+        for each in self.records:
+            if each.day <= day:
+                recorded[each.level] = each.day
+        surveyed = self._days[len(self.records) :]
+        return int(surveyed[surveyed <= day].max()), recorded
+
     def under_records(self, per_cell: np.ndarray) -> np.ndarray:
         """The sum of `per_cell` over each record's own layer and stretch."""
         return between(per_cell, *self._record_cells)

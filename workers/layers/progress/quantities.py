@@ -27,6 +27,11 @@ def to_date(history: History, day: int) -> np.ndarray:
     return np.column_stack([*_in_place(history, day), *_reported(history, day)])
 
 
+def built(history: History, day: int, weighting: str) -> float:
+    """The design quantity of all that is in place."""
+    return float(history.grid.amounts[weighting][history.sources_on(day) != ABSENT].sum())
+
+
 def spread_rates_kg_m2(totals: dict[str, float]) -> tuple[float | None, float | None]:
     """As laid and as designed, both over the rows that give tonnes."""
     area_m2 = totals["weighed_area_m2"]

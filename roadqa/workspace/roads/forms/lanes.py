@@ -6,48 +6,13 @@ from django.core.exceptions import ValidationError
 from roadqa.projects.models import Direction, Lane, Site
 from roadqa.projects.road import station_range
 from roadqa.projects.sites import LANE_WIDTH_M
-from roadqa.projects.unit_fields import LengthField, read_station, station_text
+from roadqa.projects.unit_fields import DistanceField, LengthField
 from roadqa.workspace.roads.chainage import stationing_of
 from roadqa.workspace.roads.forms.rows import RowForm, rows_of
 from roadqa.workspace.roads.lanes import lanes_of
 from roadqa.workspace.roads.layouts import MOST_LANES_EACH_WAY, LayoutKind, LinePosition
 
 NO_LANE = "none"
-
-
-class DistanceField(forms.Field):
-    """Typed as a station. Where an equation repeats it, #1 or #2 says which is meant."""
-
-    def __init__(self, site: Site, label: str, placeholder: str = ""):
-        super().__init__(label=label, required=False)
-        self.stationing, self.unit = stationing_of(site), site.station_unit
-        self.widget.attrs |= {"placeholder": placeholder, "autocomplete": "off"}
-
-    def prepare_value(self, value: Any) -> Any:
-        if not isinstance(value, int | float):
-            return value
-        station_m = self.stationing.station_at(float(value))
-        found = self.stationing.distances_at(station_m)
-        rank = sum(distance_m < value - 0.01 for distance_m in found) + 1
-        return station_text(station_m, self.unit) + (f" #{rank}" if len(found) > 1 else "")
-
-    def to_python(self, value: Any) -> float | None:
-        text, _, rank = (part.strip() for part in (value or "").partition("#"))
-        if not text:
-            return None
-        found = self.stationing.distances_at(read_station(text, self.unit))
-        if not found:
-            span = station_range(self.stationing, self.unit)
-            raise ValidationError(f"{text} is not on the site, which runs from {span}.")
-        if len(found) == 1:
-            return found[0]
-        ranked = {str(number): distance_m for number, distance_m in enumerate(found, start=1)}
-        if rank not in ranked:
-            raise ValidationError(
-                f"A station equation makes {text} occur {len(found)} times. Write “{text} #1” "
-                f"for the first, or “{text} #2” for the second."
-            )
-        return ranked[rank]
 
 
 class WidthForm(RowForm):

@@ -1,0 +1,1 @@
+"""Progress against the plan: the figures, the pages and the API."""

@@ -1,0 +1,1 @@
+"""Importing paving records and plans from files and pasted rows."""

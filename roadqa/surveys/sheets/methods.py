@@ -1,0 +1,58 @@
+"""Paving records and plans as kinds of file that a project takes."""
+
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from roadqa.accounts.models import User
+from roadqa.projects.access import Access
+from roadqa.projects.models import Project
+from roadqa.results.findings import Analysed
+from roadqa.results.models import Submission
+from roadqa.results.registry import Method
+from roadqa.results.submitting import submit
+from roadqa.surveys.changes import today
+from roadqa.surveys.models import Sheet
+from roadqa.surveys.sheets.importing import ROLES, import_sheet
+from roadqa.uploads.store import store_upload
+from workers.contract import Notice
+from workers.layers.progress.sheets import spec
+from workers.refusals import Refusal
+
+WAITS = Notice("waits_for_manager", "Only a manager may change the plan. The file waits for one.")
+
+
+def submit_pasted(project: Project, user: User, method: str, text: str) -> Submission:
+    """Pasted rows are kept and read like any file."""
+    name = f"Pasted {method} rows, {timezone.localtime():%Y-%m-%d %H.%M}.tsv"
+    upload, _ = store_upload(project, name, text.encode(), user)
+    return submit(project, user, [(upload, name)], method=method)[0]
+
+
+def _store(submission: Submission, analysed: Analysed) -> list[Notice]:
+    """A person sees the rows before they count. A program's are imported if all are sound."""
+    waiting = {"rows": analysed.outcome.rows, "imported_at": None, "outcome": ""}
+    sheet, _ = Sheet.objects.update_or_create(submission=submission, defaults=waiting)
+    user = submission.job.created_by if submission.job else None
+    if not submission.accept_proposals:
+        return []
+    if user is None or not Access(user, submission.project).has(ROLES[submission.method]):
+        return [WAITS]
+    project = submission.project
+    revises = project.plan_revisions.exists()
+    try:
+        import_sheet(sheet, user, revise_on=today(project) if revises else None)
+    except ValidationError as error:
+        raise Refusal("cannot_import", " ".join(error.messages)) from error
+    return [Notice("imported", sheet.outcome)] if "already" in sheet.outcome else []
+
+
+PAVING, PLAN = (
+    Method(
+        each,
+        _store,
+        project_settings=lambda submission: {"units": submission.project.units},
+        summary_template="progress/sheet_summary.html",
+        left_nothing=lambda submission: submission.sheet.imported_at is None,
+    )
+    for each in (spec.PAVING, spec.PLAN)
+)

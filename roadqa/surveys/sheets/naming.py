@@ -1,0 +1,108 @@
+"""Finds the project's own sites, layers, lanes and places for the words in a sheet."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from roadqa.projects.models import Lane, Layer, Project, Site
+from roadqa.projects.placing import lane_named, name_words, site_named
+from roadqa.projects.road import road_of
+from roadqa.projects.unit_fields import distance_named, station_text
+from roadqa.surveys.asbuilt import designs_of
+from roadqa.surveys.stretches import OVERHANG_M
+from workers.geometry.units import METRES_PER_UNIT
+
+ALL_LANES = "All lanes"
+_EVERY_LANE = {("all",), ("both",), ("full",), ("full", "width"), ("whole", "width"), ("全幅",)}
+_FILLERS = ("course", "layer", "lift")
+# Trade names for one and the same layer.
+_SAME = {"wearing": "surface", "top": "surface", "intermediate": "binder", "roadbase": "base"}
+
+
+class Unknown(ValidationError):
+    """A name that a person can settle for all the rows that use it."""
+
+    def __init__(self, kind: str, text: str, message: str, choices: list[str]):
+        super().__init__(message)
+        self.kind, self.text, self.choices = kind, text, choices
+
+
+class Names:
+    """`answers` maps "site:TEXT", "layer:TEXT" or "lane:TEXT" to the name that is meant."""
+
+    def __init__(self, project: Project, answers: Mapping[str, str], is_plan: bool):
+        self.answers, self.is_plan = answers, is_plan
+        self.sites = list(project.sites.all())
+        self.layers = {each.site.pk: each.layers for each in designs_of(self.sites)}
+
+    def site(self, text: str) -> Site:
+        name = self._meant("site", text)
+        if site := site_named(name, self.sites) if name else None:
+            return site
+        stacked = [site for site in self.sites if self.layers[site.pk]] or self.sites
+        if not name and len(stacked) == 1:
+            return stacked[0]
+        if not stacked:
+            raise ValidationError("The project has no site yet. Add one under Road.")
+        fault = f"The project has no site “{text}”." if text else "It names no site."
+        raise Unknown("site", text, fault, [site.name for site in stacked])
+
+    def layer(self, site: Site, text: str) -> Layer:
+        layers, name = self.layers[site.pk], self._meant("layer", text)
+        if not layers:
+            raise ValidationError(f"{site} has no layers yet. Set up its layer stack first.")
+        for key in (name_words, _layer_key):
+            if len(found := [each for each in layers if key(each.name) == key(name)]) == 1:
+                return found[0]
+        choices = [each.name for each in reversed(layers)]
+        raise Unknown("layer", text, f"{site} has no layer “{text}”.", choices)
+
+    def lanes(self, site: Site, text: str) -> list[Lane]:
+        every, name = list(road_of(site).lanes.values()), self._meant("lane", text)
+        words = tuple(word for word in name_words(name) if word != "lanes")
+        if words in _EVERY_LANE or (not name and (self.is_plan or len(every) == 1)):
+            return every
+        if name:
+            parts = re.split(r"\s*(?:[,;&+/]|\band\b)\s*", name)
+            for found in ([_lane(site, name)], [_lane(site, part) for part in parts if part]):
+                if found and all(found):
+                    return list(dict.fromkeys(filter(None, found)))
+        fault = f"{site} has no lane “{text}”." if text else "It names no lane."
+        raise Unknown("lane", text, fault, [*map(lane_label, every), ALL_LANES])
+
+    def _meant(self, kind: str, text: str) -> str:
+        return self.answers.get(f"{kind}:{text}") or text
+
+
+def lane_label(lane: Lane) -> str:
+    """With its carriageway where the name alone would not do."""
+    beside = road_of(lane.carriageway.site).lanes.values()
+    is_shared = sum(name_words(each.name) == name_words(lane.name) for each in beside) > 1
+    return f"{lane.carriageway} {lane}" if is_shared else lane.name
+
+
+def distance_m(site: Site, station: Mapping[str, Any]) -> float:
+    station_m, stationing = station["station_m"], road_of(site).stationing
+    if station["is_in_feet"]:
+        station_m *= METRES_PER_UNIT[site.foot] / METRES_PER_UNIT["ft"]
+    for end_m in (0.0, site.length_m):
+        # A site's end is written to the nearest metre.
+        is_near = abs(stationing.station_at(end_m) - station_m) <= OVERHANG_M
+        if is_near and not stationing.distances_at(station_m):
+            return end_m
+    text = station_text(station_m, site.station_unit)
+    return distance_named(stationing, site.station_unit, station_m, text, str(station["rank"]))
+
+
+def _lane(site: Site, name: str) -> Lane | None:
+    lanes, words = road_of(site).lanes.values(), name_words(name)
+    in_full = (each for each in lanes if name_words(f"{each.carriageway} {each}") == words)
+    return lane_named(site, name) or next(in_full, None)
+
+
+def _layer_key(name: str) -> str:
+    """Sub-base is subbase, and Binder is Binder course."""
+    joined = "".join(_SAME.get(word, word) for word in name_words(name) if word not in _FILLERS)
+    return joined.removesuffix("course")

@@ -1,0 +1,1 @@
+"""Reading daily paving records and plans from tables."""
