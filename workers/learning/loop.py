@@ -46,6 +46,8 @@ class Course:
     weight_decay: float = 0.02
     seconds: float | None = None
     seed: int = 0
+    # Training stops early after this many epochs with no lower validation loss.
+    patience: int | None = None
     # The weights that take Muon's steps instead of AdamW's.
     orthogonal: Callable[[nn.Module], Sequence[Tensor]] = lambda network: ()
 
@@ -87,7 +89,9 @@ class _Run:
             )
         if all(validation_loss < (past.validation_loss or 0) for past in self.state.curve):
             self.state.best = copied(self.network.state_dict())
-        is_last = self._share_done(number * self.course.batches) >= 1
+        losses = [*(past.validation_loss or 0 for past in self.state.curve), validation_loss]
+        is_stale = number - 1 - int(np.argmin(losses)) >= (self.course.patience or math.inf)
+        is_last = is_stale or self._share_done(number * self.course.batches) >= 1
         self.state.curve.append(
             Epoch(
                 number=number,
