@@ -34,7 +34,7 @@ class TrainingSettings(Settings):
         description="Trains all four on each of the three sensor sets, and keeps the best.",
     )
     network: Literal["lstm", "bilstm", "cnn_lstm", "conv_lstm"] = Field(
-        default="cnn_lstm", title="Network"
+        default="bilstm", title="Network"
     )
     sensors: Literal["motion", "all", "three"] = Field(
         default="motion",

@@ -20,7 +20,7 @@ LANES, STEPS_IN_A_LANE = 400, 5
 SPEEDS_M_S = 0.35, 1.5
 # Apart from the seeds of the tests and the benchmarks.
 FIRST_SEED = 700_000
-SETTINGS = {"epochs": 45, "patience": 45}
+SETTINGS = {"network": "cnn_lstm", "epochs": 45, "patience": 45}
 
 
 def lanes() -> Iterator[Named]:
