@@ -43,9 +43,9 @@ def recognise(files: Sequence[InputFile]) -> Inspection:
         _refuse_damaged_workbook(files[0])
         raise CannotRead(
             "unknown_kind",
-            f"{files[0].name} does not look like a laser profile, a surface scan, a photo, a "
-            "table of readings, a robot log or a road centreline. Check that it is the right file, "
-            "or say which of those it is to learn what it lacks.",
+            f"{files[0].name} does not look like a laser profile, a surface scan, a photo, a table"
+            " of readings, a robot log, a paving record, a plan or a road centreline. Check that "
+            "it is the right file, or say which of those it is to learn what it lacks.",
         )
     return max(found, key=lambda look: look.confidence)
 

@@ -8,11 +8,11 @@ from zoneinfo import ZoneInfo
 from django.db import transaction
 from django.utils import timezone
 
-from roadqa.jobs.events import publish
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.measurements import announce
 from roadqa.surveys.inheriting import inherit_on_sites
+from roadqa.surveys.models import WorksVersion
 
 
 def today(project: Project) -> dt.date:
@@ -28,4 +28,4 @@ def changing_works(project: Project) -> Iterator[set[int]]:
         yield site_ids
         if site_ids:
             announce(project.pk, inherit_on_sites(site_ids))
-        publish(project.pk, "progress")
+        WorksVersion.renew(project.pk)

@@ -7,14 +7,13 @@ from typing import Any
 
 from django.db.models import F, Max, Min, Q, QuerySet
 
-from roadqa.jobs.events import publish
 from roadqa.projects.models import Layer, Site
 from roadqa.projects.placing import name_words
 from roadqa.results.bulk import in_batches
 from roadqa.results.models import Measurement, Test
 from roadqa.results.surfaces import take_surfaces
 from roadqa.surveys.asbuilt import Lying, SiteWorks, works_of
-from roadqa.surveys.models import ConfirmedSurvey
+from roadqa.surveys.models import ConfirmedSurvey, WorksVersion
 
 # A run that strays a little onto the next surface is still a test of this one.
 MOST_OF_A_RUN = 0.95
@@ -45,7 +44,7 @@ def _follow_surveys(project_id: int, test_ids: Sequence[int]) -> list[Test]:
     )
     for pk, date in redated.values_list("pk", "test__tested_on"):
         ConfirmedSurvey.objects.filter(pk=pk).update(surveyed_on=date)
-    publish(project_id, "progress")
+    WorksVersion.renew(project_id)
     return inherit_on_sites(site_ids)
 
 

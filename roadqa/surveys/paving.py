@@ -28,7 +28,9 @@ def drafts_of(
     """Checked and unsaved. Several lanes share the width and the tonnes by their own widths."""
     lanes = lanes_along(layer, lanes, from_m, to_m)
     drafts = [
-        PavingRecord(project=layer.site.project, **stretch_fields(layer, lane, from_m, to_m), **fields)
+        PavingRecord(
+            project=layer.site.project, **stretch_fields(layer, lane, from_m, to_m), **fields
+        )
         for lane in lanes
     ]
     for draft in drafts:

@@ -40,7 +40,9 @@ class Claims:
             shared_m = max(from_m, item.from_m), min(to_m, item.to_m)
             if shared_m[1] - shared_m[0] > SHORTEST_M:
                 ends = " to ".join(station_label(item.layer.site, end_m) for end_m in shared_m)
-                raise ValidationError(f"{item.layer} in {item.lane} is already planned from {ends}.")
+                raise ValidationError(
+                    f"{item.layer} in {item.lane} is already planned from {ends}."
+                )
         spans.insert(at, span)
 
 
@@ -58,7 +60,9 @@ def drafts_of(
     if finish_on < start_on:
         raise ValidationError({"finish_on": "It finishes before it starts."})
     drafts = [
-        PlanItem(**stretch_fields(layer, lane, from_m, to_m), start_on=start_on, finish_on=finish_on)
+        PlanItem(
+            **stretch_fields(layer, lane, from_m, to_m), start_on=start_on, finish_on=finish_on
+        )
         for lane in lanes_along(layer, lanes, from_m, to_m)
     ]
     for draft in drafts:
@@ -67,7 +71,10 @@ def drafts_of(
 
 
 def change_plan(
-    project: Project, user: User | None, add: Sequence[PlanItem] = (), remove: Sequence[PlanItem] = ()
+    project: Project,
+    user: User | None,
+    add: Sequence[PlanItem] = (),
+    remove: Sequence[PlanItem] = (),
 ) -> None:
     """Changes the latest revision. The first rows of all make the baseline."""
     with changing_works(project):

@@ -103,6 +103,12 @@ def remove_section(section: LayerSection) -> None:
         section.delete()
 
 
+def _renumber(layers: list[Layer]) -> None:
+    for order, layer in enumerate(layers, start=1):
+        layer.order = order
+    Layer.objects.bulk_update(layers, ["order"])
+
+
 def _assign(row: Layer | LayerSection, project: Project, **fields: Any) -> None:
     for name, value in fields.items():
         if name in RANGES and value is not None:

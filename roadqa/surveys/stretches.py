@@ -27,7 +27,8 @@ def lanes_along(layer: Layer, lanes: Sequence[Lane], from_m: float, to_m: float)
     there = [
         lane
         for lane in lanes
-        if lane.pk not in shapes or (shapes[lane.pk].from_m < high_m and low_m < shapes[lane.pk].to_m)
+        if lane.pk not in shapes
+        or (shapes[lane.pk].from_m < high_m and low_m < shapes[lane.pk].to_m)
     ]
     return there or list(lanes[:1])
 

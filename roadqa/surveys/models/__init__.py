@@ -1,6 +1,7 @@
 from roadqa.surveys.models.extents import ConfirmedSurvey, SurveyExtent, SurveyStep
 from roadqa.surveys.models.paving import PavingRecord, Sheet
 from roadqa.surveys.models.plan import PlanItem, PlanRevision, Weighting, WorkCalendar
+from roadqa.surveys.models.version import WorksVersion
 
 __all__ = [
     "ConfirmedSurvey",
@@ -12,4 +13,5 @@ __all__ = [
     "SurveyStep",
     "Weighting",
     "WorkCalendar",
+    "WorksVersion",
 ]

@@ -80,7 +80,9 @@ def flags_of(study: Study) -> list[tuple[LaneWorks, Flag]]:
 
 def query_of(lane: LaneWorks, flag: Flag) -> Query:
     site, (title, sentence) = lane.works.site, WORDING[flag.doubt]
-    layer, other = (lane.works.layer_at(level) or "no layer" for level in (flag.level, flag.other_level))
+    layer, other = (
+        lane.works.layer_at(level) or "no layer" for level in (flag.level, flag.other_level)
+    )
     return Query(
         *(flag.doubt.value, title, sentence.format(layer=layer, other=other)),
         *(dt.date.fromordinal(flag.day), site.pk, site.name, lane.lane.pk, lane.lane.name),
@@ -92,7 +94,9 @@ def query_of(lane: LaneWorks, flag: Flag) -> Query:
 
 def odd_steps(study: Study) -> tuple[list[OddStep], int]:
     """Those that differ from the design, the newest first, and how many were compared."""
-    surveys = ConfirmedSurvey.objects.current().filter(project=study.project, surveyed_on__lte=study.on)
+    surveys = ConfirmedSurvey.objects.current().filter(
+        project=study.project, surveyed_on__lte=study.on
+    )
     about = {pk: rest for pk, *rest in surveys.values_list("pk", "lane", "surveyed_on", "test")}
     stored = SurveyStep.objects.filter(survey__in=list(about)).exclude(height_mm=None).order_by()
     by_lane = defaultdict(list)

@@ -173,7 +173,10 @@ def _schedule(study: Study, parts: Sequence[Part]) -> Schedule | None:
     found = standing_on(study.day, [lane.accounts[level] for lane, level in parts], study.calendar)
     if found is None:
         return None
-    days = {name: getattr(found, name) for name in ("planned_start", "planned_finish", "forecast_finish")}
+    days = {
+        name: getattr(found, name)
+        for name in ("planned_start", "planned_finish", "forecast_finish")
+    }
     return Schedule(**vars(found) | {name: _date([day or 0]) for name, day in days.items()})
 
 

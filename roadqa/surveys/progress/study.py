@@ -68,10 +68,7 @@ class Study:
 
     @cached_property
     def colours(self) -> dict[LayerKey, str]:
-        stacks = defaultdict(list)
-        for layer in Layer.objects.filter(site__project=self.project):
-            stacks[layer.site_id].append(layer)
-        return layer_colours(stacks.values())
+        return layer_colours(Layer.objects.filter(site__project=self.project))
 
     def colour_of(self, layer: Layer) -> str:
         return self.colours.get(name_words(layer.name), "#888888")

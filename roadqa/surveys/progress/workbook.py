@@ -39,7 +39,9 @@ def quantities_workbook(study: Study) -> bytes:
     whole, sites = figures_of(study)
     scopes = sites if len(sites) == 1 else [whole, *sites]
     period = f"This period: {study.since:%d %b %Y} to {study.on:%d %b %Y}"
-    weighting = f"{study.revision or 'No plan'}, weighted by {study.counting.get_weighting_display()}"
+    weighting = (
+        f"{study.revision or 'No plan'}, weighted by {study.counting.get_weighting_display()}"
+    )
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, OPTIONS | {"default_date_format": "yyyy-mm-dd"}) as book:
         rows = (row for scope in scopes for row in _quantities(study, scope))

@@ -62,7 +62,9 @@ def preview_of(sheet: Sheet, answers: Mapping[str, str]) -> Preview:
         try:
             if not row.faults:
                 where = _where(names, read, submission.details)
-                row.drafts = _planned(where, read, claims) if is_plan else _paved(where, read, mixes)
+                row.drafts = (
+                    _planned(where, read, claims) if is_plan else _paved(where, read, mixes)
+                )
         except ValidationError as error:
             row.faults = error.messages
             if isinstance(error, Unknown):
@@ -107,7 +109,9 @@ def _where(names: Names, read: dict[str, Any], details: dict[str, Any]) -> tuple
 
 
 def _planned(where: tuple[Any, ...], read: dict[str, Any], claims: planning.Claims) -> list[Any]:
-    drafts = planning.drafts_of(*where, *(dt.date.fromisoformat(read[n]) for n in ("start", "finish")))
+    drafts = planning.drafts_of(
+        *where, *(dt.date.fromisoformat(read[n]) for n in ("start", "finish"))
+    )
     for draft in drafts:
         claims.add(draft)
     return drafts
@@ -132,7 +136,9 @@ def _match_recorded(project: Project, rows: list[CheckedRow]) -> None:
         recorded[_identity(record)].append(record)
     for row in rows:
         had_drafts = bool(row.drafts)
-        row.drafts = [each for each in row.drafts if not _take_twin(each, recorded[_identity(each)])]
+        row.drafts = [
+            each for each in row.drafts if not _take_twin(each, recorded[_identity(each)])
+        ]
         if had_drafts and not row.drafts:
             row.standing = "recorded"
     for row in rows:

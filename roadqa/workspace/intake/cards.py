@@ -15,6 +15,7 @@ from roadqa.results.models import Submission, Test
 from roadqa.results.records.figures import Figure
 from roadqa.results.registry import METHODS, quantities_of
 from roadqa.specimens.mappings import proposed_answers
+from roadqa.surveys.models import Sheet
 from roadqa.workspace.intake.questions import Question, question_of
 from roadqa.workspace.intake.tallies import CURRENT, Tally, tallies_of
 from workers.contract import Quantity
@@ -160,7 +161,8 @@ def cards_of(project: Project, chosen: Iterable[Submission], scope: str = "page"
 
 def _waits_for_import(project: Project) -> Q:
     made = project.sites.filter(file_fingerprint=OuterRef("fingerprint"))
-    return Q(~Exists(made), method="road", job__state=Job.State.SUCCEEDED)
+    sheet = Sheet.objects.filter(submission=OuterRef("pk"), imported_at=None)
+    return (Q(~Exists(made), method="road") | Exists(sheet)) & Q(job__state=Job.State.SUCCEEDED)
 
 
 def _as_typed(value: Any) -> Any:

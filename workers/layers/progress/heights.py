@@ -34,7 +34,9 @@ def design_steps_mm(
 
 def _nearest(joints: list[Joint], distance_m: float) -> Joint | None:
     at = bisect(joints, (distance_m,))
-    near = [each for each in joints[max(at - 1, 0) : at + 1] if abs(each[0] - distance_m) <= REACH_M]
+    near = [
+        each for each in joints[max(at - 1, 0) : at + 1] if abs(each[0] - distance_m) <= REACH_M
+    ]
     return min(near, key=lambda each: abs(each[0] - distance_m), default=None)
 
 

@@ -1,13 +1,10 @@
 from typing import Any
 
 from django import forms
-from django.core.exceptions import ValidationError
 
 from roadqa.projects.models import Direction, Lane, Site
-from roadqa.projects.road import station_range
 from roadqa.projects.sites import LANE_WIDTH_M
 from roadqa.projects.unit_fields import DistanceField, LengthField
-from roadqa.workspace.roads.chainage import stationing_of
 from roadqa.workspace.roads.forms.rows import RowForm, rows_of
 from roadqa.workspace.roads.lanes import lanes_of
 from roadqa.workspace.roads.layouts import MOST_LANES_EACH_WAY, LayoutKind, LinePosition

@@ -14,11 +14,11 @@ from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.display import LENGTH, shown
 from roadqa.projects.models import Project, Role, Site
 from roadqa.projects.road import station_label
+from roadqa.projects.unit_fields import DistanceField
 from roadqa.ui.feedback import announced, refusals_on
 from roadqa.workspace.roads import sites
 from roadqa.workspace.roads.changes import unfinished_jobs
 from roadqa.workspace.roads.forms import sites as forms
-from roadqa.workspace.roads.forms.lanes import DistanceField
 from roadqa.workspace.roads.importing import waiting_files
 from roadqa.workspace.roads.listing import LaneFacts, SiteFacts, count_tests, sites_of
 from roadqa.workspace.roads.section_drawing import section_at

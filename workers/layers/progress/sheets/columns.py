@@ -59,7 +59,10 @@ _NEUTRAL = _words(
     "metric kg lb lbs dd mm yy yyyy"
 )
 _MASS_UNITS = _words("t tonnes tonne tons ton kg lb lbs")
-_DATE_LIKE = re.compile(r"\d{1,4}([-/.年 ])\s?\d{1,2}(\1|月)\s?\d{1,4}|\d.*[A-Za-z]{3}.*\d\d|^[A-Z][a-z]{2,8}\.? \d+, ?\d")
+_DATE_LIKE = re.compile(
+    r"\d{1,4}([-/.年 ])\s?\d{1,2}(\1|月)\s?\d{1,4}"
+    r"|\d.*[A-Za-z]{3}.*\d\d|^[A-Z][a-z]{2,8}\.? \d+, ?\d"
+)
 
 
 def meaning_of(heading: str) -> str | None:
@@ -70,7 +73,10 @@ def meaning_of(heading: str) -> str | None:
     said = words - _NEUTRAL
     if said & _FIRST and said & _LAST:
         return "range" if said <= _FIRST | _LAST | _STATION else None
-    for side, vague, station, date in ((_FIRST, "first", "from", "start"), (_LAST, "last", "to", "finish")):
+    for side, vague, station, date in (
+        (_FIRST, "first", "from", "start"),
+        (_LAST, "last", "to", "finish"),
+    ):
         if said & side and said <= side | _STATION | _DATE:
             return date if said & _DATE else station if said & _STATION else vague
     if said and said <= _STATION:

@@ -19,7 +19,12 @@ from workers.refusals import CannotRead
 MOST_ROWS = 20_000
 MOST_FAULTS_SHOWN = 20
 LONGEST_TEXT = 500
-NAMES = {"from": "from chainage", "to": "to chainage", "start": "start date", "finish": "finish date"}
+NAMES = {
+    "from": "from chainage",
+    "to": "to chainage",
+    "start": "start date",
+    "finish": "finish date",
+}
 TEXTS = ("site", "layer", "lane", "mix", "remarks")
 
 
@@ -79,12 +84,18 @@ def _tables(file: InputFile, kind: columns.Kind, warnings: list[Notice]) -> list
 
 
 def _lines(
-    file: InputFile, layout: Layout, kind: columns.Kind, settings: SheetSettings, every: list[Layout]
+    file: InputFile,
+    layout: Layout,
+    kind: columns.Kind,
+    settings: SheetSettings,
+    every: list[Layout],
 ) -> Iterator[_Line]:
     header, titles = layout.header or [], columns.titles_of(layout)
     found = {role: at for role, at in columns.columns_of(layout).items() if role in kind.roles}
     _refuse_twins(file, header, found)
-    readers = {role: Column(header[at[0]], layout, settings.units == "us") for role, at in found.items()}
+    readers = {
+        role: Column(header[at[0]], layout, settings.units == "us") for role, at in found.items()
+    }
     sheet = f"{layout.sheet}, row" if len(every) > 1 else "Row"
     for number, written in data_rows(file, layout):
         row = fit(written, layout.width)
@@ -139,7 +150,11 @@ def _carry_dates(lines: list[_Line], warnings: list[Notice]) -> None:
 
 def _row(line: _Line, kind: columns.Kind, dates: dict[str, Any]) -> Row:
     row: Row = {"place": line.place, "faults": [line.fault] if line.fault else []}
-    row |= {role: " ".join(line.cells[role].split())[:LONGEST_TEXT] for role in TEXTS if role in kind.roles}
+    row |= {
+        role: " ".join(line.cells[role].split())[:LONGEST_TEXT]
+        for role in TEXTS
+        if role in kind.roles
+    }
     if line.fault:
         return row
     row["faults"] += [f"It has no {NAMES.get(r, r)}." for r in kind.needs if not line.cells[r]]

@@ -14,7 +14,7 @@ TONNES_PER_SHORT_TON = 0.90718474
 _RANGE = re.compile(r"(?<=\S)\s*(?:\bto\b|[-~—至])\s*(?=\S)", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"(.*\d)\s*([^\d\s.,][^\d]*)")
 _WORKS = {
-    Work.REWORK: r"re-?\s?(work|la[iy]|pav|place|do)|repair|patch|(mill|remov|plan).*(fill|lay|repl)|返工",
+    Work.REWORK: r"\bre-?\s?(work|la[iy]|pav|place|do)|repair|patch|mill.*(fill|[nr]lay)|返工",
     Work.REMOVED: r"remov|mill|plan(ed|ing)|taken? (up|off|out)|br(eak|oken) ?out|excavat|铣刨",
     Work.LAID: r"la[iy]|pav|plac|new|overlay|spread|normal|construct|surfac|摊铺",
 }
