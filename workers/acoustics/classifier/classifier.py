@@ -66,10 +66,10 @@ def _part(arrays: dict[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:
 
 def _fits(familiarity: Familiarity, baseline: Baseline, count: int) -> bool:
     return (
-        familiarity.whitening.shape == (PRINT_SIZE, PRINT_SIZE)
+        familiarity.whitenings.shape == (count, PRINT_SIZE, PRINT_SIZE)
         and familiarity.points.shape == (familiarity.classes.size, PRINT_SIZE)
         and baseline.clues.shape == (baseline.classes.size, 3)
-        and bool(np.isfinite(familiarity.whitening).all() and np.isfinite(familiarity.points).all())
+        and all(np.isfinite(array).all() for array in vars(familiarity).values())
         and all(
             classes.dtype == np.int64
             and classes.ndim == 1

@@ -15,6 +15,8 @@ from workers.acoustics.classifier.features import PRINT_SIZE, ROWS, ROWS_PER_GRO
 
 NEIGHBOURS = 3
 MOST_PRINTS_PER_CLASS = 600
+# Of the prints, which set a class's spread. The farthest are bangs and mistakes.
+SPREAD_SHARE = 0.97
 # The limit is this many times the distance within which this share of the training sound lies.
 MARGIN, TYPICAL_SHARE = 2.0, 0.9
 # For very uniform training sound. On simulated drives, a third more or less speed stays within
@@ -24,28 +26,31 @@ LEAST_LIMIT = 0.7
 
 @dataclass(frozen=True)
 class Familiarity:
-    # Scaled so that the limit is a distance of 1.
-    whitening: np.ndarray
+    # One for each class, scaled so that the limit is a distance of 1.
+    whitenings: np.ndarray
+    # The training prints, each after its class's whitening.
     points: np.ndarray
     classes: np.ndarray
 
     def distances(self, prints: np.ndarray, class_number: int) -> np.ndarray:
         known = self.points[self.classes == class_number]
-        return _nearest(cdist(prints @ self.whitening, known))
+        return _nearest(cdist(prints @ self.whitenings[class_number], known))
 
 
 def fit_familiarity(prints: np.ndarray, classes: np.ndarray, places: np.ndarray) -> Familiarity:
     """Prints of one number in `places` were heard together, so cannot vouch for each other."""
     members = [_thinned(np.flatnonzero(classes == each)) for each in np.unique(classes)]
-    whitening = _whitening([prints[some] for some in members])
-    points = prints @ whitening
+    whitenings = np.stack([_whitening(prints[some]) for some in members])
+    points = np.zeros(prints.shape)
+    for some, whitening in zip(members, whitenings, strict=True):
+        points[some] = prints[some] @ whitening
     apart = [_apart(points[some], places[some]) for some in members]
     typical = float(np.quantile(np.concatenate(apart), TYPICAL_SHARE))
     limit = max(MARGIN * typical, LEAST_LIMIT)
     # A bang or a word in the training sound must not make bangs and words familiar.
     usual = [far <= max(limit, np.median(far)) for far in apart]
     kept = np.concatenate([some[mask] for some, mask in zip(members, usual, strict=True)])
-    return Familiarity(whitening / limit, points[kept] / limit, classes[kept])
+    return Familiarity(whitenings / limit, points[kept] / limit, classes[kept])
 
 
 def _thinned(members: np.ndarray) -> np.ndarray:
@@ -55,23 +60,22 @@ def _thinned(members: np.ndarray) -> np.ndarray:
     return np.random.default_rng(0).choice(members, MOST_PRINTS_PER_CLASS, replace=False)
 
 
-def _whitening(by_class: list[np.ndarray]) -> np.ndarray:
+def _whitening(prints: np.ndarray) -> np.ndarray:
     """Distances come out as root mean squares over the print."""
-    centres = np.stack([np.median(prints, axis=0) for prints in by_class])
-    residuals = np.vstack([some - centre for some, centre in zip(by_class, centres, strict=True)])
-    sizes = np.linalg.norm(residuals, axis=1)
-    residuals = residuals[sizes <= np.quantile(sizes, 0.97)]
+    centre = np.median(prints, axis=0)
+    sizes = np.linalg.norm(prints - centre, axis=1)
+    residuals = prints[sizes <= np.quantile(sizes, SPREAD_SHARE)] - centre
     seen = residuals.T @ residuals / len(residuals)
-    variances, axes = np.linalg.eigh(seen + _allowance(centres[:, :ROWS]))
+    variances, axes = np.linalg.eigh(seen + _allowance(centre[:ROWS]))
     return axes / np.sqrt(variances * PRINT_SIZE)
 
 
-def _allowance(spectra: np.ndarray) -> np.ndarray:
+def _allowance(spectrum: np.ndarray) -> np.ndarray:
     """The covariance that is granted even where training did not show it."""
     groups_db = ROW_DB.reshape(-1, ROWS_PER_GROUP).mean(axis=1)
     allowance = np.diag(np.concatenate([ROW_DB, groups_db / 2, ROW_DB[-1:] / 2]) ** 2)
-    shifts = SHIFT_ROWS * np.gradient(spectra, axis=1)
-    allowance[:ROWS, :ROWS] += np.outer(TILT_DB, TILT_DB) + shifts.T @ shifts / len(shifts)
+    shift_db = SHIFT_ROWS * np.gradient(spectrum)
+    allowance[:ROWS, :ROWS] += np.outer(TILT_DB, TILT_DB) + np.outer(shift_db, shift_db)
     return allowance
 
 

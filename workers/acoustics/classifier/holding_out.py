@@ -116,8 +116,9 @@ def _part(
     if _seconds(held).keys() != _seconds(offered).keys():
         by_kind = _listed(offered, lambda section: section.kind)
         held = [each for kind in by_kind for each in _tail(by_kind[kind], totals[kind], share)]
-    holes = _listed(held, lambda section: section.example)
-    kept = [part for each in sections for part in _around(each, holes[each.example], guard_s)]
+    # By drive, since another of its examples may be the same sound, or a second microphone's.
+    holes = _listed(held, lambda section: section.drive)
+    kept = [part for each in sections for part in _around(each, holes[each.drive], guard_s)]
     return kept, held
 
 

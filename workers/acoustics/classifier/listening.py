@@ -17,6 +17,7 @@ from workers.acoustics.classifier.vocabulary import Verdict
 from workers.learning.model import Model
 
 PIECE_TICKS, FEWEST_TICKS = round(PIECE_S / TICK_S), 5
+SUSTAINED_PIECES = 3
 PAPER_BATCH = 16
 
 
@@ -87,22 +88,29 @@ class Listener:
         ticks = _gathered(self._ticks)
         if len(ticks) < FEWEST_TICKS or start_s > TICK_S * (len(ticks) + 1):
             return Verdict(reason="too_short")
-        ticks = _widened(ticks, start_s / TICK_S, end_s / TICK_S, PIECE_TICKS)
-        if features.is_silent(ticks):
+        own, around = (
+            _widened(ticks, start_s / TICK_S, end_s / TICK_S, count * PIECE_TICKS)
+            for count in (1, SUSTAINED_PIECES)
+        )
+        if features.is_silent(own):
             return Verdict(reason="silent")
         first, last = ((time_s - WINDOW_S / 2) / HOP_S for time_s in (start_s, end_s))
         least = round(FEWEST_TICKS * TICK_S / HOP_S)
         probabilities = _widened(self.window_probabilities(), first, last, least).mean(axis=0)
-        return self._if_familiar(int(probabilities.argmax()), float(probabilities.max()), ticks)
+        return self._if_familiar(probabilities, _prints(own), _prints(around))
 
-    def _if_familiar(self, class_number: int, confidence: float, ticks: Floats) -> Verdict:
-        seconds = np.array_split(ticks, max(1, round(len(ticks) / PIECE_TICKS)))
-        prints = np.stack([features.print_of(second) for second in seconds])
-        distance = float(np.median(self._classifier.familiarity.distances(prints, class_number)))
+    def _if_familiar(self, probabilities: Floats, own: Floats, around: Floats) -> Verdict:
+        familiarity, best = self._classifier.familiarity, int(probabilities.argmax())
+        distance = float(np.median(familiarity.distances(own, best)))
+        # One familiar second amid strange sound is chance. Its neighbours may be of any class.
+        if distance <= 1 < np.median(nearby := familiarity.distances(around, best)):
+            for other in range(len(probabilities)):
+                nearby = np.minimum(nearby, familiarity.distances(around, other))
+            distance = max(distance, float(np.median(nearby)))
         if distance > 1:
             return Verdict(distance=distance, reason="unlike_training")
-        kind = self._classifier.vocabulary.kinds[class_number]
-        return Verdict(kind.surface, kind.tyre, min(confidence, 1.0), distance)
+        kind = self._classifier.vocabulary.kinds[best]
+        return Verdict(kind.surface, kind.tyre, min(float(probabilities[best]), 1.0), distance)
 
 
 class _PaperWindows:
@@ -141,3 +149,8 @@ def _widened(series: Floats, first: float, last: float, least: int) -> Floats:
     count = min(max(round(last - first), least), len(series))
     start = min(max(round((first + last - count) / 2), 0), len(series) - count)
     return series[start : start + count]
+
+
+def _prints(ticks: Floats) -> Floats:
+    seconds = np.array_split(ticks, max(1, round(len(ticks) / PIECE_TICKS)))
+    return np.stack([features.print_of(second) for second in seconds])
