@@ -12,6 +12,7 @@ SPEC_NAMES = {
     "scan": "workers.texture.scan.spec:SPEC",
     "photoset": "workers.texture.photoset.spec:SPEC",
     "photo": "workers.texture.photo.spec:SPEC",
+    "coating": "workers.coating.spec:SPEC",
     "readings": "workers.texture.readings.spec:SPEC",
     "survey": "workers.layers.spec:SPEC",
     "paving": "workers.layers.progress.sheets.spec:PAVING",

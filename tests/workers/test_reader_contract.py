@@ -11,6 +11,8 @@ import tifffile
 import xlsxwriter
 
 from tests.workers.texture.photo.pictures import framed, specimen
+from workers.coating.simulation.render import render
+from workers.coating.simulation.scene import Scene
 from workers.contract import InputFile
 from workers.formats.photos import jpeg_of
 from workers.methods import ALL_NAMES, SPEC_NAMES, recognise, spec_named
@@ -55,6 +57,7 @@ GOOD = {
         table("x (mm),y (mm),z (mm)", *map(np.ravel, [*np.meshgrid(ALONG, ALONG[:120]), HEIGHTS])),
     ),
     "photo": ("spot.jpg", jpeg_of(framed(specimen().photo))),
+    "coating": ("tray.jpg", render(Scene(stones=4, width_px=480, height_px=400)).jpegs()[0]),
     "readings": ("sheet.csv", b"Point,MTD (mm),BPN,Temperature (C)\nA,1.1,61,20\nB,0.9,58,20\n"),
     "survey": (
         "robot.csv",

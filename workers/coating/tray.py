@@ -19,7 +19,7 @@ from workers.contract import InputFile, Notice, Progress, ignore_progress, stage
 from workers.refusals import CannotAnalyse
 
 # Shares of the aggregate's area that could not be parted into single stones.
-LOOSE_SHARE, DOUBTFUL_SHARE = 0.5, 0.1
+LOOSE_SHARE, DOUBTFUL_SHARE = 0.35, 0.1
 DARK_SHEET = Notice(
     "dark_background",
     "The background is as dark as bitumen, so outlines are uncertain and shadows may read as "

@@ -7,6 +7,8 @@ from workers.coating.finding.masks import Mask, chosen, depth_px, regions
 from workers.coating.finding.pieces import DIRT_SHARE, LEAST_RADIUS_PX, Piece, usual_stone
 
 RAGGED = 1.2
+# Of the photo's longer side.
+WIDEST_LINE_SHARE = 0.012
 
 
 def sort_out(pieces: list[Piece], plain: Mask) -> tuple[list[Piece], list[Piece]]:
@@ -35,6 +37,7 @@ def is_dirt(piece: Piece, stone_radius_px: float) -> bool:
 def _markers(pieces: list[Piece]) -> list[Piece]:
     """Tags and coins too. No stone is as true a rectangle, and only rounded gravel is as round."""
     solid = [piece for piece in pieces if piece.radius_px >= 8 and piece.solidity > 0.9]
+    solid = [piece for piece in solid if piece.raggedness < 1.1]
     squares = [each for each in solid if each.squareness > 0.915 or _is_tilted_rectangle(each)]
     discs = [each for each in solid if _is_disc(each)]
     return squares + (discs if 2 * len(discs) < len(solid) - len(squares) else [])
@@ -83,11 +86,10 @@ def _without_lines(piece: Piece, stone_radius_px: float) -> list[Piece]:
     """Frees the stones that lie against a marked circle or the rim of a dish."""
     if piece.solidity > 0.7 or not 0 < 6 * stone_radius_px < max(piece.mask.shape):
         return [piece]
-    thick = (
-        depth_px(piece.depth_px <= DIRT_SHARE * stone_radius_px) < DIRT_SHARE * stone_radius_px + 2
-    )
+    half_px = min(DIRT_SHARE * stone_radius_px, WIDEST_LINE_SHARE * max(piece.frame) / 2)
+    thick = depth_px(piece.depth_px <= half_px) < half_px + 2
     labels, boxes = regions(piece.mask & ~thick)
     lengths_px = np.hypot(boxes[:, 2], boxes[:, 3])
-    if not np.any(lengths_px[1:] > 4 * stone_radius_px):
+    if not np.any(lengths_px[1:] > max(4 * stone_radius_px, 0.1 * max(piece.frame))):
         return [piece]
     return piece.parts(regions(piece.mask & ~chosen(labels, lengths_px > stone_radius_px))[0])

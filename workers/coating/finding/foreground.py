@@ -13,6 +13,7 @@ from workers.coating.finding.masks import (
     Mask,
     chosen,
     closed,
+    grown,
     opened,
     regions,
     resized,
@@ -52,14 +53,20 @@ def foreground(photo: Pixels, sheet: Sheet) -> Mask:
     is_unlike = contrast.is_off_colour | (contrast.shade < DARKEST_SHADOW)
     if contrast.is_vivid:
         return opened(_filled(is_unlike, ~is_unlike & (contrast.shade > DARKEST_HARD_SHADOW)), 2)
+    return _on_a_dull_sheet(photo, contrast, is_unlike, sheet.is_dark)
+
+
+def _on_a_dull_sheet(photo: Pixels, contrast: Contrast, is_unlike: Mask, is_dark: bool) -> Mask:
     is_rough = _rough(photo, contrast)
-    sheet_like = _sheet_like(contrast, ~is_unlike & ~is_rough, sheet.is_dark)
+    stray = np.abs(contrast.shade - 1)
+    is_level = (stray < 0.04 + 4 * _usual(stray, contrast.seen)) & ~is_unlike
+    sheet_like = _sheet_like(contrast, ~is_unlike & ~is_rough, is_level, is_dark)
+    # The camera's sharpening makes the sheet rough beside anything black.
+    sheet_like |= opened(is_level, 1) & grown(contrast.shade < DARKEST_SHADOW, 7)
     things = opened(_filled(closed(~sheet_like, 1), sheet_like), 3)
-    is_evident = is_unlike | shrunk(is_rough, 3) | (contrast.shade > 1.15)
-    if sheet.is_dark:
-        is_evident = shrunk(things, 12) | (contrast.shade > 1.15)
-    things = _snapped(photo, things, shrunk(things, 3) & is_evident)
-    return opened(_filled(closed(things, 4 if sheet.is_dark else 1), sheet_like), 2)
+    is_grained = shrunk(things, 12) if is_dark else is_unlike | (shrunk(is_rough, 3) & ~is_level)
+    things = _snapped(photo, things, shrunk(things, 3) & (is_grained | (contrast.shade > 1.15)))
+    return opened(_filled(closed(things, 4 if is_dark else 1), sheet_like), 2)
 
 
 def _contrast(photo: Pixels, sheet: Sheet) -> Contrast:
@@ -115,7 +122,7 @@ def _rough(photo: Pixels, contrast: Contrast) -> Mask:
     return roughness > 0.35 + 2 * _usual(roughness, contrast.seen)
 
 
-def _sheet_like(contrast: Contrast, could_be_sheet: Mask, is_dark: bool) -> Mask:
+def _sheet_like(contrast: Contrast, could_be_sheet: Mask, is_level: Mask, is_dark: bool) -> Mask:
     """Smooth regions that fade into the lit sheet, and hard shadows as flat as the sheet is."""
     shade = contrast.shade
     logs = cv2.GaussianBlur(np.log(shade), (3, 3), 0)
@@ -123,9 +130,7 @@ def _sheet_like(contrast: Contrast, could_be_sheet: Mask, is_dark: bool) -> Mask
     usual = _usual(slope, contrast.seen)
     steepest = (SOFT_EDGE / 4 if is_dark else SOFT_EDGE) + 2 * usual
     labels, boxes = regions(opened(could_be_sheet & (slope < steepest), 1))
-    stray = np.abs(shade - 1)
-    is_lit = stray < 0.06 + 5 * _usual(stray, contrast.seen)
-    fades = share_in(labels, boxes, contrast.seen if is_dark else is_lit) > 0.1
+    fades = share_in(labels, boxes, contrast.seen if is_dark else is_level) > 0.1
     is_flat = (slope < 0.004 + 2.5 * usual) & (shade < 1) & (shade > DARKEST_HARD_SHADOW)
     is_hard_shadow = (share_in(labels, boxes, is_flat) > 0.4) & (boxes[:, 4] > 40) & (not is_dark)
     return chosen(labels, fades | is_hard_shadow)

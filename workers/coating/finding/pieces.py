@@ -46,6 +46,11 @@ class Piece:
         return float(self.depth_px.max())
 
     @cached_property
+    def lobe_px(self) -> float:
+        """The radius that its thickness suggests, which for a clump is nearer to one stone's."""
+        return min(self.radius_px, 3.6 * float(np.median(self.depth_px[self.mask])))
+
+    @cached_property
     def outline(self) -> NDArray[np.int32]:
         return outline(self.mask)
 
@@ -107,19 +112,16 @@ def usual_stone(pieces: list[Piece]) -> tuple[float, float]:
     whole = [piece for piece in pieces if not piece.is_cut] or pieces
     if not whole:
         return 0.0, 0.0
-    middle = _middle(whole)
-    single = [
-        each for each in whole if each.solidity > 0.92 and each.radius_px > middle.radius_px / 3
-    ]
+    lobe_px = _middle([piece.lobe_px for piece in whole])
+    single = [each for each in whole if each.solidity > 0.92 and each.radius_px > lobe_px / 3]
     if len(single) < 3:
-        return middle.radius_px, 4.5 * middle.radius_px**2
-    radius_px = _middle(single).radius_px
-    return radius_px, radius_px**2 * float(
-        np.median([it.area_px / it.radius_px**2 for it in single])
-    )
+        return lobe_px, 4.5 * lobe_px**2
+    radius_px = _middle([each.radius_px for each in single])
+    bulk = np.median([each.area_px / each.radius_px**2 for each in single])
+    return radius_px, radius_px**2 * float(bulk)
 
 
-def _middle(pieces: list[Piece]) -> Piece:
-    ranked = sorted(pieces, key=lambda piece: piece.radius_px)
-    weights = np.cumsum([piece.radius_px**1.5 for piece in ranked])
-    return ranked[int(np.searchsorted(weights, weights[-1] / 2))]
+def _middle(radii_px: list[float]) -> float:
+    ranked = np.sort(radii_px)
+    weights = np.cumsum(ranked**1.5)
+    return float(ranked[np.searchsorted(weights, weights[-1] / 2)])

@@ -32,7 +32,7 @@ def parted(piece: Piece, stone_radius_px: float, stone_area_px: float) -> list[P
 def _basins(depths: NDArray[np.float32]) -> Labels:
     inside = depths > 0
     peaks, _ = regions((depths == cv2.dilate(depths, np.ones((3, 3), np.uint8))) & inside)
-    return watershed(-depths, peaks, mask=inside, compactness=0.01)
+    return watershed(-depths, peaks, mask=inside, connectivity=2)
 
 
 def _necks(basins: Labels, depths: NDArray[np.float32]) -> list[tuple[int, int, float]]:
