@@ -72,8 +72,9 @@ def _run(
 ) -> tuple[Outcome, dict[str, Any]]:
     """An earlier answer never overrides what a file says of itself, and is always shown."""
     method = METHODS[submission.method]
+    files = [*submission.input_files(), *method.extra_files(submission, given)]
     try:
-        return method.spec.run(submission.input_files(), given, progress, model), given
+        return method.spec.run(files, given, progress, model), given
     except NeedsAnswer as question:
         name = question.setting
         answer = None if name in given else method.earlier_answers(submission).get(name)

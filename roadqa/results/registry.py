@@ -9,7 +9,7 @@ from roadqa.projects.models import Project
 from roadqa.results.findings import Analysed
 from roadqa.results.models import OwnQuantity, Submission, Test
 from roadqa.training.models import Validation
-from workers.contract import MethodSpec, Notice, Outcome, Quantity
+from workers.contract import InputFile, MethodSpec, Notice, Outcome, Quantity
 
 
 def _no_settings(submission: Submission) -> dict[str, Any]:
@@ -42,6 +42,8 @@ class Method:
     prepare: Callable[[Submission], None] = lambda submission: None
     # Raises a Refusal where these retracted tests must not count again.
     check_reinstating: Callable[[Sequence[Test]], None] = lambda tests: None
+    # Files of the project's that these settings name, and that are analysed with those sent.
+    extra_files: Callable[[Submission, dict[str, Any]], list[InputFile]] = lambda *unused: []
     # Its PNG artefacts are data, such as masks, and not pictures for the command line.
     keeps_pictures: bool = False
     # A laboratory's test is complete without a place, so nobody is asked for one.
