@@ -10,9 +10,8 @@ from roadqa.projects.models import Project
 from roadqa.results.artefacts import artefact_path
 from roadqa.results.models import Analysis, Test
 from roadqa.training.models import ModelVersion
+from workers.coating.spec import COVERAGE
 from workers.contract import Basis
-
-COVERAGE = "coverage_pct"
 
 
 @dataclass(frozen=True)
@@ -69,10 +68,12 @@ def mean_estimate_pct(estimates: Iterable[Estimate]) -> float | None:
 
 def _results_of(tray: Tray, numbers: dict[str, int]) -> Iterator[ConfirmedResult]:
     reading = tray.confirmed or tray.automatic
-    if reading and reading.bases.get(COVERAGE, Basis.INDICATIVE) != Basis.INDICATIVE:
+    if reading and reading.bases.get(COVERAGE.key, Basis.INDICATIVE) != Basis.INDICATIVE:
         yield _result(tray, "photo", reading, numbers)
     if (mean_pct := mean_estimate_pct(tray.standing_estimates)) is not None:
-        visual = Reading(values={COVERAGE: mean_pct}, bases={COVERAGE: Basis.MEASURED.value})
+        visual = Reading(
+            values={COVERAGE.key: mean_pct}, bases={COVERAGE.key: Basis.MEASURED.value}
+        )
         yield _result(tray, "visual", visual, numbers)
 
 
@@ -83,7 +84,7 @@ def _result(tray: Tray, method: str, reading: Reading, numbers: dict[str, int]) 
         **{name: getattr(tray, name) for name in (*copied, "procedure", "conditioning_h")},
         scale=tray.followed.scale.key,
         method=method,
-        basis=reading.bases[COVERAGE],
+        basis=reading.bases[COVERAGE.key],
         method_version=reading.method_version,
         model_hash=reading.model_hash,
         model_version=numbers.get(reading.model_hash),

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-HALF_GRADES = ("2", "2.5", "3", "3.5", "4", "4.5", "5")
+from workers.coating.scales import GRADES, SCALES
+
+HALF_GRADES = tuple(f"{grade:g}" for grade in GRADES)
 
 
 @dataclass(frozen=True)
@@ -11,6 +13,10 @@ class Scale:
     label: str
     # Worst first. Empty where the result is a percentage.
     ratings: tuple[str, ...] = ()
+
+    def read(self, coverage_pct: float) -> str:
+        """Empty where the scale is the coverage itself, or does not follow from it."""
+        return next((each.read(coverage_pct) for each in SCALES if each.key == self.key), "")
 
 
 PERCENT = Scale("percent", "Coverage in %")

@@ -3,8 +3,10 @@
 from django.db import models
 
 from roadqa.accounts.models import User
+from roadqa.coating.models.laboratory import GradeTree
 from roadqa.coating.models.tray import Tray
 from roadqa.training.models import Validation
+from workers.coating.spec import SCORE, STONE_COUNT
 
 
 class Reading(models.Model):
@@ -21,6 +23,10 @@ class Reading(models.Model):
     validation = models.ForeignKey(Validation, models.RESTRICT, null=True, related_name="+")
     settings = models.JSONField(default=dict)
     inferred = models.JSONField(default=dict)
+    # Each original's role in a data set, to its hash. The bare aggregate's photo is among them.
+    originals = models.JSONField(default=dict)
+    # Null for the default cut-offs.
+    tree = models.ForeignKey(GradeTree, models.RESTRICT, null=True, related_name="+")
 
     values = models.JSONField(default=dict)
     bases = models.JSONField(default=dict)
@@ -39,6 +45,14 @@ class Reading(models.Model):
     def __str__(self) -> str:
         return f"{'Confirmed' if self.automatic_id else 'Automatic'} reading of {self.tray}"
 
+    @property
+    def shows_thickness(self) -> bool:
+        return SCORE.key in self.values
+
+    @property
+    def is_loose(self) -> bool:
+        return STONE_COUNT.key not in self.values
+
 
 class Correction(models.Model):
     """It names places on the photo and never a stone's number, so it holds after any rerun."""
@@ -50,7 +64,7 @@ class Correction(models.Model):
         DROPPED = "dropped"
 
     tray = models.ForeignKey(Tray, models.CASCADE, related_name="corrections")
-    # A `workers.coating.corrections.Act`.
+    # A `workers.coating.corrections.acts.Act`.
     act = models.JSONField()
     state = models.CharField(max_length=10, choices=State, default=State.APPLIED)
     made_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")

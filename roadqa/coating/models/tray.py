@@ -65,9 +65,9 @@ class Tray(models.Model):
     # The latest of each.
     automatic = models.ForeignKey("Reading", models.SET_NULL, null=True, related_name="+")
     confirmed = models.ForeignKey("Reading", models.SET_NULL, null=True, related_name="+")
-    # What the brush strokes would teach, ready for a data set: file name to artefact.
-    painted = models.JSONField(default=dict)
-    # The last retrained preview: its `classes` artefact, `values`, and the `stamp` it was made at.
+    # The artefact that holds its brush strokes as labels. Blank where there are none.
+    strokes = models.CharField(max_length=64, blank=True)
+    # The last retrained preview: its `classes` artefact, and the one that it was made `over`.
     preview = models.JSONField(null=True)
     preview_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
 
@@ -103,6 +103,13 @@ class Tray(models.Model):
     @property
     def aggregate_key(self) -> str:
         return name_key(self.aggregate, self.source) if self.aggregate else ""
+
+    @property
+    def specimen(self) -> str:
+        """One bottle's stones are the same at every time. Unique across projects."""
+        if self.series and self.bottle:
+            return f"bottle-{self.project_id}-{self.series}-{name_key(self.bottle)}"
+        return f"tray-{self.pk}"
 
     def series_key(self) -> str:
         values = [getattr(self, name) or "" for name in SERIES_FIELDS]

@@ -21,7 +21,8 @@ def generate(context: JobContext) -> None:
     files = list(part.files())
     # Stored under the lock, so that a sample that is removed meanwhile leaves no file behind.
     with context.commit():
-        (_drop if part.is_photos else _submit)(project, user, files)
+        add = getattr(part.load(), "add", _drop if part.is_photos else _submit)
+        add(project, user, files)
 
 
 def _submit(project: Project, user: User, files: list[SampleFile]) -> None:

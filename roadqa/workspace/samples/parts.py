@@ -18,7 +18,10 @@ class SampleFile:
 
 @dataclass(frozen=True)
 class Part:
-    """Its module has `files()` for the sample project, and `download()` for one small file."""
+    """Its module has `files()` for the sample project, and `download()` for one small file.
+
+    With an `add(project, user, made)` of its own, `files()` may give whatever that takes.
+    """
 
     module: str
     label: str
@@ -43,6 +46,7 @@ PARTS = {
         Part("survey", "Sample survey table", "survey.csv"),
         Part("scan", "Sample scans", "scan.xyz", queue="batch"),
         Part("photo", "Sample photos", "photo.jpg", queue="batch", is_photos=True),
+        Part("coating", "Sample coating tests", "tray.jpg", queue="batch"),
     )
 }
 DOWNLOADS = {part.download_name: part for part in PARTS.values()}

@@ -30,14 +30,16 @@ def test_one_click_gives_the_whole_story_and_one_more_removes_it(
     assert [job.problem for job in run_jobs() if job.state != "succeeded"] == []
     warned = [
         (each.name, it["code"])
-        for each in sample.submissions.exclude(method="photo")
+        for each in sample.submissions.exclude(method="photo").exclude(method="coating")
         for it in each.result["warnings"]
     ]
     assert warned == [("sample-scan-TP30.xyz", "no_volume_depth")], "only the flushed patch"
     lengths_m = dict(sample.sites.values_list("name", "length_m"))
     assert lengths_m == pytest.approx({"Sample Road": 1800, "Sample Ramp": 300}, abs=0.01)
-    assert sample.tests.filter(site=None).count() == 1
-    assert sample.measurements.filter(lon=None).values("test").distinct().count() == 1
+    assert sample.tests.filter(site=None, tray=None).count() == 1
+    assert (
+        sample.measurements.filter(lon=None, test__tray=None).values("test").distinct().count() == 1
+    )
     assert sample.measurements.filter(quantity="iri").count() == 72
     assert sample.tests.filter(method="scan").exclude(test_point=None).count() == 18
 

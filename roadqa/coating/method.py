@@ -1,0 +1,122 @@
+"""`coating` in the app: each submission is one tray."""
+
+import re
+from dataclasses import asdict, replace
+from pathlib import PurePath
+
+from django.utils import timezone
+
+from roadqa.coating import bare
+from roadqa.coating.maps import regrade
+from roadqa.coating.models import Reading, Tray
+from roadqa.coating.publishing import (
+    SPEC,
+    announce_tray,
+    findings_of,
+    publish_tray,
+    summarise_on,
+)
+from roadqa.coating.recording import blind_operators
+from roadqa.coating.trees import tree_in_use
+from roadqa.coating.validating import apply_validation
+from roadqa.results.findings import Analysed, Details
+from roadqa.results.models import Submission
+from roadqa.results.recording import record_submission
+from roadqa.results.registry import Method
+from workers.coating.spec import COVERAGE
+from workers.contract import Basis, Notice, Outcome
+
+LIGHTS_NUMBER = re.compile(r"[ ._-]?(light[ ._-]?)?\d{1,5}$", re.IGNORECASE)
+CAMERAS_OWN = ("", "IMG", "DSC", "DSCN", "IMAGE")
+RETRACTED = Notice("retracted", "Its test is retracted, so the result was not recorded.")
+
+
+def store(submission: Submission, analysed: Analysed) -> list[Notice]:
+    """A rerun adds a reading. Corrections and a confirmed result are left as they are."""
+    project = submission.project
+    known = Tray.objects.filter(test__submission=submission).first()
+    if known and not known.test.is_current:
+        summarise_on(submission, findings_of(known, known.standing_estimates)[0])
+        return [RETRACTED]
+    tray = known or Tray(project=project, held_for=blind_operators(project))
+    tray.automatic = reading = _reading(submission, analysed)
+    regrade(project.pk, reading, tree_in_use(project.organisation))
+    if not tray.is_held:
+        tray.shown_at = tray.shown_at or timezone.now()
+    notices = _record(submission, tray, is_new=known is None)
+    _save(tray, reading)
+    return notices
+
+
+def _record(submission: Submission, tray: Tray, is_new: bool) -> list[Notice]:
+    if tray.was_typed:
+        publish_tray(tray, submission.job.created_by if submission.job else None, submission)
+        return []
+    analysed, finding = findings_of(tray, [] if is_new else tray.standing_estimates)
+    # The camera's fix is the laboratory's, and says nothing of where the stone was laid.
+    taken = Details.among({"date": submission.facts.get("date")})
+    details = Details(**submission.details).over(taken)
+    finding = replace(finding, name=_name(submission), details=details)
+    notices = record_submission(submission, analysed, [finding])
+    summarise_on(submission, analysed)
+    tray.test = submission.tests.get(key=finding.key)
+    return notices
+
+
+def _save(tray: Tray, reading: Reading) -> None:
+    """Each of the two points at the other."""
+    tray.automatic = None
+    tray.save()
+    reading.tray = tray
+    reading.save()
+    tray.automatic = reading
+    tray.save(update_fields=["automatic"])
+    announce_tray(tray)
+
+
+def _reading(submission: Submission, analysed: Analysed) -> Reading:
+    outcome = analysed.outcome
+    return Reading(
+        method_version=analysed.spec.version,
+        input_hashes=analysed.input_hashes,
+        model_hash=analysed.model_hash,
+        validation=analysed.validation,
+        settings=analysed.settings,
+        inferred=outcome.inferred,
+        originals=bare.originals_by_role(submission, analysed.settings | outcome.inferred),
+        values=outcome.values,
+        bases={name: outcome.basis_of(name).value for name in outcome.values},
+        notes=_notes(outcome),
+        warnings=[asdict(warning) for warning in outcome.warnings],
+        stones=outcome.rows,
+        artefacts=analysed.artefacts,
+        made_by=submission.job.created_by if submission.job else None,
+    )
+
+
+def _notes(outcome: Outcome) -> dict[str, str]:
+    """The method's note on coverage lists the scales, which the app shows as a table."""
+    is_validated = outcome.basis_of(COVERAGE.key) == Basis.VALIDATED
+    return {name: it for name, it in outcome.notes.items() if name != COVERAGE.key or is_validated}
+
+
+def _name(submission: Submission) -> str:
+    """Of tray7_light1 to tray7_light8, what they share."""
+    stems = [PurePath(file.name).stem for file in submission.files.all()]
+    shared, *others = {LIGHTS_NUMBER.sub("", stem) for stem in stems}
+    is_telling = len(stems) > 1 and not others and shared.upper() not in CAMERAS_OWN
+    return shared if is_telling else stems[0]
+
+
+COATING = Method(
+    spec=SPEC,
+    store=store,
+    project_settings=bare.settings_for,
+    extra_files=bare.files_for,
+    evidence_template="coating/evidence.html",
+    summary_template="coating/summary.html",
+    apply_validation=apply_validation,
+    keeps_pictures=True,
+    is_off_road=True,
+    photo_sorter="workers.coating.grouping:sort_trays",
+)

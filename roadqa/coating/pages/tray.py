@@ -1,0 +1,130 @@
+"""One coating test: recording it, describing it, and its page."""
+
+import re
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from roadqa.coating import recording
+from roadqa.coating.api.base import trays_of
+from roadqa.coating.models import Tray
+from roadqa.coating.pages.forms import EstimateForm, RecordForm
+from roadqa.coating.procedures import PROCEDURES
+from roadqa.coating.series import current_trays
+from roadqa.projects.access import ProjectRequest, project_page
+from roadqa.projects.models import Project, Role
+from roadqa.training.rights import can_manage_models
+from roadqa.ui.feedback import announced, refusals_on
+from workers.coating.film import COLOURS, NAMES, SURFACES
+from workers.coating.scales import GRADES
+
+for_technicians = project_page(Role.TECHNICIAN, Role.TECHNICIAN)
+MOST_DESCRIBED = 200
+
+
+@for_technicians
+def new(request: ProjectRequest, project: Project) -> HttpResponse:
+    like = next(iter(_chosen(request, "like")), None)
+    form = RecordForm(_typed(request), project, [], like)
+    if form.is_valid():
+        said = form.said()
+        tray = recording.record_tray(project, request.user, said, said["held_for"])
+        return redirect("coating-tray", project.pk, tray.pk)
+    return _record_page(request, form, [])
+
+
+@for_technicians
+def describe(request: ProjectRequest, project: Project) -> HttpResponse:
+    if not (trays := _chosen(request, "tray")):
+        messages.error(request, "Tick the trays that you want to describe.")
+        return redirect("coating", project.pk)
+    form = RecordForm(_typed(request), project, trays)
+    if form.is_valid():
+        with refusals_on(form):
+            recording.describe_trays(trays, request.user, form.said())
+            if len(trays) == 1:
+                return redirect("coating-tray", project.pk, trays[0].pk)
+            messages.success(request, f"{len(trays)} trays are described.")
+            return redirect("coating", project.pk)
+    return _record_page(request, form, trays)
+
+
+@project_page(write=Role.TECHNICIAN)
+def page(request: ProjectRequest, project: Project, tray_id: int) -> HttpResponse:
+    tray = get_object_or_404(trays_of(project), pk=tray_id)
+    form = EstimateForm(_typed(request), tray, str(request.user)[:100])
+    if form.is_valid():
+        with refusals_on(form):
+            recording.add_estimate(tray, request.user, **form.cleaned_data)
+            return redirect("coating-tray", project.pk, tray.pk)
+    context = _stage_context(request, tray) | {
+        "form": form,
+        "bare_photo": project.bare_photos.filter(key=tray.aggregate_key).first(),
+    }
+    return render(request, "coating/tray.html", context)
+
+
+@project_page()
+@require_safe
+def stage(request: ProjectRequest, project: Project, tray_id: int) -> HttpResponse:
+    """The photo's part of the page, which is swapped only when it has become another kind."""
+    context = _stage_context(request, get_object_or_404(trays_of(project), pk=tray_id))
+    if request.GET.get("seen") == context["stage"]:
+        return HttpResponse(status=204)
+    return render(request, "coating/stage.html", context)
+
+
+@for_technicians
+@require_POST
+def show(request: ProjectRequest, project: Project, tray_id: int) -> HttpResponse:
+    tray = get_object_or_404(project.trays, pk=tray_id)
+    with announced(request, "Blind entry has ended for this test."):
+        recording.show_figures(tray, request.user)
+    return redirect("coating-tray", project.pk, tray.pk)
+
+
+@for_technicians
+@require_POST
+def withdraw(
+    request: ProjectRequest, project: Project, tray_id: int, estimate_id: int
+) -> HttpResponse:
+    tray = get_object_or_404(project.trays, pk=tray_id)
+    with announced(request, "The estimate no longer counts."):
+        recording.withdraw_estimate(get_object_or_404(tray.estimates, pk=estimate_id), request.user)
+    return redirect("coating-tray", project.pk, tray.pk)
+
+
+def _stage_context(request: ProjectRequest, tray: Tray) -> dict[str, Any]:
+    job = tray.test.submission.job if tray.test.submission else None
+    if tray.automatic_id:
+        stage = "held" if tray.is_held else f"review-{tray.test.is_current}"
+    else:
+        stage = f"job-{job.pk}-{job.is_active}" if job else "no-photo"
+    return {
+        "project": tray.project,
+        "tray": tray,
+        "test": tray.test,
+        "job": job,
+        "stage": stage,
+        "can_edit": request.access.can_record and tray.test.is_current,
+        "can_train": can_manage_models(request.access),
+        "films": [(film.value, NAMES[film], COLOURS[film]) for film in SURFACES],
+        "grades": GRADES,
+    }
+
+
+def _record_page(request: ProjectRequest, form: RecordForm, trays: list[Tray]) -> HttpResponse:
+    context = {"project": form.project, "form": form, "trays": trays, "procedures": PROCEDURES}
+    return render(request, "coating/record.html", context)
+
+
+def _chosen(request: ProjectRequest, name: str) -> list[Tray]:
+    ids = [it for it in request.GET.getlist(name) if re.fullmatch("[0-9]{1,18}", it)]
+    return list(current_trays(request.access.project).filter(pk__in=ids[:MOST_DESCRIBED]))
+
+
+def _typed(request: ProjectRequest) -> Any:
+    return request.POST if request.method == "POST" else None

@@ -1,0 +1,93 @@
+import pytest
+
+from roadqa.coating import recording, reviewing, trees, validating
+from roadqa.coating.examples import TRAINABLE
+from roadqa.coating.review import Review
+from roadqa.projects.access import Access
+from roadqa.results.editing import retract_tests
+from roadqa.results.submitting import resubmit
+from roadqa.training.choosing import freeze, offers_for
+from roadqa.training.runs import start_run
+from tests.coating.trays import confirmed, fresh, photographed, rendered
+from tests.fixtures.people import api_as, signed_in
+from workers.coating.corrections.acts import Brush, Grade
+from workers.refusals import Refusal
+
+LIMESTONE = {"aggregate": "Limestone"}
+
+
+def test_strokes_train_a_model_whose_rerun_leaves_what_was_confirmed(project, manager, run_jobs):
+    trays = [photographed(project, manager, seed, LIMESTONE) for seed in (1, 2, 3, 4)]
+    for tray in trays[:3]:
+        for film, stone in zip((1, 4), Review(tray).stone_rows(), strict=False):
+            reviewing.correct(tray, manager, Brush(film=film, radius=0.05, points=[stone["point"]]))
+    signed = {tray: confirmed(tray, manager).test.analysis.values for tray in trays}
+    access = Access(manager, project)
+    offers = offers_for(access, TRAINABLE)
+    assert [offer.candidate.test_id for offer in offers] == [tray.pk for tray in trays[:3]]
+    start_run(access, freeze(access, TRAINABLE, offers), {"segmenter": "xgboost", "pixels": 2000})
+    assert [job.problem for job in run_jobs()] == [None]
+
+    api, models = api_as(manager), f"/api/v1/projects/{project.pk}/models/coating/"
+    api.post(f"{models}versions/1/promote/")
+    assert validating.Comparison(project, "confirmed").outdated_count == 2
+    api.post(f"{models}rerun/")
+    assert [job.problem for job in run_jobs()] == [None] * 4
+    for tray, before in signed.items():
+        after = fresh(tray).test.analysis.values
+        assert after["coverage_pct"] == before["coverage_pct"]
+        assert after["automatic_coverage_pct"] != before["automatic_coverage_pct"]
+    comparison = validating.Comparison(project, "confirmed")
+    assert (len(comparison.pairs), comparison.learnt_count) == (2, 2)
+
+
+def test_a_validation_holds_only_for_what_it_was_checked_on(project, manager, run_jobs):
+    access, trays = Access(manager, project), []
+    for seed in range(1, 9):
+        with pytest.raises(Refusal, match=f"There are {seed - 1}"):
+            validating.validate(access, "estimates", 10)
+        trays.append(photographed(project, manager, seed, LIMESTONE, held_for=1))
+        recording.add_estimate(trays[-1], manager, "Operator A", rendered(seed).coverage_pct + 2)
+        recording.add_estimate(trays[-1], manager, "Not blind", 0)
+    page = f"/projects/{project.pk}/coating/validation/?against=estimates"
+    assert "tolerance of 0.5" in signed_in(manager).post(page, {"tolerance_pct": 0.5}).text
+    assert "Validated on" in signed_in(manager).post(page, {"tolerance_pct": 10}, follow=True).text
+
+    def basis(tray):
+        return fresh(tray).test.measurements.current().get(quantity="coverage_pct").basis
+
+    assert basis(trays[0]) == "indicative", "until it is rerun"
+    new = photographed(project, manager, 11, LIMESTONE)
+    assert basis(new) == "validated"
+    assert basis(photographed(project, manager, 12, LIMESTONE, bare=0.8)) == "indicative"
+    for aggregate, wanted in (("Granite", "indicative"), ("limestone", "validated")):
+        recording.describe_trays([new], manager, {"aggregate": aggregate})
+        run_jobs()
+        assert basis(new) == wanted
+    retract_tests(project, [trays[0].test], manager, "Wrong bottle")
+    resubmit(new.test.submission, manager)
+    run_jobs()
+    assert basis(new) == "indicative"
+
+
+def test_a_laboratorys_own_tree_grades_its_unconfirmed_trays(project, manager, run_jobs):
+    client, page = signed_in(manager), f"/projects/{project.pk}/coating/grades/"
+    client.post(page)
+    run_jobs()
+    assert "needs at least 14" in client.get(page).text
+    *graded, waiting = (photographed(project, manager, seed, lights=3) for seed in (1, 2, 3, 4))
+    for tray in graded:
+        for stone in Review(tray).stone_rows():
+            reviewing.correct(tray, manager, Grade(point=stone["point"], grade=2, reason="Strict"))
+        confirmed(tray, manager)
+    client.post(page)
+    run_jobs()
+    assert "18 of 18 stones" in client.get(page).text
+    assert len(offers_for(Access(manager, project), TRAINABLE)[0].example.facts) == 1 + 6
+
+    by_default = waiting.test.analysis.values["grade"]
+    for number, grade in ((1, 2), (None, by_default)):
+        trees.use_tree(Access(manager, project), number)
+        assert len(run_jobs()) == 1
+        assert fresh(waiting).test.analysis.values["grade"] == grade
+    assert by_default > 2
