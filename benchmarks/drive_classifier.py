@@ -46,7 +46,7 @@ def varied_drive(seed: int, length_m: float, laps: int = 1, channels: int = 1) -
 
 
 def transform(folder: Path) -> bool:
-    """fCWT gets its best: a power of two's length, its buffers made, and its better thread count."""
+    """fCWT gets its best: a power of two's length, buffers ready, and its better thread count."""
     fcwt = imported_fcwt()
     lengths = [2**power for power in (15, 17, 19)]
     theirs_s = min(fcwt_s(fcwt, count, threads) for count in lengths for threads in (1, 2))

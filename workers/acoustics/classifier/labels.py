@@ -16,7 +16,7 @@ from workers.refusals import CannotRead
 AUDIO_ROLE = "audio"
 UNKNOWN = "unknown"
 MOST_CLASSES = 60
-LONGEST_S = 7 * 24 * 3600
+LONGEST_S = 13 * 3600
 # Times that were meant to meet may overlap by their rounding.
 ROUNDING_S = 0.01
 

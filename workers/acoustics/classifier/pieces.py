@@ -18,6 +18,8 @@ from workers.refusals import CannotRead
 PIECE_S = 1.0
 # A label may pass the recording's end by this much, as lossy formats pad their ends.
 OVERRUN_S = 0.25
+# Of the drive's top speed.
+CRAWL_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -45,28 +47,26 @@ def pieces_of(
 ) -> Iterator[Piece]:
     """A class with more sound than `most_s_per_class` is thinned evenly."""
     labelled = [(example, labels_of(example)) for example in examples]
-    totals: Counter[Kind] = Counter()
-    for _, labels in labelled:
-        for stretch in labels.stretches:
-            totals[labels.kind_of(stretch, with_tyre)] += _count(stretch)
+    moving = [_moving_spans(labels) for _, labels in labelled]
+    totals = Counter(
+        labels.kind_of(span, with_tyre)
+        for (_, labels), spans in zip(labelled, moving, strict=True)
+        for span, _ in spans
+    )
     passed: Counter[Kind] = Counter()
-    for example, labels in labelled:
+    for (example, labels), spans in zip(labelled, moving, strict=True):
         recording = open_recording(dataset.file(example, AUDIO_ROLE))
         microphones, tape = _microphones(example, labels, recording), _Tape(recording, labels)
-        times_s, speeds_kmh = np.array(sorted(labels.speeds) or [(0, math.nan)]).T
-        for span in (span for stretch in labels.stretches for span in _spans(stretch)):
+        for span, speed_kmh in spans:
             kind = labels.kind_of(span, with_tyre)
             passed[kind] += 1
             progress(passed.total() / totals.total())
             if (passed[kind] - 1) % max(1, math.ceil(totals[kind] / most_s_per_class)):
                 continue
             frames = tape.cut(span)
-            speed_kmh = float(np.interp((span.start_s + span.end_s) / 2, times_s, speeds_kmh))
             for name, channel in microphones.items():
                 samples = np.ascontiguousarray(frames[:, channel])
-                yield Piece(
-                    example, kind, name, span.start_s, speed_kmh, recording.rate_hz, samples
-                )
+                yield Piece(example, kind, name, span.start_s, speed_kmh, tape.rate_hz, samples)
 
 
 class _Tape:
@@ -86,12 +86,20 @@ class _Tape:
         return self.held[max(0, start - self.first) : end - self.first]
 
 
-def _count(stretch: Stretch) -> int:
-    return max(1, round(stretch.seconds / PIECE_S))
+def _moving_spans(labels: Labels) -> list[tuple[Stretch, float]]:
+    """With their speeds. A wait at the lights is no sound of the surface that it was made on."""
+    spans = [span for stretch in labels.stretches for span in _spans(stretch)]
+    if not labels.speeds:
+        return [(span, math.nan) for span in spans]
+    times_s, known_kmh = np.array(sorted(labels.speeds)).T
+    speeds_kmh = np.interp([(span.start_s + span.end_s) / 2 for span in spans], times_s, known_kmh)
+    crawl_kmh = CRAWL_SHARE * np.quantile(known_kmh, 0.95)
+    return [each for each in zip(spans, speeds_kmh.tolist(), strict=True) if each[1] >= crawl_kmh]
 
 
 def _spans(stretch: Stretch) -> Iterator[Stretch]:
-    edges_s = np.linspace(stretch.start_s, stretch.end_s, _count(stretch) + 1).tolist()
+    count = max(1, round(stretch.seconds / PIECE_S))
+    edges_s = np.linspace(stretch.start_s, stretch.end_s, count + 1).tolist()
     return (stretch.between(*times) for times in pairwise(edges_s))
 
 

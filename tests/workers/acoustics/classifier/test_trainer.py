@@ -12,7 +12,7 @@ from workers.acoustics.classifier.folders import read_folders
 from workers.acoustics.classifier.labels import labels_of
 from workers.acoustics.classifier.pieces import pieces_of
 from workers.acoustics.classifier.spec import LEARNER
-from workers.acoustics.simulation import TYRES, steady_speed
+from workers.acoustics.simulation import TYRES, Speeds, steady_speed
 from workers.contract import ignore_progress
 from workers.learning.dataset import Dataset
 from workers.learning.training import evaluate
@@ -133,3 +133,10 @@ def test_labels_beyond_the_recording_are_refused(tmp_path):
     save_drives(tmp_path, [drive_over(NAMES, steady_speed(72), 100)], microphones={"rear": 1})
     with pytest.raises(Refusal, match="a time or a channel that is not in its recording"):
         trained(tmp_path, tmp_path / "model.rqmodel")
+
+
+def test_a_stop_is_not_learnt_as_the_surface_that_it_was_made_on(tmp_path):
+    speeds = Speeds([0, 2.5, 3, 7, 7.5], [72, 72, 0, 0, 72])
+    dataset = Dataset.open(save_drives(tmp_path, [drive_over(NAMES[:1], speeds, 110)]))
+    pieces = pieces_of(dataset, dataset.manifest.examples, False, ignore_progress)
+    assert [round(each.start_s) for each in pieces] == [0, 1, 2, 7, 8, 9]
