@@ -10,6 +10,7 @@ from workers.coating.finding.sheet import Sheet
 from workers.coating.finding.stones import Aggregate
 from workers.coating.lighting import Levels, Pixels
 from workers.refusals import CannotAnalyse
+from workers.texture.frame.markers import find_markers
 
 LEAST_SHEET_SHARE = 0.15
 # Anything smaller is dirt on an empty tray, or print, or the grain of a pavement.
@@ -24,6 +25,8 @@ MOST_BLUR_SHARE, MOST_BLUR_PX = 0.08, (1.4, 2.6)
 def refuse_other_than_tray(
     name: str, photo: Pixels, sheet: Sheet, aggregate: Aggregate, may_run_off: bool = False
 ) -> None:
+    if find_markers(photo):
+        raise not_a_tray(name, "It shows the printed frame, which is for texture depth")
     is_grainy = np.median(_contrast(photo, sheet, ~aggregate.occupied)) > MOST_GRAIN
     if aggregate.stone_radius_px < LEAST_STONE_RADIUS_PX * (1 + is_grainy) or not aggregate.pieces:
         is_empty = sheet.share > 0.6 and not is_grainy and aggregate.mask.mean() < 0.01

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -17,6 +18,8 @@ from workers.refusals import CannotAnalyse, Refusal
 
 WORKING_PX = 1600
 LEAST_PX = 160
+# Each may hold a whole photo, so they are few.
+DECODERS = 2
 NAMED_AS_MASK = re.compile(r"(?<![a-z])mask(?![a-z])", re.IGNORECASE)
 
 
@@ -45,9 +48,10 @@ def roles_of(files: Sequence[InputFile], settings: CoatingSettings) -> Roles:
 def read_frames(files: Sequence[InputFile], progress: Progress = ignore_progress) -> list[Pixels]:
     _refuse_sizes(files)
     frames = []
-    for file in files:
-        frames.append(read_photo(file, WORKING_PX))
-        progress(len(frames) / len(files))
+    with ThreadPoolExecutor(DECODERS) as decoders:
+        for frame in decoders.map(lambda file: read_photo(file, WORKING_PX), files):
+            frames.append(frame)
+            progress(len(frames) / len(files))
     return frames
 
 

@@ -27,11 +27,30 @@ def sort_out(pieces: list[Piece], plain: Mask) -> tuple[list[Piece], list[Piece]
     return aggregate, others
 
 
-def is_dirt(piece: Piece, stone_radius_px: float) -> bool:
-    """Writing counts too: it is thinner than a stone, and crooked."""
+def without_dirt(pieces: list[Piece], stone_radius_px: float) -> list[Piece]:
+    """Writing goes too: it is thinner than a stone and crooked, or in line with such letters."""
+    thin = [piece for piece in pieces if piece.radius_px < 0.55 * stone_radius_px]
+    letters = {piece for piece in thin if piece.solidity < 0.82}
+    return [
+        piece
+        for piece in pieces
+        if not (_is_speck(piece, stone_radius_px) or piece in letters or _in_line(piece, letters))
+    ]
+
+
+def _is_speck(piece: Piece, stone_radius_px: float) -> bool:
     share = DIRT_SHARE / 2 if piece.is_cut else DIRT_SHARE
-    is_writing = piece.radius_px < 0.55 * stone_radius_px and piece.solidity < 0.8
-    return is_writing or piece.radius_px < max(LEAST_RADIUS_PX, share * stone_radius_px)
+    return piece.radius_px < max(LEAST_RADIUS_PX, share * stone_radius_px)
+
+
+def _in_line(piece: Piece, letters: set[Piece]) -> bool:
+    (rows, columns), height_px = piece.box, len(piece.mask)
+    beside = (
+        abs(each.box[0].start - rows.start) + abs(each.box[0].stop - rows.stop) < 0.15 * height_px
+        and abs(each.box[1].start - columns.start) < 4 * height_px
+        for each in letters
+    )
+    return sum(beside) >= 2
 
 
 def _markers(pieces: list[Piece]) -> list[Piece]:

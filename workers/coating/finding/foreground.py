@@ -60,7 +60,7 @@ def _on_a_dull_sheet(photo: Pixels, contrast: Contrast, is_unlike: Mask, is_dark
     is_rough = _rough(photo, contrast)
     stray = np.abs(contrast.shade - 1)
     is_level = (stray < 0.04 + 4 * _usual(stray, contrast.seen)) & ~is_unlike
-    sheet_like = _sheet_like(contrast, ~is_unlike & ~is_rough, is_level, is_dark)
+    sheet_like = _sheet_like(contrast, is_unlike, is_rough, is_level, is_dark)
     # The camera's sharpening makes the sheet rough beside anything black.
     sheet_like |= opened(is_level, 1) & grown(contrast.shade < DARKEST_SHADOW, 7)
     things = opened(_filled(closed(~sheet_like, 1), sheet_like), 3)
@@ -122,18 +122,33 @@ def _rough(photo: Pixels, contrast: Contrast) -> Mask:
     return roughness > 0.35 + 2 * _usual(roughness, contrast.seen)
 
 
-def _sheet_like(contrast: Contrast, could_be_sheet: Mask, is_level: Mask, is_dark: bool) -> Mask:
+def _sheet_like(
+    contrast: Contrast, is_unlike: Mask, is_rough: Mask, is_level: Mask, is_dark: bool
+) -> Mask:
     """Smooth regions that fade into the lit sheet, and hard shadows as flat as the sheet is."""
     shade = contrast.shade
     logs = cv2.GaussianBlur(np.log(shade), (3, 3), 0)
     slope = cv2.magnitude(cv2.Sobel(logs, -1, 1, 0), cv2.Sobel(logs, -1, 0, 1)) / 8
     usual = _usual(slope, contrast.seen)
     steepest = (SOFT_EDGE / 4 if is_dark else SOFT_EDGE) + 2 * usual
-    labels, boxes = regions(opened(could_be_sheet & (slope < steepest), 1))
+    labels, boxes = regions(opened(~is_unlike & ~is_rough & (slope < steepest), 1))
     fades = share_in(labels, boxes, contrast.seen if is_dark else is_level) > 0.1
-    is_flat = (slope < 0.004 + 2.5 * usual) & (shade < 1) & (shade > DARKEST_HARD_SHADOW)
-    is_hard_shadow = (share_in(labels, boxes, is_flat) > 0.4) & (boxes[:, 4] > 40) & (not is_dark)
-    return chosen(labels, fades | is_hard_shadow)
+    if is_dark:
+        return chosen(labels, fades)
+    is_shaded = (shade < 1) & (shade > DARKEST_HARD_SHADOW) & ~is_unlike
+    is_flat = is_shaded & (slope < 0.004 + 2.5 * usual)
+    is_hard_shadow = (share_in(labels, boxes, is_flat) > 0.4) & (boxes[:, 4] > 40)
+    sheet_like = chosen(labels, fades | is_hard_shadow)
+    return sheet_like | _shaded_gaps(shade, is_shaded & (slope < 0.012 + 2 * usual), sheet_like)
+
+
+def _shaded_gaps(shade: Levels, is_calm: Mask, sheet_like: Mask) -> Mask:
+    """A gap is too narrow to be judged smooth, but is as dark as the open shadows are."""
+    in_the_open = shade[is_calm & sheet_like & (shade < 0.85)]
+    if in_the_open.size < 30:
+        return np.zeros_like(is_calm)
+    labels, boxes = regions(opened(is_calm & (np.abs(shade - np.median(in_the_open)) < 0.06), 1))
+    return chosen(labels, boxes[:, 4] >= 15)
 
 
 def _filled(things: Mask, sheet_like: Mask) -> Mask:

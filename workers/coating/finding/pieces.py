@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from workers.coating.finding.masks import Labels, Mask, depth_px, outline, regions
+from workers.coating.finding.masks import Labels, Mask, closed, depth_px, outline, regions
 
 Box = tuple[slice, slice]
 
@@ -99,12 +99,15 @@ def pieces_of(mask: Mask) -> list[Piece]:
 
 
 def _glare_filled(piece: Piece) -> Piece:
-    """A hole in a convex piece is a reflection of the sheet. In a clump it is the sheet."""
-    enclosed_px = cv2.contourArea(piece.outline)
-    if not 0.9 * piece.hull_px < enclosed_px < 1.15 * piece.area_px:
+    """A hole or inlet in a convex piece only looks like the sheet. In a clump it is the sheet."""
+    if not 0.75 * piece.hull_px < piece.area_px < 0.98 * piece.hull_px:
         return piece
-    filled = cv2.fillPoly(piece.mask.astype(np.uint8), [piece.outline], (1,))
-    return Piece(piece.box, filled > 0, piece.frame)
+    reach = min(8, 1 + round(np.sqrt(piece.area_px) / 25))
+    rim = 2 * reach
+    bridged = closed(np.pad(piece.mask, rim), reach)[rim:-rim, rim:-rim]
+    filled = cv2.fillPoly(bridged.astype(np.uint8), [outline(bridged)], (1,))
+    whole = Piece(piece.box, filled > 0, piece.frame)
+    return whole if whole.solidity > 0.93 else piece
 
 
 def usual_stone(pieces: list[Piece]) -> tuple[float, float]:

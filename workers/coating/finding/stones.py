@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from workers.coating.figures import StoneIds
-from workers.coating.finding.clutter import RAGGED, is_dirt, sort_out
+from workers.coating.finding.clutter import RAGGED, sort_out, without_dirt
 from workers.coating.finding.foreground import foreground
 from workers.coating.finding.masks import Mask, resized, shrunk
 from workers.coating.finding.pieces import Piece, pieces_of, usual_stone
@@ -31,7 +31,7 @@ class Aggregate:
 
     @cached_property
     def pieces(self) -> list[Piece]:
-        return [piece for piece in self.with_dirt if not is_dirt(piece, self.stone_radius_px)]
+        return without_dirt(self.with_dirt, self.stone_radius_px)
 
     @cached_property
     def grains(self) -> list[Piece]:
