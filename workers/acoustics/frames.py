@@ -11,10 +11,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from workers.acoustics.bands import decibels
-from workers.acoustics.spectra import Banks
+from workers.acoustics.spectra import Banks, frame_samples
 from workers.acoustics.weighting import AWeighting
 
-FRAME_S = 0.05
+RECENT_FRAMES = 10
 NEAR_FULL_SCALE = 0.999
 LEAST_FLAT_SAMPLES = 6
 
@@ -60,10 +60,11 @@ class FrameStream:
 
     def __init__(self, rate_hz: int, full_scale: float | None = 1.0) -> None:
         self._rate_hz, self._full_scale = rate_hz, full_scale
-        self._hop = 2 * round(FRAME_S * rate_hz / 2)
+        self._hop = frame_samples(rate_hz)
         self._lead = self._hop // 2
-        self._weighting, self._banks = AWeighting(rate_hz), Banks.of(rate_hz, 2 * self._hop)
+        self._weighting, self._banks = AWeighting(rate_hz), Banks.of(rate_hz)
         self._held = np.empty(0, np.float32)
+        self._recent_combs: np.ndarray | None = None
         self._has_started = False
 
     def feed(self, samples: np.ndarray) -> list[Frames]:
@@ -96,7 +97,7 @@ class FrameStream:
         spectra = fft.rfft((windows - rows.mean(axis=1, keepdims=True)) * self._banks.window)
         power = np.square(spectra.real) + np.square(spectra.imag)
         bands, rumble, scalogram = self._banks.powers(power)
-        timbre_db, voicing = self._banks.shapes(power)
+        timbre_db, combs = self._banks.shapes(power)
         return Frames(
             seconds=np.full(count, size / self._rate_hz),
             power=np.einsum("ij,ij->i", rows, rows) / size,
@@ -106,9 +107,18 @@ class FrameStream:
             band_power=bands,
             rumble_power=rumble,
             timbre_db=timbre_db,
-            voicing=voicing,
+            voicing=self._voicing(combs),
             scalogram_db=decibels(scalogram).astype(np.float16),
         )
+
+    def _voicing(self, combs: np.ndarray) -> np.ndarray:
+        """The best comb that was not there just before. An engine's always was."""
+        if self._recent_combs is None:
+            self._recent_combs = np.repeat(combs[:1], RECENT_FRAMES, axis=0)
+        history = np.concatenate([self._recent_combs, combs])
+        self._recent_combs = history[-RECENT_FRAMES:]
+        steady = sliding_window_view(history[:-1], RECENT_FRAMES, axis=0).mean(axis=2)
+        return (combs - np.maximum(steady, 0)).max(axis=1)
 
     def _clipped(self, rows: np.ndarray, peaks: np.ndarray) -> np.ndarray:
         """Samples at full scale, or in flat tops, as an overloaded stage before the file leaves."""

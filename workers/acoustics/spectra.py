@@ -11,14 +11,15 @@ from scipy import fft
 
 from workers.acoustics.bands import band_shares, third_octave_shares
 
+FRAME_S = 0.05
 TIMBRE_BANDS, TIMBRE_HZ = 16, (300.0, 7000.0)
 RUMBLE_HZ = (5.0, 112.0)
 VOICE_HZ, PITCHES_HZ = (100, 1300), np.geomspace(80, 400, 160)
 SCALOGRAM_ROWS, SCALOGRAM_HZ, MORLET_ETA = 48, (50.0, 20_000.0), 6.0
 
 
-def timbre_range_hz(rate_hz: int) -> tuple[float, float]:
-    return TIMBRE_HZ[0], min(TIMBRE_HZ[1], 0.45 * rate_hz)
+def frame_samples(rate_hz: int) -> int:
+    return 2 * round(FRAME_S * rate_hz / 2)
 
 
 def scalogram_frequencies_hz(rate_hz: int) -> np.ndarray:
@@ -32,12 +33,13 @@ class Banks:
     window: np.ndarray
     timbre_centres_hz: np.ndarray
     _power: np.ndarray
-    _timbre: np.ndarray
+    timbre: np.ndarray
     _combs: np.ndarray
 
     @staticmethod
     @lru_cache
-    def of(rate_hz: int, size: int) -> "Banks":
+    def of(rate_hz: int) -> "Banks":
+        size = 2 * frame_samples(rate_hz)
         bins_hz = fft.rfftfreq(size, 1 / rate_hz)
         # The squares of these windows add to one, so every sample counts alike.
         window = np.sin(np.pi / 2 * np.sin(np.pi * (np.arange(size) + 0.5) / size) ** 2) * 2 / size
@@ -46,7 +48,7 @@ class Banks:
         morlet = np.exp(-((MORLET_ETA * detuning) ** 2)) * (np.abs(detuning) < 0.7)
         rumble = band_shares(bins_hz, np.array(RUMBLE_HZ))
         power = np.hstack([third_octave_shares(bins_hz, rate_hz), rumble, morlet])
-        low_hz, high_hz = timbre_range_hz(rate_hz)
+        low_hz, high_hz = TIMBRE_HZ[0], min(TIMBRE_HZ[1], 0.45 * rate_hz)
         timbre = mel(sr=rate_hz, n_fft=size, n_mels=TIMBRE_BANDS, fmin=low_hz, fmax=high_hz).T
         timbre, used = timbre / timbre.sum(axis=0), bins_hz <= high_hz
         matrices = (power, timbre[used], _combs(bins_hz[used]))
@@ -58,15 +60,13 @@ class Banks:
         return sums[:, :rumble].copy(), sums[:, rumble].copy(), sums[:, rumble + 1 :]
 
     def shapes(self, spectra: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Mel bands, and the depth in decibels of the best comb of a voice's harmonics.
+        """Mel bands, and how well the comb of a voice's harmonics fits at each pitch.
 
         The bands average decibels and not power, so that a tone of the engine or the tread, which
         fills few bins, hardly moves them.
         """
-        levels_db = 10 * np.log10(spectra[:, : len(self._timbre)] + np.float32(1e-24))
-        return levels_db @ self._timbre, (levels_db[:, : len(self._combs)] @ self._combs).max(
-            axis=1
-        )
+        levels_db = 10 * np.log10(spectra[:, : len(self.timbre)] + np.float32(1e-24))
+        return levels_db @ self.timbre, levels_db[:, : len(self._combs)] @ self._combs
 
 
 def _combs(bins_hz: np.ndarray) -> np.ndarray:

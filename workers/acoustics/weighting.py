@@ -20,16 +20,16 @@ def a_filter(rate_hz: int) -> np.ndarray:
     """Second-order sections.
 
     The usual bilinear transform reads 1.2 dB low at 10 kHz when sampling at 48 kHz. So the poles
-    are mapped exactly, and five symmetric taps are fitted to what that leaves of the curve.
+    are mapped exactly, and seven symmetric taps are fitted to what that leaves of the curve.
     """
     poles = np.exp(-2 * np.pi * np.array([*LOW_POLES_HZ, HIGH_POLE_HZ, HIGH_POLE_HZ]) / rate_hz)
     frequencies_hz = np.linspace(20, min(0.48 * rate_hz, 20_000), 400)
     response = signal.freqz_zpk(np.ones(4), poles, 1, frequencies_hz, fs=rate_hz)[1]
     wanted = a_weighting(frequencies_hz) / np.abs(response)
-    cosines = np.cos(np.outer(2 * np.pi * frequencies_hz / rate_hz, np.arange(3)))
+    cosines = np.cos(np.outer(2 * np.pi * frequencies_hz / rate_hz, np.arange(4)))
     weights = np.where(frequencies_hz <= 10_500, 1, 0.2)
-    middle, near, far = np.linalg.lstsq(cosines * (weights / wanted)[:, None], weights)[0]
-    taps = np.array([far / 2, near / 2, middle, near / 2, far / 2])
+    terms = np.linalg.lstsq(cosines * (weights / wanted)[:, None], weights)[0]
+    taps = np.r_[terms[:0:-1] / 2, terms[0], terms[1:] / 2]
     sections = signal.zpk2sos(np.r_[np.ones(4), np.roots(taps)], poles, 1)
     at_1_khz = signal.freqz_sos(sections, np.array([1000.0]), fs=rate_hz)[1]
     sections[0, :3] /= np.abs(at_1_khz[0])

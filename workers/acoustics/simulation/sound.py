@@ -1,4 +1,4 @@
-"""A drive's sound: shaped noise for the road and passing traffic, and tones for tread and engine."""
+"""A drive's sound: shaped noise for the road and traffic, and tones for tread and engine."""
 
 from collections.abc import Iterator
 

@@ -4,7 +4,6 @@ import re
 
 from workers.contract import InputFile
 
-SUFFIXES = (".wav", ".bwf", ".rf64", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".uff")
 _SIGNATURES = {
     "wav": re.compile(rb"(RIFF|RF64|BW64)....WAVE", re.DOTALL),
     "flac": re.compile(rb"fLaC"),
