@@ -14,6 +14,7 @@ SPEC_NAMES = {
     "photo": "workers.texture.photo.spec:SPEC",
     "coating": "workers.coating.spec:SPEC",
     "readings": "workers.texture.readings.spec:SPEC",
+    "drive": "workers.acoustics.spec:SPEC",
     "survey": "workers.layers.spec:SPEC",
     "paving": "workers.layers.progress.sheets.spec:PAVING",
     "plan": "workers.layers.progress.sheets.spec:PLAN",
@@ -45,8 +46,9 @@ def recognise(files: Sequence[InputFile]) -> Inspection:
         raise CannotRead(
             "unknown_kind",
             f"{files[0].name} does not look like a laser profile, a surface scan, a photo, a table"
-            " of readings, a robot log, a paving record, a plan or a road centreline. Check that "
-            "it is the right file, or say which of those it is to learn what it lacks.",
+            " of readings, a sound recording, a robot log, a paving record, a plan or a road "
+            "centreline. Check that it is the right file, or say which of those it is to learn "
+            "what it lacks.",
         )
     return max(found, key=lambda look: look.confidence)
 

@@ -11,6 +11,7 @@ import tifffile
 import xlsxwriter
 
 from tests.workers.texture.photo.pictures import framed, specimen
+from workers.acoustics.simulation import SURFACES, Drive, steady_speed, wav_of
 from workers.coating.simulation.render import render
 from workers.coating.simulation.scene import Scene
 from workers.contract import InputFile
@@ -59,6 +60,7 @@ GOOD = {
     "photo": ("spot.jpg", jpeg_of(framed(specimen().photo))),
     "coating": ("tray.jpg", render(Scene(stones=4, width_px=480, height_px=400)).jpegs()[0]),
     "readings": ("sheet.csv", b"Point,MTD (mm),BPN,Temperature (C)\nA,1.1,61,20\nB,0.9,58,20\n"),
+    "drive": ("drive.wav", wav_of(Drive([(40, SURFACES["Concrete"])], steady_speed(60)))),
     "survey": (
         "robot.csv",
         table(

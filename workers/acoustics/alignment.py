@@ -73,7 +73,7 @@ def _match(
         # These are matched by their lengths, which would undo the offset.
         return match_clocks(trend.track, stamp_s, duration_s, clock)
     match = match_clocks(trend.track, start_s, duration_s, clock, settings.utc_offset_h)
-    if match.notice and match.notice.code == "track_needs_zone":
+    if match.shift_s is None and clock != trend.track.clock and settings.utc_offset_h is None:
         return _zone_by_sound(trend, start_s, duration_s, clock) or match
     if recording.format == "m4a" and not settings.start_time:
         return _stamped_at_end(trend, start_s, duration_s, settings) or match
