@@ -20,6 +20,7 @@ FEATURES: list[str] = [
     "specimens.settings",
     "coating",
     "surveys",
+    "surveys.runs",
     "drives",
     "interlab",
     "workspace.home",

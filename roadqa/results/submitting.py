@@ -1,7 +1,7 @@
 """Handing uploads over for analysis. Pages, the API and the sample project all come here."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -41,10 +41,9 @@ def submit(
     Those are analysed again only if they gave no result, or come with something new.
     """
     lock_project(project.pk)
-    hashes = "".join(sorted(upload.sha256 for upload, _ in files))
     submission, is_new = Submission.objects.get_or_create(
         project=project,
-        fingerprint=hashlib.sha256(hashes.encode()).hexdigest(),
+        fingerprint=fingerprint_of(upload.sha256 for upload, _ in files),
         defaults={"name": files[0][1], "created_by": user},
     )
     if submission.result is None:
@@ -55,6 +54,10 @@ def submit(
     if is_changed or submission.job is None or submission.job.can_retry or _is_void(submission):
         _start(submission, user)
     return submission, is_new
+
+
+def fingerprint_of(hashes: Iterable[str]) -> str:
+    return hashlib.sha256("".join(sorted(hashes)).encode()).hexdigest()
 
 
 @transaction.atomic

@@ -22,11 +22,18 @@ def analyse(
     files: Sequence[InputFile],
     settings: SurveySettings,
     progress: Progress,
-    model: Model | None = None,
+    model: Model | None,
 ) -> Outcome:
     log = read_log(files, settings, stage(progress, 0, 0.6))
     geometry = RigGeometry(settings.wheelbase_m, settings.tof_ahead_m, settings.wheel_radius_m)
-    steps = find_steps(log.motion, geometry, stage(progress, 0.6, 1))
+    steps = find_steps(log.motion, geometry, stage(progress, 0.6, 0.8))
+    model = None if settings.detector == "physics" else model
+    if model:
+        # Imported here, since torch costs seconds and much memory.
+        from workers.layers.networks.combining import steps_with_model
+
+        detector = "model" if settings.detector == "model" else "confirm"
+        steps = steps_with_model(log.motion, steps, model, detector, stage(progress, 0.8, 1))
     rows = _rows(log, steps)
     sure = [row for row in rows if not row["doubt"]]
     traces = cache(partial(views.traces, log))
@@ -38,7 +45,7 @@ def analyse(
         },
         rows=[{name: it for name, it in row.items() if name != "doubt"} for row in sure],
         warnings=[*log.findings.notices, *_notices(log, settings, steps)],
-        basis=Basis.MEASURED,
+        basis=Basis.INDICATIVE if model else Basis.MEASURED,
         other_bases={"duration_s": Basis.MEASURED},
         inferred=log.findings.inferred,
         artefacts={

@@ -7,140 +7,374 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('projects', '0005_layers'),
-        ('results', '0007_inherited'),
+        ("projects", "0005_layers"),
+        ("results", "0007_inherited"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='ConfirmedSurvey',
+            name="ConfirmedSurvey",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('surveyed_on', models.DateField()),
-                ('is_replaced', models.BooleanField(default=False)),
-                ('confirmed_at', models.DateTimeField(auto_now_add=True)),
-                ('confirmed_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('lane', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='projects.lane')),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='confirmed_surveys', to='projects.project')),
-                ('test', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='confirmations', to='results.test')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("surveyed_on", models.DateField()),
+                ("is_replaced", models.BooleanField(default=False)),
+                ("confirmed_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "confirmed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "lane",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="projects.lane",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="confirmed_surveys",
+                        to="projects.project",
+                    ),
+                ),
+                (
+                    "test",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="confirmations",
+                        to="results.test",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-pk'],
+                "ordering": ["-pk"],
             },
         ),
         migrations.CreateModel(
-            name='PavingRecord',
+            name="PavingRecord",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('from_m', models.FloatField()),
-                ('to_m', models.FloatField()),
-                ('is_reversed', models.BooleanField(default=False)),
-                ('date', models.DateField()),
-                ('work', models.CharField(choices=[('laid', 'Laid'), ('rework', 'Rework'), ('removed', 'Removed')], default='laid', max_length=10)),
-                ('width_m', models.FloatField(blank=True, null=True)),
-                ('tonnes', models.FloatField(blank=True, null=True)),
-                ('remarks', models.CharField(blank=True, max_length=500)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('state', models.CharField(choices=[('current', 'Current'), ('corrected', 'Corrected'), ('withdrawn', 'Withdrawn')], default='current', max_length=10)),
-                ('reason', models.CharField(blank=True, max_length=500)),
-                ('ended_at', models.DateTimeField(null=True)),
-                ('corrects', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='surveys.pavingrecord')),
-                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('ended_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('lane', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='projects.lane')),
-                ('layer', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='projects.layer')),
-                ('mix', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='projects.mix')),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='paving_records', to='projects.project')),
-                ('submission', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='results.submission')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("from_m", models.FloatField()),
+                ("to_m", models.FloatField()),
+                ("is_reversed", models.BooleanField(default=False)),
+                ("date", models.DateField()),
+                (
+                    "work",
+                    models.CharField(
+                        choices=[("laid", "Laid"), ("rework", "Rework"), ("removed", "Removed")],
+                        default="laid",
+                        max_length=10,
+                    ),
+                ),
+                ("width_m", models.FloatField(blank=True, null=True)),
+                ("tonnes", models.FloatField(blank=True, null=True)),
+                ("remarks", models.CharField(blank=True, max_length=500)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("current", "Current"),
+                            ("corrected", "Corrected"),
+                            ("withdrawn", "Withdrawn"),
+                        ],
+                        default="current",
+                        max_length=10,
+                    ),
+                ),
+                ("reason", models.CharField(blank=True, max_length=500)),
+                ("ended_at", models.DateTimeField(null=True)),
+                (
+                    "corrects",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="surveys.pavingrecord",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "ended_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "lane",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="projects.lane",
+                    ),
+                ),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="projects.layer",
+                    ),
+                ),
+                (
+                    "mix",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="projects.mix",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="paving_records",
+                        to="projects.project",
+                    ),
+                ),
+                (
+                    "submission",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="results.submission",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-date', '-pk'],
+                "ordering": ["-date", "-pk"],
             },
         ),
         migrations.CreateModel(
-            name='PlanRevision',
+            name="PlanRevision",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveSmallIntegerField()),
-                ('effective_on', models.DateField(null=True)),
-                ('reason', models.CharField(blank=True, max_length=500)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='plan_revisions', to='projects.project')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveSmallIntegerField()),
+                ("effective_on", models.DateField(null=True)),
+                ("reason", models.CharField(blank=True, max_length=500)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="plan_revisions",
+                        to="projects.project",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['number'],
+                "ordering": ["number"],
             },
         ),
         migrations.CreateModel(
-            name='PlanItem',
+            name="PlanItem",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('from_m', models.FloatField()),
-                ('to_m', models.FloatField()),
-                ('is_reversed', models.BooleanField(default=False)),
-                ('start_on', models.DateField()),
-                ('finish_on', models.DateField()),
-                ('lane', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='projects.lane')),
-                ('layer', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='projects.layer')),
-                ('revision', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='items', to='surveys.planrevision')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("from_m", models.FloatField()),
+                ("to_m", models.FloatField()),
+                ("is_reversed", models.BooleanField(default=False)),
+                ("start_on", models.DateField()),
+                ("finish_on", models.DateField()),
+                (
+                    "lane",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="projects.lane",
+                    ),
+                ),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="projects.layer",
+                    ),
+                ),
+                (
+                    "revision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="items",
+                        to="surveys.planrevision",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['start_on', 'pk'],
+                "ordering": ["start_on", "pk"],
             },
         ),
         migrations.CreateModel(
-            name='Sheet',
+            name="Sheet",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('rows', models.JSONField(default=list)),
-                ('imported_at', models.DateTimeField(null=True)),
-                ('outcome', models.CharField(blank=True, max_length=255)),
-                ('submission', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='sheet', to='results.submission')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("rows", models.JSONField(default=list)),
+                ("imported_at", models.DateTimeField(null=True)),
+                ("outcome", models.CharField(blank=True, max_length=255)),
+                (
+                    "submission",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sheet",
+                        to="results.submission",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='SurveyExtent',
+            name="SurveyExtent",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('from_m', models.FloatField()),
-                ('to_m', models.FloatField()),
-                ('layer', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='projects.layer')),
-                ('survey', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='extents', to='surveys.confirmedsurvey')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("from_m", models.FloatField()),
+                ("to_m", models.FloatField()),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="projects.layer",
+                    ),
+                ),
+                (
+                    "survey",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="extents",
+                        to="surveys.confirmedsurvey",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['from_m'],
+                "ordering": ["from_m"],
             },
         ),
         migrations.CreateModel(
-            name='SurveyStep',
+            name="SurveyStep",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('distance_m', models.FloatField()),
-                ('height_mm', models.FloatField(null=True)),
-                ('survey', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='steps', to='surveys.confirmedsurvey')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("distance_m", models.FloatField()),
+                ("height_mm", models.FloatField(null=True)),
+                (
+                    "survey",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="steps",
+                        to="surveys.confirmedsurvey",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['distance_m'],
+                "ordering": ["distance_m"],
             },
         ),
         migrations.CreateModel(
-            name='WorkCalendar',
+            name="WorkCalendar",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('weekdays', models.JSONField(default=roadqa.surveys.models.plan.monday_to_friday)),
-                ('holidays', models.JSONField(default=list)),
-                ('weighting', models.CharField(choices=[('volume', 'design volume'), ('tonnes', 'design tonnes'), ('area', 'design area'), ('length', 'lane length')], default='volume', max_length=10)),
-                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("weekdays", models.JSONField(default=roadqa.surveys.models.plan.monday_to_friday)),
+                ("holidays", models.JSONField(default=list)),
+                (
+                    "weighting",
+                    models.CharField(
+                        choices=[
+                            ("volume", "design volume"),
+                            ("tonnes", "design tonnes"),
+                            ("area", "design area"),
+                            ("length", "lane length"),
+                        ],
+                        default="volume",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="projects.project",
+                    ),
+                ),
             ],
         ),
         migrations.AddConstraint(
-            model_name='planrevision',
-            constraint=models.UniqueConstraint(fields=('project', 'number'), name='one_revision_a_number'),
+            model_name="planrevision",
+            constraint=models.UniqueConstraint(
+                fields=("project", "number"), name="one_revision_a_number"
+            ),
         ),
     ]

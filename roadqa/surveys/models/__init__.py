@@ -1,6 +1,7 @@
 from roadqa.surveys.models.extents import ConfirmedSurvey, SurveyExtent, SurveyStep
 from roadqa.surveys.models.paving import PavingRecord, Sheet
 from roadqa.surveys.models.plan import PlanItem, PlanRevision, Weighting, WorkCalendar
+from roadqa.surveys.models.run import SurveyEnd, SurveyLabels
 from roadqa.surveys.models.version import WorksVersion
 
 __all__ = [
@@ -9,7 +10,9 @@ __all__ = [
     "PlanItem",
     "PlanRevision",
     "Sheet",
+    "SurveyEnd",
     "SurveyExtent",
+    "SurveyLabels",
     "SurveyStep",
     "Weighting",
     "WorkCalendar",

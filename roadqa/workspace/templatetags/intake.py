@@ -8,6 +8,7 @@ from roadqa.results.registry import photo_sorters
 from roadqa.workspace.intake.gap_form import STEERING
 from roadqa.workspace.intake.pages import MOST_IDS
 from roadqa.workspace.intake.questions import MethodForm
+from workers.formats import recordings
 from workers.formats.photo_names import MOST_IN_A_DROP, PHOTO_SUFFIXES
 from workers.formats.shapefile_parts import COMPANIONS, LEFTOVERS
 
@@ -20,7 +21,8 @@ def intake_rules() -> str:
     limits = {"maxBytes": settings.MAX_UPLOAD_BYTES, "batchSize": MOST_IDS}
     photos = {"photoSuffixes": PHOTO_SUFFIXES, "mostPhotos": MOST_IN_A_DROP}
     photos["photoMethods"] = list(photo_sorters())
-    return json.dumps({**limits, **photos, "companions": COMPANIONS, "leftovers": LEFTOVERS})
+    shapes = {"companions": COMPANIONS, "leftovers": LEFTOVERS}
+    return json.dumps({**limits, **photos, **shapes, "recordings": recordings.RULES})
 
 
 @register.simple_tag

@@ -11,6 +11,7 @@ from scipy.ndimage import median_filter
 
 from workers.layers.logs.reading import Log
 from workers.layers.logs.timeline import Floats
+from workers.layers.logs.travel import passes_s
 from workers.layers.motion import DOWN, UP, Motion, Signal
 from workers.layers.steps.step import Step
 from workers.layers.steps.trace import CELL_M, Tracer
@@ -63,6 +64,7 @@ def account(log: Log) -> dict[str, Any]:
         route |= {"lon": plain(fixes.lon, 8), "lat": plain(fixes.lat, 8)}
     return {
         "route": route,
+        "passes_s": passes_s(where, motion),
         "accuracy_m": where.track.usual_accuracy_m if where else None,
         "start_s": log.start_s,
         "clock": log.clock,

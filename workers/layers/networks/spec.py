@@ -107,6 +107,6 @@ LEARNER = LearnerSpec(
         Metric("window_accuracy_pct", "Window accuracy", "%", 1, "higher"),
     ),
     starter=Path(__file__).with_name("starter.rqmodel"),
-    needs_model=lambda settings: settings.detector != "physics",
+    needs_model=lambda settings: settings.detector in ("confirm", "model"),
     folder_reader="workers.layers.networks.examples:read_folder",
 )

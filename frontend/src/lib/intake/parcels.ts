@@ -1,6 +1,9 @@
 /** From what was dropped to parcels: the files of one submission each, the main one first. */
 
+import { type RecordingRules, withRecordings } from "./recordings";
+
 export interface Rules {
+  recordings: RecordingRules;
   maxBytes: number;
   batchSize: number;
   companions: string[];
@@ -50,13 +53,13 @@ async function walk(entry: FileSystemEntry, found: Found[]): Promise<void> {
   }
 }
 
-export function parcelsOf(found: Found[], rules: Rules, purpose?: Purpose): Parcel[] {
+export async function parcelsOf(found: Found[], rules: Rules, purpose?: Purpose): Promise<Parcel[]> {
   const isPhoto = ({ file }: Found) =>
     (!purpose?.method || rules.photoMethods.includes(purpose.method)) &&
     file.size <= rules.maxBytes &&
     rules.photoSuffixes.some((suffix) => file.name.toLowerCase().endsWith(suffix));
   const others = found.filter((each) => !isPhoto(each));
-  const parcels = [...ownParcels(others, rules), ...photoParcels(found.filter(isPhoto), rules)];
+  const parcels = [...(await ownParcels(others, rules)), ...photoParcels(found.filter(isPhoto), rules)];
   return parcels.map((parcel) => Object.assign(parcel, { purpose }));
 }
 
@@ -69,7 +72,8 @@ function photoParcels(photos: Found[], { mostPhotos }: Rules): Parcel[] {
   });
 }
 
-function ownParcels(found: Found[], rules: Rules): Parcel[] {
+async function ownParcels(found: Found[], rules: Rules): Promise<Parcel[]> {
+  const tracks = await withRecordings(found, rules.recordings);
   const byPath = new Map(found.map(({ file, path }) => [path.toLowerCase(), file]));
   const beside = (path: string, suffixes: string[]) =>
     suffixes.flatMap((suffix) => byPath.get(path.toLowerCase().replace(/\.shp$/, suffix)) ?? []);
@@ -78,9 +82,10 @@ function ownParcels(found: Found[], rules: Rules): Parcel[] {
   const taken = new Set(
     shapes.flatMap(({ path }) => beside(path, [...rules.companions, ...rules.leftovers])),
   );
+  for (const file of [...tracks.values()].flat()) taken.add(file);
   return found
     .filter(({ file }) => !taken.has(file))
-    .map(({ file, path }) => (isShape(path) ? [file, ...beside(path, rules.companions)] : [file]));
+    .map(({ file, path }) => (isShape(path) ? [file, ...beside(path, rules.companions)] : [file, ...(tracks.get(file) ?? [])]));
 }
 
 export function bytesOf(parcel: Parcel): number {

@@ -45,12 +45,12 @@ export class Tray {
     this.restore();
   }
 
-  add(found: Found[], purpose?: Purpose): void {
+  async add(found: Found[], purpose?: Purpose): Promise<void> {
     if (found.length > MOST_FILES) {
       return toast(`That is over ${MOST_FILES} files. Add them a folder at a time.`);
     }
     if (!found.length) return toast("There are no files in that.");
-    const parcels = parcelsOf(found, this.rules, purpose);
+    const parcels = await parcelsOf(found, this.rules, purpose);
     for (let start = 0; start < parcels.length; start += this.rules.batchSize) {
       this.addBatch(parcels.slice(start, start + this.rules.batchSize));
     }

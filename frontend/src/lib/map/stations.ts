@@ -26,6 +26,20 @@ export class Stations {
     return this.format((station + sign * (distanceM - first)) / this.unitM, decimals);
   }
 
+  /** Of a typed station. Where an equation makes it occur twice, the one nearer `nearM`. */
+  distanceOf(text: string, nearM: number): number | undefined {
+    const parts = /^(?:ch|sta|k)?\.?\s*(-?)(?:(\d+)\s*\+\s*)?(\d+(?:[.,]\d*)?)$/i.exec(text.trim());
+    if (!parts) return undefined;
+    const size = Number(parts[2] ?? 0) * (this.unit === "m" ? 1000 : 100) + Number(parts[3].replace(",", "."));
+    const stationM = (parts[1] ? -size : size) * this.unitM;
+    return this.ranges
+      .flatMap(([first, last, station, sign]) => {
+        const distanceM = first + sign * (stationM - station);
+        return distanceM > first - 0.06 && distanceM < last + 0.06 ? [distanceM] : [];
+      })
+      .sort((one, other) => Math.abs(one - nearM) - Math.abs(other - nearM))[0];
+  }
+
   /** A round interval, in the site's own unit, that is at least this long. */
   step(leastM: number): number {
     return roundStep(Math.max(leastM / this.unitM, 0.1));
