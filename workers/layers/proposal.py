@@ -26,8 +26,8 @@ WRONG_HEIGHT, SKIPPED_LAYER = 9.0, 1.8
 # For the whole run lying one layer higher than was known, and for each further layer.
 NEW_LAYER, FURTHER_LAYER, NOTHING_KNOWN_SHARE = 2.2, 0.6, 0.3
 REMOVED_PER_M, MOST_REMOVED = 0.15, 6.0
-CLOSE_CALL = 1.2
-HEIGHT_ERROR_MM, HEIGHT_ERROR_SHARE = 8.0, 0.15
+CLOSE_CALL, ODD_MISFIT = 1.2, 2.0
+HEIGHT_ERROR_MM, HEIGHT_ERROR_SHARE = 8.0, 0.1
 # Two places this close may be one, seen by two surveys.
 SAME_PLACE_M = 8.0
 SHORTEST_PIECE_M = 0.05
@@ -190,7 +190,7 @@ def _is_near(at_m: float, places_m: Sequence[float] | Floats, reach_m: float) ->
 
 
 def _misfit(height_mm: float, design_mm: Floats) -> Floats:
-    return (height_mm - design_mm) / np.maximum(HEIGHT_ERROR_MM, HEIGHT_ERROR_SHARE * design_mm)
+    return (height_mm - design_mm) / max(HEIGHT_ERROR_MM, HEIGHT_ERROR_SHARE * height_mm)
 
 
 def _cheapest(
@@ -229,7 +229,7 @@ def _crossing_doubt(pieces: _Pieces, crossing: Crossing, rise_mm: float) -> str:
         return "doubtful_step"
     if not rise_mm:
         return "" if pieces.is_at_a_gap(crossing.at_m) else "ignored_step"
-    is_odd = crossing.height_mm and abs(_misfit(crossing.height_mm, np.abs(rise_mm))) > 2.5
+    is_odd = crossing.height_mm and abs(_misfit(crossing.height_mm, np.abs(rise_mm))) > ODD_MISFIT
     return "odd_height" if is_odd else ""
 
 
