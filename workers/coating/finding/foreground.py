@@ -117,9 +117,12 @@ def _usual(values: Levels, seen: Mask) -> float:
 def _rough(photo: Pixels, contrast: Contrast) -> Mask:
     """A median keeps straight edges, so a hard shadow leaves nothing behind and grain does."""
     grey = cv2.GaussianBlur(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), (3, 3), 0)
-    grain = cv2.absdiff(grey, cv2.medianBlur(grey, 9))
-    roughness = cv2.blur(np.minimum(grain, 8).astype(np.float32), (7, 7))
-    return roughness > 0.35 + 2 * _usual(roughness, contrast.seen)
+    calm = cv2.medianBlur(grey, 9)
+    # It rounds corners off, though, so the strongest edges are left out.
+    is_even = cv2.morphologyEx(calm, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) < 20
+    grain = np.minimum(cv2.absdiff(grey, calm), 8) * is_even
+    roughness = cv2.blur(grain.astype(np.float32), (5, 5))
+    return roughness > 0.2 + 2 * _usual(roughness, contrast.seen)
 
 
 def _sheet_like(
@@ -135,20 +138,9 @@ def _sheet_like(
     fades = share_in(labels, boxes, contrast.seen if is_dark else is_level) > 0.1
     if is_dark:
         return chosen(labels, fades)
-    is_shaded = (shade < 1) & (shade > DARKEST_HARD_SHADOW) & ~is_unlike
-    is_flat = is_shaded & (slope < 0.004 + 2.5 * usual)
+    is_flat = (slope < 0.004 + 2.5 * usual) & (shade < 1) & (shade > DARKEST_HARD_SHADOW)
     is_hard_shadow = (share_in(labels, boxes, is_flat) > 0.4) & (boxes[:, 4] > 40)
-    sheet_like = chosen(labels, fades | is_hard_shadow)
-    return sheet_like | _shaded_gaps(shade, is_shaded & (slope < 0.012 + 2 * usual), sheet_like)
-
-
-def _shaded_gaps(shade: Levels, is_calm: Mask, sheet_like: Mask) -> Mask:
-    """A gap is too narrow to be judged smooth, but is as dark as the open shadows are."""
-    in_the_open = shade[is_calm & sheet_like & (shade < 0.85)]
-    if in_the_open.size < 30:
-        return np.zeros_like(is_calm)
-    labels, boxes = regions(opened(is_calm & (np.abs(shade - np.median(in_the_open)) < 0.06), 1))
-    return chosen(labels, boxes[:, 4] >= 15)
+    return chosen(labels, fades | is_hard_shadow)
 
 
 def _filled(things: Mask, sheet_like: Mask) -> Mask:

@@ -13,6 +13,7 @@ SOLID = 0.965
 # Two lobes are two stones if the neck is under a share of the smaller one's width. The more
 # usual stones they would hold together, the slighter the neck need be.
 USUAL_STONES, NECK_SHARES = (0.8, 1.3, 2.0), (0.72, 0.85, 0.97)
+LEAST_STONE_SHARE = 0.18
 # Basins are found where a stone's radius is about this, which is ample and quick.
 RADIUS_PX = 14
 
@@ -63,6 +64,7 @@ def _merged(
         lower, higher = sorted((owner[first], owner[second]), key=peak.__getitem__)
         together = held[lower] + held[higher]
         widest_px = np.interp(together, USUAL_STONES, NECK_SHARES) * peak[lower]
-        if lower != higher and (neck_px > widest_px or peak[lower] < least_radius_px):
+        is_sliver = peak[lower] < least_radius_px or held[lower] < LEAST_STONE_SHARE
+        if lower != higher and (neck_px > widest_px or is_sliver):
             owner[owner == lower], held[higher] = higher, together
     return np.unique(owner, return_inverse=True)[1].astype(np.int32)
