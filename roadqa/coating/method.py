@@ -1,6 +1,7 @@
 """`coating` in the app: each submission is one tray."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import PurePath
 
@@ -20,11 +21,12 @@ from roadqa.coating.recording import blind_operators
 from roadqa.coating.trees import tree_in_use
 from roadqa.coating.validating import apply_validation
 from roadqa.results.findings import Analysed, Details
-from roadqa.results.models import Submission
+from roadqa.results.models import Analysis, Submission, SubmissionFile, Test
 from roadqa.results.recording import record_submission
 from roadqa.results.registry import Method
 from workers.coating.spec import COVERAGE
 from workers.contract import Basis, Notice, Outcome
+from workers.refusals import Refusal
 
 LIGHTS_NUMBER = re.compile(r"[ ._-]?(light[ ._-]?)?\d{1,5}$", re.IGNORECASE)
 CAMERAS_OWN = ("", "IMG", "DSC", "DSCN", "IMAGE")
@@ -35,7 +37,7 @@ def store(submission: Submission, analysed: Analysed) -> list[Notice]:
     """A rerun adds a reading. Corrections and a confirmed result are left as they are."""
     project = submission.project
     known = Tray.objects.filter(test__submission=submission).first()
-    if known and not known.test.is_current:
+    if known and _is_retracted(known.test):
         summarise_on(submission, findings_of(known, known.standing_estimates)[0])
         return [RETRACTED]
     tray = known or Tray(project=project, held_for=blind_operators(project))
@@ -46,6 +48,23 @@ def store(submission: Submission, analysed: Analysed) -> list[Notice]:
     notices = _record(submission, tray, is_new=known is None)
     _save(tray, reading)
     return notices
+
+
+def refuse_counting_twice(tests: Sequence[Test]) -> None:
+    """For retracted trays whose photos were regrouped into others."""
+    for test in tests:
+        uploads = SubmissionFile.objects.filter(submission=test.submission_id).values("upload")
+        sharing = test.project.trays.filter(test__submission__files__upload__in=uploads)
+        if rival := sharing.filter(test__analysis__state=Analysis.State.CURRENT).first():
+            raise Refusal(
+                "photos_regrouped",
+                f"Photos of {test} now belong to {rival}, and would be counted twice. Retract "
+                "that one first.",
+            )
+
+
+def _is_retracted(test: Test) -> bool:
+    return test.analysis is not None and test.analysis.state == Analysis.State.RETRACTED
 
 
 def _record(submission: Submission, tray: Tray, is_new: bool) -> list[Notice]:
@@ -116,6 +135,7 @@ COATING = Method(
     evidence_template="coating/evidence.html",
     summary_template="coating/summary.html",
     apply_validation=apply_validation,
+    check_reinstating=refuse_counting_twice,
     keeps_pictures=True,
     is_off_road=True,
     photo_sorter="workers.coating.grouping:sort_trays",

@@ -7,7 +7,6 @@ from roadqa.coating.review import Review
 from roadqa.jobs.context import JobContext
 from roadqa.training.versions import load_version, version_with_hash
 from roadqa.uploads.models import original_path
-from workers.coating.learning.preview import preview
 from workers.coating.learning.spec import BARE_ROLE, LEARNER, MASK_ROLE
 from workers.coating.spec import CoatingSettings
 from workers.coating.tray import read_bare_reference, read_tray
@@ -15,6 +14,9 @@ from workers.contract import InputFile, stage
 
 
 def retrain(context: JobContext) -> None:
+    # Every worker imports this module as it starts, and few of them ever need XGBoost.
+    from workers.coating.learning.preview import preview
+
     tray = Tray.objects.select_related("project").get(pk=context.job.payload["tray"])
     review = Review(tray)
     reading, organisation = review.automatic, tray.project.organisation

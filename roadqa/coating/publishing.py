@@ -76,7 +76,7 @@ def findings_of(tray: Tray, estimates: Sequence[Estimate]) -> tuple[Analysed, Fi
     values = outcome.values
     finding = Finding(
         key=KEY,
-        name=tray.materials or "Coating test",
+        name="",
         shape=Test.Shape.POINT,
         details=Details(),
         values=values,

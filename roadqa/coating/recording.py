@@ -42,8 +42,7 @@ def record_tray(project: Project, user: User, said: Mapping[str, Any], held_for:
     tray = Tray(project=project, was_typed=True, held_for=held_for, **_among(said, RECORD_FIELDS))
     tray.series = tray.series_key()
     test = Test(project=project, key=KEY, **_among(said, DESCRIPTION_FIELDS))
-    bottle = f"bottle {tray.bottle}" if tray.bottle else ""
-    test.name = test.name or ", ".join(filter(None, (tray.materials, bottle, tray.time)))[:255]
+    test.name = test.name or _name(tray)
     tray.test = record_typed(test, user, *findings_of(tray, []))
     tray.save()
     return tray
@@ -121,6 +120,12 @@ def show_figures(tray: Tray, user: User) -> None:
         _note(tray, user, f"Blind entry was ended with {given} estimates given.")
         _release(tray)
         publish_tray(tray, user)
+
+
+def _name(tray: Tray) -> str:
+    stone = tray.sample or " + ".join(filter(None, (tray.aggregate, tray.additive)))
+    bottle = f"bottle {tray.bottle}" if tray.bottle else ""
+    return ", ".join(filter(None, (stone or "Coating test", bottle, tray.time)))[:255]
 
 
 def _release(tray: Tray) -> None:

@@ -130,6 +130,7 @@ def _confirmation(review: Review, user: User) -> Reading:
         values=values,
         bases=dict.fromkeys(values, Basis.MEASURED.value),
         notes=automatic.notes | {COVERAGE.key: note},
+        warnings=[each for each in automatic.warnings if each["code"] == "coverage_only"],
         stones=review.stone_rows(),
         artefacts=maps.keep_confirmed(review.tray.project_id, photo, review.maps, review.figures),
         made_by=user,

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from roadqa.coating import bare, recording
+from roadqa.results.editing import reinstate_tests
 from roadqa.specimens.photos import sets
 from roadqa.workspace.intake.gaps import gaps_in
 from roadqa.workspace.samples.parts import download
@@ -49,6 +50,8 @@ def test_lights_that_were_parted_can_be_joined_again(project, technician, drop, 
         sets.regroup(batch, technician, ids, how)
         run_jobs()
         assert current.count() == count
+    with pytest.raises(Refusal, match="counted twice"):
+        reinstate_tests(project, project.tests.filter(analysis__state="retracted"), technician)
 
 
 def test_a_photo_said_to_be_a_tray_is_refused_as_one(project, drop, viewer):

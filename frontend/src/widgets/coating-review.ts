@@ -10,7 +10,7 @@ import { coalesced } from "../lib/coalesce";
 
 type Film = [number, string, string];
 
-const THICK = "4";
+const [BARE, THICK] = [1, 4];
 const KEYS = "Keys: arrows move, with Shift in long steps; + and − zoom.";
 const HINTS: Record<string, string> = {
   select: `Click a stone, or press Space on it. Shift adds another. Ctrl and the wheel zoom, and dragging pans. ${KEYS}`,
@@ -42,10 +42,12 @@ function coloursOf(root: HTMLElement, films: Film[]): Colours {
 
 /** Where the photos cannot show thickness, all that is coated has the class of thick film. */
 function showLegend(root: HTMLElement, films: Film[], review: Review, overlay: Overlay): void {
+  const isPainted = review.corrections.some((each) => each.kind === "brush");
   for (const [film, name] of films) {
+    const isPlain = film === BARE || film === THICK;
     const entry = root.querySelector<HTMLElement>(`li[data-film="${film}"]`)!;
-    entry.hidden = !review.shows_thickness && !overlay.films.has(film);
-    if (String(film) === THICK) entry.lastElementChild!.textContent = review.shows_thickness ? name : "Coated";
+    entry.hidden = !(review.shows_thickness || isPlain || (isPainted && overlay.films.has(film)));
+    if (film === THICK) entry.lastElementChild!.textContent = review.shows_thickness ? name : "Coated";
   }
   root.querySelector<HTMLElement>("[data-role=split]")?.toggleAttribute("hidden", review.is_loose);
 }
@@ -101,12 +103,12 @@ function wireStones(role: Roles, stage: Stage, desk: Desk): void {
     const id = Number((event.target as Element).closest("button")?.dataset.stone);
     const stone = desk.review!.stones.find((each) => each.id === id);
     if (!stone) return;
-    desk.pick(stone.point, true);
+    desk.pick(stone.point, event.shiftKey);
     stage.reveal(stone.point);
   });
   role("order").addEventListener("change", () => desk.showStones());
   role("deselect").addEventListener("click", () => desk.unpick());
-  role("merge").addEventListener("click", () => correct({ kind: "merge", points: desk.chosen.map((each) => each.point) }));
+  role("merge").addEventListener("click", () => desk.merge());
   role("exclude").addEventListener("click", () => {
     const counted = desk.chosen.filter((each) => !each.excluded);
     for (const { point } of counted.length ? counted : desk.chosen) correct({ kind: counted.length ? "exclude" : "include", point });

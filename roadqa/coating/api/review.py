@@ -57,6 +57,7 @@ class TrayReviewSerializer(s.Serializer[Any]):
     is_loose = s.BooleanField()
     is_confirmed = s.BooleanField(help_text="Nothing has changed since it was confirmed.")
     photo = s.CharField()
+    warnings = s.ListField(child=s.CharField())
     layers = s.DictField(
         child=TrayLayerSerializer(),
         help_text="automatic and corrected, and any confirmed and preview.",
@@ -84,6 +85,7 @@ def review_of(tray: Tray) -> Said:
         "is_loose": review.automatic.is_loose,
         "is_confirmed": review.is_confirmed,
         "photo": f"{photo}?{review.automatic.artefacts[maps.PHOTO][:12]}",
+        "warnings": [warning["message"] for warning in review.automatic.warnings],
         "layers": _layers(review),
         "ratings": [] if coverage_pct is None else list(map(asdict, ratings(coverage_pct))),
         "stones": review.stone_rows(),

@@ -1,10 +1,13 @@
 """The Coating page: its trays, blind entry and photos of bare aggregate."""
 
+from datetime import timedelta
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from roadqa.coating import bare, recording
@@ -16,7 +19,7 @@ from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project, Role
 
 PAGE_SIZE = 50
-MOST_UNREAD = 5
+MOST_UNREAD, REFUSAL_SHOWN_FOR = 5, timedelta(hours=1)
 SEARCHED = ("test__name", "sample", "aggregate", "source", "binder", "additive", "test__operator")
 
 
@@ -32,11 +35,12 @@ def trays(request: ProjectRequest, project: Project) -> HttpResponse:
     found = current_trays(project).filter(_matching(search)).prefetch_related("estimates")
     named = project.trays.exclude(aggregate="").order_by().values_list("aggregate", "source")
     sent = project.submissions.filter(method=SPEC.name, result__isnull=True).select_related("job")
+    lately = sent.filter(job__created_at__gt=timezone.now() - REFUSAL_SHOWN_FOR)
     context = {
         "project": project,
         "page": Paginator(found, PAGE_SIZE).get_page(request.GET.get("page")),
         "search": search,
-        "unread": sent.exclude(job__state=Job.State.CANCELLED)[:MOST_UNREAD],
+        "unread": lately.exclude(job__state=Job.State.CANCELLED)[:MOST_UNREAD],
         "form": form,
         "bare_photos": project.bare_photos.all(),
         "named": list(named.distinct()[:200]),

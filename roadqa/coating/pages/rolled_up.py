@@ -38,11 +38,13 @@ def compare(request: ProjectRequest, project: Project) -> HttpResponse:
     # An additive is judged against the binder without it, unless another baseline is asked for.
     baseline = request.GET.get("baseline")
     chosen.sort(key=lambda series: (series.key != baseline, bool(series.first.additive)))
+    judges = {it.is_by_eye for series in chosen for point in series.points for it in point.members}
     context = {
         "project": project,
         "results": chosen,
         "differences": differences(chosen),
         "has_other_procedures": len({series.first.procedure for series in chosen}) > 1,
+        "is_mixed": len(judges) > 1,
         "plotted": CoatingSeriesSerializer(chosen, many=True).data,
         "source": source,
         "sources": SOURCES,

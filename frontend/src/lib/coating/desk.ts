@@ -14,6 +14,8 @@ export class Desk {
   /** Points and not numbers, since a correction may renumber the stones. */
   private picked: Point[] = [];
   private overlays = new Map<string, Overlay>();
+  /** The next stone that is picked joins the one that is selected. */
+  private isMerging = false;
   private turn = Promise.resolve();
 
   constructor(
@@ -46,12 +48,22 @@ export class Desk {
     const stone = this.corrected?.stoneAt(point);
     const others = this.picked.filter((each) => this.corrected?.stoneAt(each) !== stone);
     const wasPicked = others.length < this.picked.length;
-    this.picked = [...(isAdding && stone ? others : []), ...(wasPicked || !stone ? [] : [point])];
+    const [isMerging, isDropped] = [this.isMerging, wasPicked && (isAdding || !others.length)];
+    this.picked = [...((isAdding || isMerging) && stone ? others : []), ...(isDropped || !stone ? [] : [point])];
+    this.isMerging = false;
+    if (isMerging && this.chosen.length > 1) this.merge();
+    this.showPicked();
+  }
+
+  merge(): void {
+    const points = this.chosen.map((stone) => stone.point);
+    this.isMerging = points.length === 1 && !this.isMerging;
+    if (points.length > 1) void this.send("corrections", { kind: "merge", points });
     this.showPicked();
   }
 
   unpick(): void {
-    this.picked = [];
+    [this.picked, this.isMerging] = [[], false];
     this.showPicked();
   }
 
@@ -118,6 +130,6 @@ export class Desk {
     this.stage.outlines = ids.size ? this.corrected?.outlinesOf(ids) : undefined;
     this.stage.draw();
     markChosen(this.role("gallery"), ids);
-    showChosen(this.role, this.chosen);
+    showChosen(this.role, this.chosen, this.isMerging);
   }
 }

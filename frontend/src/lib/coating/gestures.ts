@@ -62,7 +62,7 @@ export class Gestures {
   }
 
   private release(event: PointerEvent): void {
-    if (this.drag && !this.drag.hasMoved) this.hands.onPick(this.drag.point, event.shiftKey || event.pointerType === "touch");
+    if (this.drag && !this.drag.hasMoved) this.hands.onPick(this.drag.point, event.shiftKey);
     this.drag = undefined;
     this.liftPen();
   }
@@ -78,7 +78,7 @@ export class Gestures {
     else if (event.key !== " " && event.key !== "Enter") return false;
     else if (this.stroke) this.liftPen();
     else if (this.hands.pen()) this.putPenDown();
-    else this.hands.onPick(this.point, true);
+    else this.hands.onPick(this.point, event.shiftKey);
     this.stage.reveal(this.point);
     return true;
   }

@@ -6,7 +6,7 @@ export type Colours = Map<number, number[]>;
 
 const TINT = 150;
 const HATCH_PX = 10;
-const [WHITE, GREY, YELLOW] = [[255, 255, 255, 230], [150, 150, 150, 220], [255, 201, 51, 255]];
+const [WHITE, GREY] = [[255, 255, 255, 230], [150, 150, 150, 220]];
 
 export async function loadPicture(address: string): Promise<ImageBitmap> {
   const response = await fetch(address);
@@ -43,12 +43,11 @@ export class Overlay {
   outlinesOf(stones: Set<number>): OffscreenCanvas {
     const canvas = new OffscreenCanvas(this.width, this.height);
     const pen = canvas.getContext("2d")!;
-    const reach = Math.max(2, Math.round(this.width / 400));
-    pen.fillStyle = `rgb(${YELLOW.slice(0, 3)})`;
-    for (let at = 0; stones.size && at < this.ids.length; at++) {
-      if (this.ids[at] && this.isEdge(at) && stones.has(this.ids[at])) {
-        pen.fillRect((at % this.width) - reach, Math.floor(at / this.width) - reach, 2 * reach, 2 * reach);
-      }
+    const edge: number[] = [];
+    for (let at = 0; at < this.ids.length; at++) if (this.ids[at] && this.isEdge(at) && stones.has(this.ids[at])) edge.push(at);
+    for (const [colour, reach] of [["#000", this.width / 260], ["#fff", this.width / 520]] as const) {
+      pen.fillStyle = colour;
+      for (const at of edge) pen.fillRect((at % this.width) - reach, Math.floor(at / this.width) - reach, 2 * reach, 2 * reach);
     }
     return canvas;
   }

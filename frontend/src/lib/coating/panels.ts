@@ -1,6 +1,6 @@
 /** The review's words and figures. */
 
-import { element } from "../dom";
+import { element, icon } from "../dom";
 import { type Layer, LAYER_LABELS, type LayerName, percent, type Review, type Roles, type Stone } from "./review";
 
 const FIGURES = [
@@ -38,6 +38,7 @@ export function showFigures(role: Roles, review: Review): void {
     element("thead", {}, element("tr", {}, element("td"), ...heads)),
     element("tbody", {}, ...rows, element("tr", {}, element("th", { scope: "row" }, "Basis"), ...bases)),
   );
+  role("warnings").replaceChildren(...review.warnings.map((words) => element("p", { class: "coating-caution" }, icon("warning"), words)));
   showFacts(role("ratings"), review.ratings.map(({ label, result }) => [label, result]));
 }
 
@@ -97,7 +98,7 @@ function showRetraining(role: Roles, review: Review): void {
   role("adopt").hidden = !review.layers.preview;
 }
 
-export function showChosen(role: Roles, stones: Stone[]): void {
+export function showChosen(role: Roles, stones: Stone[], isMerging: boolean): void {
   role("chosen").hidden = !stones.length;
   if (!stones.length) return;
   const [first, isOne] = [stones[0], stones.length === 1];
@@ -105,7 +106,7 @@ export function showChosen(role: Roles, stones: Stone[]): void {
   showFacts(role("chosen-facts"), isOne ? factsOf(first) : []);
   role("exclude").textContent = stones.every((each) => each.excluded) ? "Count again" : "Exclude";
   role("exclude").hidden = stones.every((each) => each.cut);
-  Object.assign(role("merge"), { disabled: isOne, title: isOne ? "Select another stone too" : "" });
+  role("merge").textContent = isOne ? (isMerging ? "Now pick the other stone" : "Merge with…") : "Merge";
 }
 
 function factsOf(stone: Stone): string[][] {

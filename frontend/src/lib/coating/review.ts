@@ -37,6 +37,7 @@ export interface Review {
   is_loose: boolean;
   is_confirmed: boolean;
   photo: string;
+  warnings: string[];
   layers: { automatic: Layer; corrected: Layer; preview?: Layer; confirmed?: Layer };
   ratings: { label: string; rule: string; result: string }[];
   stones: Stone[];

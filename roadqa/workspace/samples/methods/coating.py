@@ -38,7 +38,7 @@ def files() -> Iterator[SampleTray]:
         yield _tray({**record, **dosed, "conditioning_h": hours}, shown, len(OPERATORS))
     for seed, bottle in enumerate("123", 20):
         record = {"aggregate": "Limestone", "procedure": "boiling", "bottle": bottle}
-        shown = _scene(seed, "limestone", 0.12, lights=4)
+        shown = _scene(seed, "limestone", 0.12, lights=3)
         # The last waits for its second operator, to show blind entry.
         yield _tray({**record, "conditioning_h": 0.5}, shown, 1 if bottle == "3" else 2)
 
@@ -60,7 +60,7 @@ def download() -> bytes:
 
 def _scene(seed: int, aggregate: str, bare: float, lights: int) -> Scene:
     shares = (bare, 0.1 * (1 - bare), 0.3 * (1 - bare), 0.6 * (1 - bare))
-    size: dict[str, Any] = {"stones": 10, "stone_px": 84, "width_px": 600, "height_px": 450}
+    size: dict[str, Any] = {"stones": 8, "stone_px": 74, "width_px": 460, "height_px": 345}
     return Scene(seed=seed, aggregate=aggregate, lights=lights, shares=shares, **size)
 
 
