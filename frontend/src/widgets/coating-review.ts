@@ -131,7 +131,8 @@ function listen(root: HTMLElement, role: Roles, desk: Desk, signal: AbortSignal)
     const isTyping = (event.target as Element).matches("textarea, input:not([type=radio], [type=range])");
     if (isTyping || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
     event.preventDefault();
-    role(event.shiftKey ? "redo" : "undo").click();
+    // Not by the button, which is still disabled while a first correction is on its way.
+    if (role("undo").isConnected) void desk.send(event.shiftKey ? "redo" : "undo");
   };
   document.addEventListener("keydown", undoByKey, { signal });
 }
