@@ -14,7 +14,7 @@ run: setup
 	@exec .venv/bin/roadqa serve $(if $(PORT),--port $(PORT)) $(if $(DATA),--data "$(DATA)")
 
 test: setup
-	.venv/bin/python -m pytest $(ARGS)
+	.venv/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: setup
 	.venv/bin/ruff check
@@ -23,7 +23,9 @@ lint: setup
 	.venv/bin/lint-imports
 	npm --prefix frontend run --silent check
 
+# Where Python is told to write no bytecode, every process would otherwise compile it all again.
 setup: $(PYTHON_PACKAGES) $(BUNDLES)
+	@.venv/bin/python -m compileall -q roadqa workers
 
 $(PYTHON_PACKAGES): pyproject.toml requirements.txt
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
