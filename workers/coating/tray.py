@@ -20,11 +20,6 @@ from workers.refusals import CannotAnalyse
 
 # Shares of the aggregate's area that could not be parted into single stones.
 LOOSE_SHARE, DOUBTFUL_SHARE = 0.35, 0.1
-DARK_SHEET = Notice(
-    "dark_background",
-    "The background is as dark as bitumen, so outlines are uncertain and shadows may read as "
-    "coating. Check the overlay. A blue or green sheet is best.",
-)
 
 
 @dataclass(frozen=True)
@@ -91,8 +86,8 @@ def tray_of(
     stone_ids = numbered(aggregate.grains if is_loose else aggregate.stones, aggregate.frame)
     lighting = lighting_of(fused.photo, sheet, aggregate.mask)
     warnings = _loose_notices(layout) if is_loose else _stone_notices(name, aggregate)
-    if mask is None and sheet and sheet.is_dark:
-        warnings.append(DARK_SHEET)
+    if mask is None:
+        warnings += _sheet_notices(sheet, aggregate)
     return Tray(fused, stone_ids, is_loose, *lighting, warnings)
 
 
@@ -105,6 +100,16 @@ def _found(name: str, photo: Pixels, sheet: Sheet | None, layout: Layout) -> Agg
     aggregate = find_aggregate(photo, sheet)
     faults.refuse_other_than_tray(name, photo, sheet, aggregate, may_run_off=layout == "loose")
     return aggregate
+
+
+def _sheet_notices(sheet: Sheet | None, aggregate: Aggregate) -> list[Notice]:
+    if sheet is None or aggregate.mask.all():
+        return [Notice("no_background", "No plain background shows, so the whole photo is mix.")]
+    message = (
+        "The background is as dark as bitumen, so outlines are uncertain and shadows may read as "
+        "coating. Check the overlay. A blue or green sheet is best."
+    )
+    return [Notice("dark_background", message)] if sheet.is_dark else []
 
 
 def _loose_notices(layout: Layout) -> list[Notice]:

@@ -91,7 +91,8 @@ def _moved(side: slice, by_px: int) -> slice:
 def pieces_of(mask: Mask) -> list[Piece]:
     labels, boxes = regions(mask)
     pieces = []
-    for label in np.flatnonzero(boxes[1:, 4] >= np.pi * LEAST_RADIUS_PX**2)[:MOST_PIECES] + 1:
+    largest = np.argsort(-boxes[1:, 4], kind="stable")[:MOST_PIECES] + 1
+    for label in largest[boxes[largest, 4] >= np.pi * LEAST_RADIUS_PX**2]:
         left, top, across, down, _ = boxes[label].tolist()
         box = slice(top, top + down), slice(left, left + across)
         pieces.append(_glare_filled(Piece(box, labels[box] == label, mask.shape)))
