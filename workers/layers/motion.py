@@ -38,6 +38,7 @@ class Motion:
     gap: NDArray[np.bool_] | None = None  # Nothing was logged here: the values are filled in.
     labels: NDArray[np.int8] | None = None  # NO_CHANGE, UP or DOWN.
     start_s: float = 0.0
+    is_speed_rough: bool = False  # From GPS, which at a walk may be a fifth off, or read 0.
 
     def __len__(self) -> int:
         return len(self.pitch_rate_rad_s)

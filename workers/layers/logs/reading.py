@@ -220,7 +220,7 @@ def _with_speed(
             f"The track doubles back with no turn at {reversals[0]:.0f} s, so the robot is taken "
             f"to have reversed, for {(speed < 0).sum() / motion.rate_hz:.0f} s in all.",
         )
-    return replace(motion, speed_m_s=speed), source
+    return replace(motion, speed_m_s=speed, is_speed_rough=source == "gps"), source
 
 
 def _with_labels(motion: Motion, sensors: Sensors) -> Motion:

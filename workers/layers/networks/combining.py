@@ -23,17 +23,17 @@ def steps_with_model(
 
 
 def combined(physical: list[Step], learnt: list[Step], detector: str) -> list[Step]:
-    """With `confirm` a step is sure only if both see it. With `model` the model alone decides."""
+    """With `model` the model alone decides. Otherwise a step is sure only if both see it."""
     pairs = {
         place: other
         for place, other in match(physical, learnt).items()
         if physical[place].direction == learnt[other].direction
-        and (detector == "confirm" or not physical[place].doubtful)
+        and (detector != "model" or not physical[place].doubtful)
     }
     steps = [replace(physical[place], found_by="both") for place in pairs]
     matched = set(pairs.values())
     model_only = [step for place, step in enumerate(learnt) if place not in matched]
-    if detector == "confirm":
+    if detector != "model":
         physics_only = [step for place, step in enumerate(physical) if place not in pairs]
         steps += [_doubted(step, "The model does not see it.") for step in physics_only]
         model_only = [_doubted(step, "Only the model sees it.") for step in model_only]

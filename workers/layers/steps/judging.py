@@ -47,7 +47,7 @@ def judge(trace: Trace, sized: list[Sized], geometry: RigGeometry) -> list[tuple
 
 
 def worth_fitting(pulses: list[Pulse], geometry: RigGeometry) -> list[Pulse]:
-    """Those with no speed that may be steps: a hump's two halves lie too close for a fit."""
+    """Those with no good speed that may be steps: a hump's two halves lie too close for a fit."""
     halves = {
         pulse
         for one, other in pairwise(pulses)
@@ -58,7 +58,8 @@ def worth_fitting(pulses: list[Pulse], geometry: RigGeometry) -> list[Pulse]:
     return [
         pulse
         for pulse in pulses
-        if pulse.peak_rad > least_rad and not (pulse.has_speed or pulse.is_cut or pulse in halves)
+        if pulse.peak_rad > least_rad
+        and not (pulse.has_fine_speed or pulse.is_cut or pulse in halves)
     ]
 
 

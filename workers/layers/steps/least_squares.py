@@ -6,7 +6,7 @@ import numpy as np
 
 from workers.layers.motion import Signal
 
-ROUNDS = 12
+ROUNDS = 9
 LONGEST_MOVE = 40.0
 
 

@@ -62,6 +62,7 @@ class Pulse:
     # Forward acceleration that the tilt does not explain, in the direction that would cause it.
     surge_g: float
     has_speed: bool
+    has_fine_speed: bool
     gap_share: float
     is_cut: bool
 
@@ -171,7 +172,10 @@ def _running_median(pitch: Signal, cells: int) -> Signal:
     bins = pitch[: len(pitch) // cells * cells].reshape(-1, cells).mean(axis=1)
     reach = WINDOW_BINS // 2
     medians = median_filter(np.pad(bins, reach, "symmetric"), WINDOW_BINS)[reach:-reach]
-    return np.interp(np.arange(len(pitch)), (np.arange(len(bins)) + 0.5) * cells - 0.5, medians)
+    # Straight lines between the bins' middles, several times as fast as np.interp.
+    medians = np.pad(medians, (1, 2), "edge")
+    lines = medians[:-1, None] + np.diff(medians)[:, None] * ((np.arange(cells) + 0.5) / cells)
+    return lines.ravel()[cells // 2 :][: len(pitch)]
 
 
 def _parted(lifted: Signal, start: int, stop: int, sign: int) -> list[Outline]:
@@ -240,6 +244,7 @@ def _measured(trace: Trace, outline: Outline, barred: Signal) -> Pulse:
         roughness_rad=float(np.sqrt(scatter @ scatter / len(scatter))),
         surge_g=float((surge * np.sign(tilt)) @ weights / weights.sum()),
         has_speed=has_speed,
+        has_fine_speed=has_speed and not trace.is_speed_rough[outline.start],
         gap_share=float(trace.gap[span].mean()),
         is_cut=_is_cut(outline, trace),
     )

@@ -20,9 +20,9 @@ from workers.layers.steps.scale import NEIGHBOURHOOD_CELLS, Sized
 from workers.layers.steps.step import HIGHEST_MM
 from workers.layers.steps.trace import Trace
 
-POINTS = 96
+POINTS = 72
 # Vibration and the model's own faults last over several points, which so count as fewer.
-POINTS_ALIKE = 4.0
+POINTS_ALIKE = 3.0
 TOF_NOISE_M, PITCH_FAULT, TOF_FAULT = 0.0015, 0.04, 0.1
 LEAST_READ_SHARE = 0.5
 # The most that a height's logarithm may be in doubt, and the most that a fit may miss by.
@@ -71,13 +71,13 @@ def _fitted(
 ) -> tuple[list[Pulse], Crossing, Crossing]:
     """The pulses whose best fit is good and has no rival, those fits, and their standard errors."""
     parts = zip(*seen.values(), strict=True)
-    evidence = Evidence(*(np.array(part)[:, None, None] for part in parts))
+    evidence = Evidence(*(np.array(part, np.float32)[:, None, None] for part in parts))
     starts = np.array([belief.starts(pulse) for pulse in seen])
     fits, costs, spreads = minimise(lambda tried: _misses(tried, evidence, belief), starts, NUDGES)
     tried = Crossing(*np.moveaxis(fits, -1, 0))
     scales = np.log(tried.unit_m / [[pulse.width_m] for pulse in seen])
     costs += TOO_HIGH_COST * (tried.height_m > 1.2 * HIGHEST_MM / 1000)
-    costs += _unsteadiness(scales, costs, np.array([pulse.centre for pulse in seen]))
+    costs += _unsteadiness(scales, costs, list(seen))
     best = np.arange(len(seen)), costs.argmin(axis=1)
     is_other = abs(np.log(tried.height_m / tried.height_m[best][:, None])) > OTHER_HEIGHT
     has_rival = (is_other & (costs < costs[best][:, None] + CLEAR_LEAD)).any(axis=1)
@@ -119,7 +119,7 @@ def _binned(values: np.ndarray) -> Signal:
 
 
 def _misses(tried: Signal, evidence: Evidence, belief: Belief) -> Signal:
-    crossing = Crossing(*np.moveaxis(tried, -1, 0)[..., None])
+    crossing = Crossing(*np.moveaxis(tried, -1, 0).astype(np.float32, order="C")[..., None])
     pitch_rad, range_m = signals(crossing, evidence.places, evidence.sign, evidence.mount_m)
     misses = [
         (pitch_rad - evidence.pitch_rad) * evidence.pitch_weight,
@@ -127,15 +127,17 @@ def _misses(tried: Signal, evidence: Evidence, belief: Belief) -> Signal:
     ]
     # A knock or a stray reading weighs less than its square.
     softened = [miss / np.sqrt(np.sqrt(1 + miss**2)) for miss in misses]
-    return np.concatenate([*softened, *belief.surprises(crossing)], axis=-1)
+    return np.concatenate([*softened, *belief.surprises(crossing)], axis=-1, dtype=np.float32)
 
 
-def _unsteadiness(scales: Signal, costs: Signal, centres: Signal) -> Signal:
-    """Favours the fit whose speed is that of the steps around it, never by much."""
-    best = np.take_along_axis(scales, costs.argmin(axis=1)[:, None], axis=1)[:, 0]
+def _unsteadiness(scales: Signal, costs: Signal, pulses: list[Pulse]) -> Signal:
+    """Favours the fit whose speed is the receiver's, or that of the steps around, never by much."""
+    best = scales[np.arange(len(pulses)), costs.argmin(axis=1)]
+    centres = np.array([pulse.centre for pulse in pulses])
     extra = np.zeros_like(costs)
-    for row, centre in enumerate(centres):
-        near = (abs(centres - centre) < NEIGHBOURHOOD_CELLS) & (centres != centre)
-        if near.any():
-            extra[row] = 2 * np.log1p(((scales[row] - np.median(best[near])) / STEADINESS) ** 2)
+    for row, pulse in enumerate(pulses):
+        near = (abs(centres - pulse.centre) < NEIGHBOURHOOD_CELLS) & (centres != pulse.centre)
+        if pulse.has_speed or near.any():
+            expected = 0 if pulse.has_speed else np.median(best[near])
+            extra[row] = 2 * np.log1p(((scales[row] - expected) / STEADINESS) ** 2)
     return extra

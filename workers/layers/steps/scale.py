@@ -22,6 +22,8 @@ SPEED_SPREAD, WHEELBASE_SPREAD, WIDTH_SPREAD, EDGE_SPREAD = 0.8, 0.35, 0.15, 0.2
 LOG_SCALES = np.linspace(-2.5, 2.5, 101)
 # A stone, a rounded hump or a change of speed fits neither reading.
 STRAY_LIKELIHOOD = 0.3
+# Neighbours are often alike, as the two sides of a hump are, and then say the same thing twice.
+INDEPENDENCE = 0.5
 WIDEST_SPREAD = 0.14
 
 
@@ -46,7 +48,7 @@ def size_pulses(
     sized = {pulse: _by_speed(pulse) for pulse in pulses if pulse.has_speed} | fitted
     if len(sized) < len(pulses):
         centres = np.array([pulse.centre for pulse in pulses])
-        evidence = np.log([_likelihood(pulse, geometry) for pulse in pulses])
+        evidence = INDEPENDENCE * np.log([_likelihood(pulse, geometry) for pulse in pulses])
         sure = np.array([fitted[pulse].scale if pulse in fitted else np.nan for pulse in pulses])
         for pulse in set(pulses).difference(sized):
             near = abs(centres - pulse.centre) < NEIGHBOURHOOD_CELLS
@@ -57,7 +59,8 @@ def size_pulses(
 def _by_speed(pulse: Pulse) -> Sized:
     """The base under a pulse is about as unsure as the ground beside it is rough."""
     doubt_m = 0.7 * pulse.roughness_rad * (pulse.outline.stop - pulse.outline.start) * CELL_M
-    return Sized(pulse, 1.0, pulse.area_m, min(doubt_m / pulse.area_m, WIDEST_SPREAD))
+    spread = min(doubt_m / pulse.area_m, WIDEST_SPREAD) if pulse.has_fine_speed else WIDEST_SPREAD
+    return Sized(pulse, 1.0, pulse.area_m, spread)
 
 
 def _scale(sure: Signal, evidence: Signal, geometry: RigGeometry) -> float:
