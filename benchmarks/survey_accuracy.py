@@ -36,7 +36,7 @@ RIGS = {
 }
 
 
-# With no geometry and no speed, 2 m cannot always be told from 3 m. Those two are only reported.
+# With no geometry and no speed, nothing gives a sure scale. Those two are only reported.
 HELD_TO_TARGETS = [name for name, (speed, _, geometry) in RIGS.items() if speed or geometry]
 
 

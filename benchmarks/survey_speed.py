@@ -89,8 +89,8 @@ def compare(path: Path, rate_hz: float) -> list[bool]:
         runs = [analyse(path, settings) for _ in range(3)]
         seconds = statistics.median(run["seconds"] for run in runs)
         print(
-            f"1 h at {rate_hz:g} Hz, {name}: LSTM {peer_s:.1f} s, RoadQA {seconds:.3f} s (median of "
-            f"3), {peer_s / seconds:.0f} times as fast; {len(runs[0]['rows'])} steps of {steps}"
+            f"1 h at {rate_hz:g} Hz, {name}: LSTM {peer_s:.1f} s, RoadQA {seconds:.3f} s "
+            f"(median of 3), {peer_s / seconds:.0f} times as fast; {len(runs[0]['rows'])} steps of {steps}"
         )
         met.append(peer_s / seconds >= LEAST_RATIO)
     return met

@@ -7,10 +7,9 @@ import numpy as np
 from workers.layers.motion import RigGeometry, Signal
 from workers.layers.steps.crossing import Crossing
 from workers.layers.steps.pulses import Pulse
-from workers.layers.steps.scale import USUAL_WHEELBASE_M
 from workers.layers.steps.step import GENTLEST_SLOPE, HIGHEST_MM
 
-USUAL_LOG_SPOT = np.log(0.08)
+USUAL_WHEELBASE_M, USUAL_LOG_SPOT = 0.45, np.log(0.08)
 # In wheelbases.
 USUAL_WHEEL, SHORTEST_RAMP = 0.25, 0.04
 # In wheelbases from the front axle: ahead, at it, under the body and behind.

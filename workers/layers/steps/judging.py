@@ -157,11 +157,10 @@ def _is_steep(sized: Sized, geometry: RigGeometry) -> bool:
         longest_m = max(
             geometry.wheelbase_m or LONGEST_WHEELBASE_M, _height_m(sized) / GENTLEST_SLOPE
         )
-        return pulse.width_m * sized.scale <= 1.2 * longest_m + 0.05
-    fits_wheelbase = pulse.width_m * sized.scale < 1.6 * (
-        geometry.wheelbase_m or LONGEST_WHEELBASE_M
-    )
-    if pulse.peak_rad > GRADE_RAD or (pulse.peak_rad > 1.15 * STEEPEST_GRADE and fits_wheelbase):
+        return pulse.width_m * sized.scale <= (1.2 + sized.spread) * longest_m + 0.05
+    wheelbases = pulse.width_m * sized.scale / (geometry.wheelbase_m or LONGEST_WHEELBASE_M)
+    most = 3.0 if pulse.peak_rad > GRADE_RAD else 1.6
+    if pulse.peak_rad > 1.15 * STEEPEST_GRADE and wheelbases < most:
         return pulse.width_m <= LONGEST_WHEELBASE_PULSE_M
     return pulse.width_m <= BRIEF_M
 

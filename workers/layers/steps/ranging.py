@@ -21,6 +21,8 @@ from workers.layers.steps.step import HIGHEST_MM
 from workers.layers.steps.trace import Trace
 
 POINTS = 72
+# Pulses fitted at once, which bounds memory on rough ground.
+LOT = 24
 # Vibration and the model's own faults last over several points, which so count as fewer.
 POINTS_ALIKE = 3.0
 TOF_NOISE_M, PITCH_FAULT, TOF_FAULT = 0.0015, 0.04, 0.1
@@ -70,10 +72,9 @@ def _fitted(
     seen: dict[Pulse, tuple[Signal, ...]], belief: Belief
 ) -> tuple[list[Pulse], Crossing, Crossing]:
     """The pulses whose best fit is good and has no rival, those fits, and their standard errors."""
-    parts = zip(*seen.values(), strict=True)
-    evidence = Evidence(*(np.array(part, np.float32)[:, None, None] for part in parts))
-    starts = np.array([belief.starts(pulse) for pulse in seen])
-    fits, costs, spreads = minimise(lambda tried: _misses(tried, evidence, belief), starts, NUDGES)
+    rows = list(seen.items())
+    lots = [_solved(dict(rows[start : start + LOT]), belief) for start in range(0, len(rows), LOT)]
+    fits, costs, spreads = map(np.concatenate, zip(*lots, strict=True))
     tried = Crossing(*np.moveaxis(fits, -1, 0))
     scales = np.log(tried.unit_m / [[pulse.width_m] for pulse in seen])
     costs += TOO_HIGH_COST * (tried.height_m > 1.2 * HIGHEST_MM / 1000)
@@ -84,6 +85,13 @@ def _fitted(
     is_clear = ~has_rival & (costs[best] < WORST_COST)
     clear = list(compress(seen, is_clear))
     return clear, Crossing(*fits[best][is_clear].T), Crossing(*spreads[best][is_clear].T)
+
+
+def _solved(seen: dict[Pulse, tuple[Signal, ...]], belief: Belief) -> tuple[Signal, Signal, Signal]:
+    parts = zip(*seen.values(), strict=True)
+    evidence = Evidence(*(np.array(part, np.float32)[:, None, None] for part in parts))
+    starts = np.array([belief.starts(pulse) for pulse in seen])
+    return minimise(lambda tried: _misses(tried, evidence, belief), starts, NUDGES)
 
 
 def _evidence(trace: Trace, pulse: Pulse) -> tuple[Signal, ...] | None:

@@ -5,20 +5,23 @@ its edges. Pitch cannot tell which is which. That is too rough for a height, but
 hump of 2 m from a layer that holds.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
 from workers.layers.motion import RigGeometry, Signal
-from workers.layers.steps.pulses import Pulse
-from workers.layers.steps.step import GENTLEST_SLOPE, HIGHEST_MM, STEEPEST_GRADE
+from workers.layers.steps.pulses import STEEP_RAD, Pulse
+from workers.layers.steps.step import HIGHEST_MM, LOWEST_MM, STEEPEST_GRADE
 from workers.layers.steps.trace import CELL_M
 
-USUAL_WHEELBASE_M = 0.45
 NEIGHBOURHOOD_CELLS = 4000
-# Spreads of logarithms: of robots' speeds and wheelbases, and of a scale read from a pulse's width
-# or from its edges.
-SPEED_SPREAD, WHEELBASE_SPREAD, WIDTH_SPREAD, EDGE_SPREAD = 0.8, 0.35, 0.15, 0.25
+# Those tried where it is not known, closer together where robots are commoner.
+WHEELBASES_M = (0.18, 0.24, 0.29, 0.33, 0.37, 0.41, 0.45, 0.49, 0.53, 0.58, 0.63, 0.7, 0.78)
+# Spreads of logarithms: of robots' speeds, and of a scale read from a pulse's width or its edges.
+SPEED_SPREAD, WIDTH_SPREAD, EDGE_SPREAD = 0.8, 0.15, 0.25
+BURST = 2.2
 LOG_SCALES = np.linspace(-2.5, 2.5, 101)
 # A stone, a rounded hump or a change of speed fits neither reading.
 STRAY_LIKELIHOOD = 0.3
@@ -45,15 +48,29 @@ def size_pulses(
     pulses: list[Pulse], fitted: dict[Pulse, Sized], geometry: RigGeometry
 ) -> list[Sized]:
     """`fitted` holds the pulses that the distance sensor could measure."""
+    fitted = {pulse: fit for pulse, fit in fitted.items() if not _is_stray(fit, fitted)}
     sized = {pulse: _by_speed(pulse) for pulse in pulses if pulse.has_speed} | fitted
-    if len(sized) < len(pulses):
-        centres = np.array([pulse.centre for pulse in pulses])
-        evidence = INDEPENDENCE * np.log([_likelihood(pulse, geometry) for pulse in pulses])
-        sure = np.array([fitted[pulse].scale if pulse in fitted else np.nan for pulse in pulses])
-        for pulse in set(pulses).difference(sized):
-            near = abs(centres - pulse.centre) < NEIGHBOURHOOD_CELLS
-            sized[pulse] = Sized(pulse, _scale(sure[near], evidence[near], geometry))
+    for pulse in set(pulses).difference(sized):
+        if scales := [fitted[other].scale for other in _near(pulse, fitted)]:
+            sized[pulse] = Sized(pulse, median(scales))
+    if left := set(pulses).difference(sized):
+        evidence = {pulse: _evidence(pulse, geometry) for pulse in pulses}
+        for pulse in left:
+            sized[pulse] = Sized(
+                pulse, _scale(sum(map(evidence.__getitem__, _near(pulse, pulses))))
+            )
     return [sized[pulse] for pulse in pulses]
+
+
+def _near(pulse: Pulse, others: Iterable[Pulse]) -> list[Pulse]:
+    """A robot keeps to much the same speed, so neighbours share their evidence."""
+    return [other for other in others if abs(other.centre - pulse.centre) < NEIGHBOURHOOD_CELLS]
+
+
+def _is_stray(fit: Sized, fitted: dict[Pulse, Sized]) -> bool:
+    """A stone's brief knock, fitted as a step, needs a burst of speed."""
+    scales = [fitted[other].scale for other in _near(fit.pulse, fitted)]
+    return fit.scale > BURST * median(scales)
 
 
 def _by_speed(pulse: Pulse) -> Sized:
@@ -63,26 +80,29 @@ def _by_speed(pulse: Pulse) -> Sized:
     return Sized(pulse, 1.0, pulse.area_m, spread)
 
 
-def _scale(sure: Signal, evidence: Signal, geometry: RigGeometry) -> float:
-    """A robot keeps to much the same speed, so neighbours share their evidence."""
-    if np.isfinite(sure).any():
-        return float(np.nanmedian(sure))
-    variance = SPEED_SPREAD**2 + (0 if geometry.wheelbase_m else WHEELBASE_SPREAD**2)
-    likeliest = LOG_SCALES[(evidence.sum(axis=0) - LOG_SCALES**2 / variance / 2).argmax()]
-    return float(np.exp(likeliest * SPEED_SPREAD**2 / variance))
+def _scale(evidence: Signal) -> float:
+    """The median over all wheelbases and scales, each by its chance."""
+    belief = evidence - (LOG_SCALES / SPEED_SPREAD) ** 2 / 2
+    totals = np.exp(belief - belief.max()).sum(axis=0).cumsum()
+    return float(np.exp(LOG_SCALES[np.searchsorted(totals, totals[-1] / 2)]))
 
 
-def _likelihood(pulse: Pulse, geometry: RigGeometry) -> Signal:
+def _evidence(pulse: Pulse, geometry: RigGeometry) -> Signal:
+    """A log-likelihood, with a row for each wheelbase and a column for each scale."""
+    wheelbases_m = np.array([geometry.wheelbase_m] if geometry.wheelbase_m else WHEELBASES_M)[
+        :, None
+    ]
     if pulse.has_speed or pulse.peak_rad < STEEPEST_GRADE:
-        return np.ones_like(LOG_SCALES)
-    wheelbase_m = geometry.wheelbase_m or USUAL_WHEELBASE_M
-    if_short = wheelbase_m / pulse.width_m
-    if_long = wheelbase_m / np.clip(pulse.edge_m, pulse.width_m / 15, pulse.width_m)
-    highest_m = HIGHEST_MM / 1000 * (1.3 if geometry.wheelbase_m else 2.5)
-    could_be_long = pulse.peak_rad > 0.85 * GENTLEST_SLOPE and if_long * pulse.area_m < highest_m
-    as_long = could_be_long * 0.7 * _bell(if_long, EDGE_SPREAD)
-    return STRAY_LIKELIHOOD + _bell(if_short, WIDTH_SPREAD) + as_long
+        return np.zeros((len(wheelbases_m), len(LOG_SCALES)))
+    as_short = _bell(wheelbases_m / pulse.width_m, WIDTH_SPREAD)
+    as_long = _bell(
+        wheelbases_m / np.clip(pulse.edge_m, pulse.width_m / 15, pulse.width_m), EDGE_SPREAD
+    )
+    heights_mm = 1000 * pulse.area_m * np.exp(LOG_SCALES)
+    is_layer = np.where((heights_mm > 0.8 * LOWEST_MM) & (heights_mm < 1.2 * HIGHEST_MM), 1, 0.1)
+    shapes = as_short + 0.7 * (pulse.peak_rad > STEEP_RAD) * as_long
+    return INDEPENDENCE * np.log(STRAY_LIKELIHOOD + is_layer * shapes)
 
 
-def _bell(scale: float, spread: float) -> Signal:
+def _bell(scale: Signal, spread: float) -> Signal:
     return np.exp(-(((LOG_SCALES - np.log(scale)) / spread) ** 2) / 2) / spread / 2.5

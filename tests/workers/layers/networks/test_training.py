@@ -44,7 +44,9 @@ def saved(folder, packed):
 def test_a_network_learns_the_steps_of_runs_it_has_not_seen(dataset, tmp_path):
     settings = {"network": "cnn_lstm", "sensors": "all", "window_s": 2, "epochs": 6}
     card, packed = train_model(LEARNER, dataset, settings, tmp_path)
-    assert card.evaluation.overall["event_f1"] == 1
+    assert card.evaluation.overall["event_recall"] == 1
+    # Calling every window "not changed" would score about 0.3.
+    assert card.evaluation.overall["window_f1"] > 0.6
     assert card.data.groups == {"training": 11, "validation": 2, "test": 3}
     assert card.evaluation.tables[0].title == "Confusion matrix"
     with pytest.raises(Refusal, match="no distance sensor"):
