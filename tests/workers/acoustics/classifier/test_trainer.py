@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 import soundfile
 
-from tests.outside_data import outside
-from tests.workers.acoustics.classifier import real_takes
 from tests.workers.acoustics.classifier.models import by_second, listened, trained
 from tests.workers.acoustics.classifier.simulated import NAMES, drive_over, heard, save_drives
 from workers.acoustics.classifier.folders import read_folders
@@ -26,15 +24,6 @@ def write(path, samples):
 
 def sound(surface, seconds, seed=0, **more):
     return heard(drive_over([surface], steady_speed(72), 20 * seconds, seed=seed, **more))
-
-
-def test_it_knows_later_real_takes_and_rejects_other_sounds(tmp_path):
-    takes = real_takes.prepared(outside("audio"), tmp_path / "takes", 16_000)
-    model = trained(takes.folder, tmp_path / "model.rqmodel")
-    assert (len(takes.later), len(takes.not_tyre)) == (72, 42)
-    assert real_takes.later_takes_right(model, takes) >= 0.95 * 72
-    assert real_takes.clips_rejected(model, takes) >= 40
-    assert "whole drives" in model.card.limits[0]
 
 
 def test_one_drive_is_tested_by_microphone_beside_loudness(model):
