@@ -6,9 +6,12 @@ from pathlib import Path
 from workers.acoustics.classifier.labels import Labels, Stretch, drive_example
 from workers.contract import InputFile, refuse_empty
 from workers.formats.audio import open_recording
-from workers.formats.audio.kinds import SUFFIXES
+from workers.formats.audio.kinds import audio_kind
 from workers.learning.dataset import MAX_EXAMPLES, Dataset, Example, Manifest
 from workers.refusals import CannotRead
+
+# A file that is named as sound but is none is refused, and not passed by.
+SOUND_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3", ".m4a", ".aac", ".aif", ".aiff", ".uff")
 
 
 def read_folders(folder: Path) -> Dataset:
@@ -30,7 +33,8 @@ def _recordings(folder: Path) -> list[Path]:
         path.relative_to(folder)
         for surface in folder.iterdir()
         for path in surface.rglob("*")
-        if path.suffix.lower() in SUFFIXES and path.is_file()
+        if path.is_file()
+        and (path.suffix.lower() in SOUND_SUFFIXES or audio_kind(InputFile.at(path)))
     )
     return sorted(
         path for path in found if not any(part.startswith((".", "__MACOSX")) for part in path.parts)
