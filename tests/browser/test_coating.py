@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import fill, open_method, set_up_with_a_project
+from tests.browser.steps import open_method, set_up_with_a_project
 from tests.browser.test_training import PATIENCE_MS, choose_files
 from tests.coating.trays import photos
 
@@ -76,10 +76,9 @@ def test_upload_correct_confirm_paint_train_and_see_the_result_change(server, pa
         open_tray(page, seed)
         paint(page)
     page.get_by_role("link", name="Train a model for all trays").click()
-    page.get_by_text("Advanced").click()
-    fill(page, {"Labelled pixels to learn from, at most (xgboost)": "2000"})
     page.get_by_role("button", name="Start training").click()
-    page.get_by_role("button", name="Promote version 1").click()
+    page.get_by_role("link", name="See its card").click()
+    page.get_by_role("button", name="Promote").click()
     page.get_by_role("button", name="Rerun 3 uploads").click()
 
     open_tray(page, 1)
