@@ -71,7 +71,7 @@ def main() -> int:
     with TemporaryDirectory() as name:
         folder = Path(name)
         met = [is_quick(replace(LARGE, background=sheet), folder) for sheet in ("green", "white")]
-        is_quick(replace(LARGE, lights=8), folder)
+        met.append(is_quick(replace(LARGE, lights=8), folder))
         exact = sum(is_counted_exactly(seed, folder) for seed in range(COUNTED_TRAYS))
     print(f"Count exact on {exact} of {COUNTED_TRAYS} trays, of materials not tuned on")
     return 0 if all(met) and exact >= LEAST_EXACT_SHARE * COUNTED_TRAYS else 1

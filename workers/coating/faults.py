@@ -5,10 +5,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workers.coating.finding.foreground import OPPONENTS
-from workers.coating.finding.masks import Mask, grown, resized
+from workers.coating.finding.masks import Floats, Mask, grown, resized
 from workers.coating.finding.sheet import Sheet
 from workers.coating.finding.stones import Aggregate
-from workers.coating.lighting import Levels, Pixels
+from workers.coating.lighting import Pixels
 from workers.refusals import CannotAnalyse
 from workers.texture.frame.markers import find_markers
 
@@ -48,7 +48,7 @@ def refuse_other_than_mix(name: str, photo: Pixels, sheet: Sheet, aggregate: Agg
         raise not_a_tray(name, "What it shows has neither the shape of stones nor the grain of mix")
 
 
-def _contrast(photo: Pixels, sheet: Sheet, where: Mask) -> Levels:
+def _contrast(photo: Pixels, sheet: Sheet, where: Mask) -> Floats:
     """Of a sample of the pixels, with the sheet. The raised floor discounts noise in the dark."""
     sample = photo[::4, ::4].mean(axis=2, dtype=np.float32)
     levels = cv2.resize(sheet.levels.mean(axis=2), sample.shape[::-1])
@@ -80,12 +80,12 @@ def blur_px(photo: Pixels, on_stones: Mask) -> float:
     return max(_blur_along(turn, fine, soft) for turn in np.radians([0, 45, 90, 135]))
 
 
-def _slopes(grey: Levels, places: NDArray[np.intp]) -> Levels:
+def _slopes(grey: Floats, places: NDArray[np.intp]) -> Floats:
     places = places[:: max(1, len(places) // 150_000)]
     return np.stack([cv2.Sobel(grey, -1, *axis).ravel()[places] for axis in ((1, 0), (0, 1))])
 
 
-def _blur_along(turn: float, fine: Levels, soft: Levels) -> float:
+def _blur_along(turn: float, fine: Floats, soft: Floats) -> float:
     direction = np.array([np.cos(turn), np.sin(turn)], np.float32)
     fine, soft = np.abs(direction @ fine), np.abs(direction @ soft)
     on_edges = soft >= np.percentile(soft, 97)

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from workers.coating.finding.foreground import OPPONENTS
+from workers.coating.finding.masks import Floats
 from workers.coating.finding.sheet import FLOOR_LEVEL
-from workers.coating.lighting import Levels, Pixels
+from workers.coating.lighting import Pixels
 from workers.refusals import CannotAnalyse
 
 COMPARED_PX = 800
@@ -51,27 +52,27 @@ def is_same_view(first: Pixels, second: Pixels) -> bool:
     return True
 
 
-def _logs(frame: Pixels) -> Levels:
+def _logs(frame: Pixels) -> Floats:
     shrink = min(1.0, COMPARED_PX / max(frame.shape))
     size = [max(8, round(side * shrink)) for side in frame.shape[1::-1]]
     small = cv2.resize(frame, size, interpolation=cv2.INTER_AREA)
     return np.log(small.astype(np.float32) + FLOOR_LEVEL)
 
 
-def _detail(logs: Levels) -> Levels:
+def _detail(logs: Floats) -> Floats:
     """Fine changes, which belong more to the surface than to the light."""
     detail = cv2.GaussianBlur(logs, (0, 0), 0.7) - cv2.GaussianBlur(logs, (0, 0), 2)
     return np.clip(detail, -0.1, 0.1).astype(np.float32)
 
 
-def _edges(logs: Levels) -> Levels:
+def _edges(logs: Floats) -> Floats:
     """Changes of colour count most, since a shadow makes none."""
     weighted = cv2.transform(cv2.GaussianBlur(logs, (3, 3), 0), OPPONENTS * [[1], [2], [2]])
     slopes = cv2.Sobel(weighted, -1, 1, 0) ** 2 + cv2.Sobel(weighted, -1, 0, 1) ** 2
     return _detail(np.sqrt(cv2.transform(slopes, np.ones((1, 3)))) / 8)
 
 
-def _busiest(details: list[Levels], side: int) -> list[Corner]:
+def _busiest(details: list[Floats], side: int) -> list[Corner]:
     """Tiles on the stones: the sheet and its markers stay put when the stones are changed."""
     busy = sum(np.abs(detail) for detail in details) + np.zeros_like(details[0])
     corners = [
@@ -84,7 +85,7 @@ def _busiest(details: list[Levels], side: int) -> list[Corner]:
     return [corner for corner in best if energy[corner] >= 0.5 * energy[best[0]]]
 
 
-def _pairs(details: list[Levels]) -> list[tuple[int, int]]:
+def _pairs(details: list[Floats]) -> list[tuple[int, int]]:
     """The tree that joins all frames by their likest pairs, from the most typical frame."""
     samples = np.stack([detail[::3, ::3].ravel() for detail in details])
     samples /= np.linalg.norm(samples, axis=1, keepdims=True) + 1e-9
@@ -97,7 +98,7 @@ def _pairs(details: list[Levels]) -> list[tuple[int, int]]:
     return pairs
 
 
-def _shift_px(detail: Levels, other: Levels, corners: list[Corner], side: int) -> float | None:
+def _shift_px(detail: Floats, other: Floats, corners: list[Corner], side: int) -> float | None:
     """None where most tiles are found nowhere near."""
     padded = np.pad(other, SEARCH_PX)
     shifts = []

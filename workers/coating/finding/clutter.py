@@ -16,7 +16,8 @@ def sort_out(pieces: list[Piece], plain: Mask) -> tuple[list[Piece], list[Piece]
     markers = _markers(pieces)
     rest = [piece for piece in pieces if piece not in markers]
     radius_px, _ = usual_stone([piece for piece in rest if not _is_ring(piece)])
-    aggregate, others = [], list(markers)
+    aggregate: list[Piece] = []
+    others = list(markers)
     for piece in (part for each in rest for part in _without_lines(each, radius_px)):
         is_other = (
             _is_ring(piece)

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from workers.coating.finding.masks import (
+    Floats,
     Mask,
     chosen,
     closed,
@@ -21,7 +22,7 @@ from workers.coating.finding.masks import (
     shrunk,
 )
 from workers.coating.finding.sheet import FLOOR_LEVEL, Sheet
-from workers.coating.lighting import Levels, Pixels
+from workers.coating.lighting import Pixels
 
 # From red, green and blue to grey and two opponent colours.
 OPPONENTS = np.array(
@@ -40,9 +41,8 @@ LOG_LEVELS = np.rint(np.log1p(np.arange(256) / FLOOR_LEVEL) * 82).astype(np.uint
 class Contrast:
     """Each pixel against the empty sheet at the same place."""
 
-    grey: Levels
     # The grey level as a share of the sheet's.
-    shade: Levels
+    shade: Floats
     is_off_colour: Mask
     is_vivid: bool
     seen: Mask
@@ -70,31 +70,34 @@ def _on_a_dull_sheet(photo: Pixels, contrast: Contrast, is_unlike: Mask, is_dark
 
 
 def _contrast(photo: Pixels, sheet: Sheet) -> Contrast:
-    calm = cv2.GaussianBlur(photo, (3, 3), 0).astype(np.float32)
-    grey, *colour = cv2.split(cv2.transform(calm, OPPONENTS))
-    grey += FLOOR_LEVEL
-    sheet_grey, *sheet_colour = cv2.split(cv2.transform(sheet.levels, OPPONENTS))
-    sheet_grey += FLOOR_LEVEL
-    saturation = cv2.magnitude(*sheet_colour) / sheet_grey + 1e-3
-    hue = cv2.phase(*sheet_colour)
-    is_vivid = bool(np.median(saturation[sheet.seen]) > VIVID)
-    sheet_grey, saturation, cosine, sine = (
-        cv2.resize(each, photo.shape[1::-1])
-        for each in (sheet_grey, saturation, np.cos(hue), np.sin(hue))
-    )
-    along = (colour[0] * cosine + colour[1] * sine) / grey
-    across = np.abs(colour[1] * cosine - colour[0] * sine) / grey
-    seen = resized(sheet.seen, photo.shape)
-    shade = grey / sheet_grey
+    grey, red, yellow = _opponents(cv2.GaussianBlur(photo, (3, 3), 0).astype(np.float32))
+    small = _grey_and_colour(sheet.levels)
+    is_vivid = bool(np.median(small[1][sheet.seen]) > VIVID)
+    sheet_grey, saturation, cosine, sine = (cv2.resize(it, photo.shape[1::-1]) for it in small)
+    # The pixel's colour along the sheet's hue, and across it.
+    along, across = (red * cosine + yellow * sine) / grey, abs(yellow * cosine - red * sine) / grey
+    shade, seen = grey / sheet_grey, resized(sheet.seen, photo.shape)
     if is_vivid:
         is_off_colour = _off_a_vivid_colour(along / saturation, across / saturation, shade)
     else:
         slack = 0.03 + (1 + 3 * _usual(across * grey, seen)) / grey
         is_off_colour = _off_a_dull_colour(along, across, saturation, slack)
-    return Contrast(grey, shade, is_off_colour, is_vivid, seen)
+    return Contrast(shade, is_off_colour, is_vivid, seen)
 
 
-def _off_a_vivid_colour(along: Levels, across: Levels, shade: Levels) -> Mask:
+def _opponents(levels: Floats) -> tuple[Floats, Floats, Floats]:
+    grey, red, yellow = cv2.split(cv2.transform(levels, OPPONENTS))
+    return grey + FLOOR_LEVEL, red, yellow
+
+
+def _grey_and_colour(levels: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """Grey, saturation, and the cosine and sine of the hue."""
+    grey, red, yellow = _opponents(levels)
+    hue = np.arctan2(yellow, red)
+    return grey, np.hypot(red, yellow) / grey + 1e-3, np.cos(hue), np.sin(hue)
+
+
+def _off_a_vivid_colour(along: Floats, across: Floats, shade: Floats) -> Mask:
     """Bounced light deepens a shadow's colour. By how much is read from the half shadows."""
     in_half_shadow = (shade[::3, ::3] > 0.6) & (shade[::3, ::3] < 0.85) & (along[::3, ::3] > 0.85)
     sample = along[::3, ::3][in_half_shadow]
@@ -103,13 +106,13 @@ def _off_a_vivid_colour(along: Levels, across: Levels, shade: Levels) -> Mask:
     return (along < least) | (across > 0.1 + 0.42 * along)
 
 
-def _off_a_dull_colour(along: Levels, across: Levels, saturation: Levels, slack: Levels) -> Mask:
+def _off_a_dull_colour(along: Floats, across: Floats, saturation: Floats, slack: Floats) -> Mask:
     is_paler = along < 0.68 * saturation - slack
     is_deeper = along > saturation * (1.3 + 4 * saturation) + slack
     return is_paler | is_deeper | (across > 0.4 * saturation + slack)
 
 
-def _usual(values: Levels, seen: Mask) -> float:
+def _usual(values: Floats, seen: Mask) -> float:
     sample = values[::5, ::5][seen[::5, ::5]]
     return float(np.median(sample)) if sample.size else 0.0
 

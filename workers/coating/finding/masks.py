@@ -1,11 +1,15 @@
 """Masks, and the few operations on them that every step of the search uses."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
 Labels = NDArray[np.int32]
+# Of 32 bits, which OpenCV's own annotations do not keep track of.
+Floats = NDArray[Any]
 
 
 def grown(mask: Mask, radius_px: int) -> Mask:

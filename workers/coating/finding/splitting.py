@@ -2,10 +2,9 @@
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from skimage.segmentation import watershed
 
-from workers.coating.finding.masks import Labels, regions
+from workers.coating.finding.masks import Floats, Labels, regions
 from workers.coating.finding.pieces import DIRT_SHARE, Piece
 
 # One stone is at least this convex.
@@ -30,13 +29,13 @@ def parted(piece: Piece, stone_radius_px: float, stone_area_px: float) -> list[P
     return piece.parts(labels)
 
 
-def _basins(depths: NDArray[np.float32]) -> Labels:
+def _basins(depths: Floats) -> Labels:
     inside = depths > 0
     peaks, _ = regions((depths == cv2.dilate(depths, np.ones((3, 3), np.uint8))) & inside)
     return watershed(-depths, peaks, mask=inside, connectivity=2)
 
 
-def _necks(basins: Labels, depths: NDArray[np.float32]) -> list[tuple[int, int, float]]:
+def _necks(basins: Labels, depths: Floats) -> list[tuple[int, int, float]]:
     """Each pair of neighbours with the depth of the pass between them, the deepest first."""
     first = np.concatenate([basins[:-1].ravel(), basins[:, :-1].ravel()])
     second = np.concatenate([basins[1:].ravel(), basins[:, 1:].ravel()])
@@ -52,9 +51,7 @@ def _necks(basins: Labels, depths: NDArray[np.float32]) -> list[tuple[int, int, 
     )
 
 
-def _merged(
-    basins: Labels, depths: NDArray[np.float32], least_radius_px: float, usual_area: float
-) -> Labels:
+def _merged(basins: Labels, depths: Floats, least_radius_px: float, usual_area: float) -> Labels:
     """For each basin, its stone."""
     owner = np.arange(basins.max() + 1, dtype=np.int32)
     peak = np.zeros(len(owner), np.float32)
