@@ -40,7 +40,7 @@ def station_label(site: Site, distance_m: float, decimals: int = 1) -> str:
 @lru_cache(maxsize=512)
 def _load(site_id: int, revision: UUID) -> Road:
     site = Site.objects.defer(None).get(pk=site_id)
-    lanes = list(Lane.objects.filter(carriageway__site=site))
+    lanes = list(Lane.objects.filter(carriageway__site=site).select_related("carriageway"))
     return Road(
         stationing=Stationing.from_json(site.length_m, site.start_station_m, site.equations),
         centreline=Centreline.from_json(site.centreline) if site.centreline else None,

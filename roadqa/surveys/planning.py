@@ -11,6 +11,7 @@ from django.core.exceptions import ValidationError
 from roadqa.accounts.models import User
 from roadqa.projects.models import Lane, Layer, Project
 from roadqa.projects.road import station_label
+from roadqa.results.bulk import in_batches
 from roadqa.surveys.changes import changing_works
 from roadqa.surveys.models import PlanItem, PlanRevision, WorkCalendar
 from roadqa.surveys.stretches import (
@@ -83,8 +84,8 @@ def change_plan(
         )
         if any(item.revision_id != latest.pk for item in remove):
             raise Refusal("plan_revised", f"Earlier plans stay as they were. Change {latest}.")
-        for item in remove:
-            item.delete()
+        for batch in in_batches([item.pk for item in remove]):
+            latest.items.filter(pk__in=batch).delete()
         claims = Claims(latest.items.all())
         for item in add:
             claims.add(item)

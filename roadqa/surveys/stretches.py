@@ -12,7 +12,7 @@ from roadqa.surveys.models.stretch import LayerStretch
 
 SHORTEST_M = 0.01
 OVERHANG_M = 0.5
-YEARS = range(1950, 2100)
+FIRST_DATE, LAST_DATE = dt.date(1950, 1, 1), dt.date(2099, 12, 31)
 
 
 def stretch_fields(layer: Layer, lane: Lane, from_m: float, to_m: float) -> dict[str, Any]:
@@ -49,5 +49,5 @@ def check_stretch(stretch: LayerStretch) -> None:
 
 
 def check_year(name: str, date: dt.date) -> None:
-    if date.year not in YEARS:
+    if not FIRST_DATE <= date <= LAST_DATE:
         raise ValidationError({name: f"Check the year, which reads {date.year}."})

@@ -50,3 +50,7 @@ class LayerSection(models.Model):
 
     def __str__(self) -> str:
         return self.name or f"Section of {self.layer}"
+
+    @property
+    def ends_m(self) -> tuple[float, float]:
+        return self.from_m, self.to_m

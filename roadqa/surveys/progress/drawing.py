@@ -32,7 +32,8 @@ def drawing_of(study: Study) -> dict[str, Any]:
         }
         for works in study.works
     ]
-    return {"today": study.today, "sites": sites, "plans": _plans(study)}
+    calendar = {"weekdays": study.counting.weekdays, "holidays": study.counting.holidays}
+    return {"today": study.today, "sites": sites, "plans": _plans(study), "calendar": calendar}
 
 
 def _lane(lane: LaneWorks) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """Paving records and plans as kinds of file that a project takes."""
 
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from roadqa.accounts.models import User
 from roadqa.projects.access import Access
-from roadqa.projects.models import Project
+from roadqa.projects.models import Project, Site
 from roadqa.results.findings import Analysed
 from roadqa.results.models import Submission
 from roadqa.results.registry import Method
@@ -21,11 +22,18 @@ from workers.refusals import Refusal
 WAITS = Notice("waits_for_manager", "Only a manager may change the plan. The file waits for one.")
 
 
-def submit_pasted(project: Project, user: User, method: str, text: str) -> Submission:
+def waiting_sheets(project: Project, method: str) -> QuerySet[Submission]:
+    return project.submissions.filter(method=method, sheet__isnull=False, sheet__imported_at=None)
+
+
+def submit_pasted(
+    project: Project, user: User, method: str, text: str, site: Site | None = None
+) -> Submission:
     """Pasted rows are kept and read like any file."""
     name = f"Pasted {method} rows, {timezone.localtime():%Y-%m-%d %H.%M}.tsv"
     upload, _ = store_upload(project, name, text.encode(), user)
-    return submit(project, user, [(upload, name)], method=method)[0]
+    details = {"site": site.name} if site else {}
+    return submit(project, user, [(upload, name)], method=method, details=details)[0]
 
 
 def _store(submission: Submission, analysed: Analysed) -> list[Notice]:

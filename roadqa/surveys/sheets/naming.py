@@ -70,15 +70,15 @@ class Names:
                 if found and all(found):
                     return list(dict.fromkeys(filter(None, found)))
         fault = f"{site} has no lane “{text}”." if text else "It names no lane."
-        raise Unknown("lane", text, fault, [*map(lane_label, every), ALL_LANES])
+        raise Unknown("lane", text, fault, [*(lane_label(site, each) for each in every), ALL_LANES])
 
     def _meant(self, kind: str, text: str) -> str:
         return self.answers.get(f"{kind}:{text}") or text
 
 
-def lane_label(lane: Lane) -> str:
+def lane_label(site: Site, lane: Lane) -> str:
     """With its carriageway where the name alone would not do."""
-    beside = road_of(lane.carriageway.site).lanes.values()
+    beside = road_of(site).lanes.values()
     is_shared = sum(name_words(each.name) == name_words(lane.name) for each in beside) > 1
     return f"{lane.carriageway} {lane}" if is_shared else lane.name
 

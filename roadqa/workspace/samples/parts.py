@@ -7,6 +7,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+from roadqa.workspace.samples import scene
+
 
 @dataclass(frozen=True)
 class SampleFile:
@@ -29,6 +31,10 @@ class Part:
     queue: str = "quick"
     # Its files are photos, which are dropped together and sorted.
     is_photos: bool = False
+    # Its module has `build(project, user)` in place of `files()`.
+    builds: bool = False
+    # A filter that the project must pass first, by the work of another part.
+    needs: dict[str, Any] = field(default_factory=dict)
 
     def files(self) -> Iterable[SampleFile]:
         return self.load().files()
@@ -37,6 +43,8 @@ class Part:
         return import_module(f"roadqa.workspace.samples.methods.{self.module}")
 
 
+ROAD = {"sites__name": scene.ROAD}
+LAYERS = {"sites__layers__isnull": False}
 PARTS = {
     part.module: part
     for part in (
@@ -47,6 +55,8 @@ PARTS = {
         Part("scan", "Sample scans", "scan.xyz", queue="batch"),
         Part("photo", "Sample photos", "photo.jpg", queue="batch", is_photos=True),
         Part("coating", "Sample coating tests", "tray.jpg", queue="batch"),
+        Part("paving", "Sample paving record", "paving.csv", "batch", builds=True, needs=ROAD),
+        Part("plan", "Sample plan", "plan.csv", "batch", builds=True, needs=LAYERS),
     )
 }
 DOWNLOADS = {part.download_name: part for part in PARTS.values()}

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +76,7 @@ def tops_on(date: dt.date, lane: str) -> list[tuple[float, float, str | None]]:
     laid = [each for each in shifts() if each.lane == lane and each.date <= date]
     ends_m = sorted({0, scene.ROAD_LENGTH_M, *(end for each in laid for end in each[3:5])})
     tops: list[tuple[float, float, str | None]] = []
-    for from_m, to_m in zip(ends_m, ends_m[1:], strict=False):
+    for from_m, to_m in pairwise(ends_m):
         there = {each.course for each in laid if each.from_m <= from_m < each.to_m}
         name = next((course.name for course in reversed(COURSES) if course in there), None)
         start_m = tops.pop()[0] if tops and tops[-1][2] == name else from_m

@@ -70,6 +70,13 @@ class History:
         columns = edges_m[firsts], edges_m[lasts], *(column[firsts] for column in alike)
         return list(map(Stretch, *(column.tolist() for column in columns)))
 
+    def tops(self, day: int) -> list[tuple[float, float, int]]:
+        """From, to and the level on top, however many days it took to lay."""
+        levels, edges_m = top_level(self.sources_on(day) != ABSENT), self.grid.edges_m
+        firsts, lasts = runs(levels)
+        columns = edges_m[firsts], edges_m[lasts], levels[firsts]
+        return list(zip(*(column.tolist() for column in columns), strict=True))
+
     def lives(self) -> list[Life]:
         order = np.lexsort((self.positions, self.until, self.since))
         levels, cells = np.divmod(self.positions[order], len(self.grid.length_m))

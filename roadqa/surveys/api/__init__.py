@@ -1,0 +1,1 @@
+"""The API for layers, paving records, plans and progress."""

@@ -1,0 +1,84 @@
+import pytest
+
+from roadqa.surveys.models import PlanItem
+from tests.fixtures.people import api_as, signed_in
+from tests.surveys.conftest import Works
+from workers.geometry.stations import Equation, Stationing
+
+HEAD = "Date,Layer,Lane,From,To,Width,Tonnes,Mix\n"
+DAY = "2025-03-03,base,r1,0+000,0+200,3.5,310,AC 32\n"
+
+
+def recorded(project):
+    return list(project.paving_records.current().order_by("pk"))
+
+
+def test_a_dropped_sheet_waits_with_its_faults_by_row(works, send):
+    rows = (
+        "2025-03-04,BC,R1,0+000,0+100,,,\n2025-03-04,Base,R1,0+900,1+200,,,\nsoon,Base,R1,0,9,,,\n"
+    )
+    submission = send("week.csv", HEAD + DAY + rows, accept_proposals=False)
+    address = f"submissions/{submission.pk}/sheet/"
+    preview = works.get(address)
+    assert [(row["place"], len(row["faults"])) for row in preview["rows"]] == [
+        *(("Row 2", 0), ("Row 3", 1), ("Row 4", 1), ("Row 5", 1))
+    ]
+    assert preview["unknown_names"] == ["layer:BC"]
+    refused = works.api.post(works.url(address), {}, format="json").json()["error"]
+    assert "Row 4: 1+200 is not on the site" in refused["message"]
+    assert recorded(works.project) == []
+    page = f"/projects/{works.project.pk}/progress/imports/{submission.pk}/?layer:BC=Binder course"
+    client = signed_in(works.user)
+    assert "Import 2 rows, and leave out 2" in client.get(page).text
+    client.post(page, {"skip_faults": "true"})
+    assert works.lengths(4) == [200, 100, 0]
+    assert recorded(works.project)[0].mix.name == "AC 32"
+
+
+def test_a_sheet_that_grows_by_the_day_counts_once_and_corrects(works, send):
+    send("monday.csv", HEAD + DAY)
+    tuesday = "2025-03-04,Base,L1+R1,0+400,0+200,7,600,AC 32\n"
+    send("tuesday.csv", HEAD + DAY + tuesday)
+    last = send("again.csv", HEAD + DAY.replace("310", "320") + tuesday)
+    assert last.sheet.outcome == "1 row corrected, 1 row already recorded."
+    found = [(each.ends_m, each.width_m, each.tonnes) for each in recorded(works.project)]
+    assert found == [((400, 200), 3.5, 300)] * 2 + [((0, 200), 3.5, 320)]
+    assert works.project.paving_records.count() == 4
+
+
+def test_us_units_and_a_station_that_occurs_twice(project, manager, send):
+    project.units = "us"
+    project.save()
+    # 10+00 back is 8+00 ahead.
+    Works(project, manager, stationing=Stationing(1000.0, 0, (Equation(304.8, 243.84),)))
+    head = "Date,Course,Lane,Begin Sta,End Sta,Width,Tons\n"
+    assert (
+        "occur 2 times"
+        in send("a.csv", f"{head}3/13/2025,Base,R1,9+00,12+00,12,200\n").problem["message"]
+    )
+    send("b.csv", f"{head}3/13/2025,Base,R1,9+00 BK,12+00,12,200\n")
+    (record,) = recorded(project)
+    expected = (900 * 0.3048, 1400 * 0.3048, 12 * 0.3048, 200 * 0.90718474)
+    assert (record.from_m, record.to_m, record.width_m, record.tonnes) == pytest.approx(expected)
+
+
+def test_rows_pasted_without_headings(works, technician, run_jobs):
+    client, rows = signed_in(technician), "3 Mar 2025\tBase\tR1\t0+000\t0+200\t3,5\t310,5\r\n"
+    page = client.post(f"/projects/{works.project.pk}/progress/record/", {"rows": rows}).url
+    assert "Reading the rows" in client.get(page).text
+    run_jobs()
+    client.post(page, {"skip_faults": "false"})
+    assert [(each.to_m, each.tonnes) for each in recorded(works.project)] == [(200, 310.5)]
+
+
+def test_only_a_manager_imports_a_plan_and_a_second_is_a_revision(works, send, technician):
+    plan = "Activity,From,To,Start,Finish\nBase,0+000,1+000,2025-03-03,2025-03-{}\n"
+    first, second = (send(f"plan {day}.csv", plan.format(day)) for day in ("07", "14"))
+    address = works.url(f"submissions/{first.pk}/sheet/")
+    assert api_as(technician).post(address, {}, format="json").status_code == 403
+    assert not PlanItem.objects.exists()
+    works.api.post(address, {}, format="json")
+    address = works.url(f"submissions/{second.pk}/sheet/")
+    works.api.post(address, {"revise_on": "2025-03-05"}, format="json")
+    finishes = [works.figures(day)["schedule"]["planned_finish"] for day in (4, 5)]
+    assert (finishes, PlanItem.objects.count()) == (["2025-03-07", "2025-03-14"], 4)
