@@ -25,10 +25,6 @@ def generate(context: JobContext) -> None:
     if not Project.objects.filter(pk=project.pk, **part.needs).exists():
         _try_later(context)
         return
-    if part.builds:
-        with context.commit():
-            part.load().build(project, user)
-        return
     files = list(part.files())
     # Stored under the lock, so that a sample that is removed meanwhile leaves no file behind.
     with context.commit():

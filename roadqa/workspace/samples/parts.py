@@ -31,8 +31,6 @@ class Part:
     queue: str = "quick"
     # Its files are photos, which are dropped together and sorted.
     is_photos: bool = False
-    # Its module has `build(project, user)` in place of `files()`.
-    builds: bool = False
     # A filter that the project must pass first, by the work of another part.
     needs: dict[str, Any] = field(default_factory=dict)
 
@@ -55,8 +53,8 @@ PARTS = {
         Part("scan", "Sample scans", "scan.xyz", queue="batch"),
         Part("photo", "Sample photos", "photo.jpg", queue="batch", is_photos=True),
         Part("coating", "Sample coating tests", "tray.jpg", queue="batch"),
-        Part("paving", "Sample paving record", "paving.csv", "batch", builds=True, needs=ROAD),
-        Part("plan", "Sample plan", "plan.csv", "batch", builds=True, needs=LAYERS),
+        Part("paving", "Sample paving record", "paving.csv", queue="batch", needs=ROAD),
+        Part("plan", "Sample plan", "plan.csv", queue="batch", needs=LAYERS),
     )
 }
 DOWNLOADS = {part.download_name: part for part in PARTS.values()}

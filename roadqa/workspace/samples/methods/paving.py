@@ -6,10 +6,16 @@ from roadqa.projects.road import road_of
 from roadqa.surveys import paving, stacks
 from roadqa.workspace.samples import scene, works
 from roadqa.workspace.samples.methods.tables import as_csv
+from roadqa.workspace.samples.parts import SampleFile
 from workers.geometry.stations import format_station
 
 
-def build(project: Project, user: User) -> None:
+def files() -> list[SampleFile]:
+    """None: it is entered directly, so that the parts after it find it there."""
+    return []
+
+
+def add(project: Project, user: User, files: list[SampleFile]) -> None:
     site = project.sites.get(name=scene.ROAD)
     stacks.start_stack(site, works.PRESET)
     layers = {layer.name: layer for layer in site.layers.all()}

@@ -8,9 +8,15 @@ from roadqa.projects.road import road_of
 from roadqa.surveys import planning
 from roadqa.workspace.samples import scene, works
 from roadqa.workspace.samples.methods.tables import as_csv
+from roadqa.workspace.samples.parts import SampleFile
 
 
-def build(project: Project, user: User) -> None:
+def files() -> list[SampleFile]:
+    """None: it is entered directly, so that the parts after it find it there."""
+    return []
+
+
+def add(project: Project, user: User, files: list[SampleFile]) -> None:
     site, drafts = project.sites.get(name=scene.ROAD), []
     lanes = list(road_of(site).lanes.values())
     for layer, course in zip(site.layers.all(), works.COURSES, strict=False):
