@@ -11,7 +11,9 @@ def installation(tmp_path_factory):
     folder = tmp_path_factory.mktemp("road data")
     with (
         services() as variables,
-        Server(folder, DJANGO_SETTINGS_MODULE="tests.jobs.settings", **variables) as server,
+        Server(
+            folder, from_scratch=True, DJANGO_SETTINGS_MODULE="tests.jobs.settings", **variables
+        ) as server,
     ):
         yield server
 
