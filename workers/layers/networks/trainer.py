@@ -97,7 +97,7 @@ def _designs(task: Task, runs: list[Run]) -> list[Design]:
         )
     if task.start:
         return [network_of(task.start)[1]]
-    pairs = [(settings.sensors, settings.network)]
+    pairs: list[tuple[str, str]] = [(settings.sensors, settings.network)]
     if settings.compare:
         has_all = all(has_distance(run.motion) for run in runs)
         pairs = list(product(SENSOR_SETS if has_all else ["motion"], NETWORKS))

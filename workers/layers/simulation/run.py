@@ -57,14 +57,15 @@ def simulate(
         key=lambda step: step.time_s,
     )
     speeds_m_s = _rate_of(along_m, robot)
+    pitch, roll, yaw = _gyroscope(pose, speeds_m_s, robot, rng)
+    forward, lateral, up = _accelerometer(pose, speeds_m_s, robot, rng)
     motion = Motion(
         robot.rate_hz,
-        *_gyroscope(pose, speeds_m_s, robot, rng),
-        *_accelerometer(pose, speeds_m_s, robot, rng),
+        *(pitch, roll, yaw, forward, lateral, up),
         tof_m=None if robot.tof_ahead_m is None else _distance_sensor(ground, pose, rng),
         speed_m_s=speeds_m_s,
         labels=_labels(steps, len(along_m), robot.rate_hz),
-    )  # type: ignore[misc]
+    )
     return Run(motion, steps, along_m, robot)
 
 
@@ -148,7 +149,7 @@ def _crossings(edge: Edge, along_m: Signal, robot: Robot) -> list[TrueStep]:
     for visit in np.split(near, np.flatnonzero(np.diff(near) > 1) + 1) if len(near) else []:
         past = along_m[visit] > middle_m
         if past[0] != past[-1]:
-            instants = visit[[np.argmax(past != past[0]), 0, -1]] / robot.rate_hz
+            instants = visit[[int(np.argmax(past != past[0])), 0, -1]] / robot.rate_hz
             time_s, start_s, end_s = instants.tolist()
             direction = "up" if (edge.height_mm > 0) == past[-1] else "down"
             steps.append(TrueStep(time_s, start_s, end_s, middle_m, direction, abs(edge.height_mm)))

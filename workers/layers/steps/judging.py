@@ -32,7 +32,7 @@ CANCELLING_SHARE, TOUCHING_SHARE = 0.45, 0.6
 DIVE_RAD_PER_G, DEEPEST_DIVE_RAD = 0.4, 0.09
 SEEN_AFTER_M = 0.8
 LOST_SHARE = 0.15
-CLEAR_OF_ROUGHNESS = 3.0
+CLEAR_OF_ROUGHNESS = 6.0
 
 
 def judge(trace: Trace, sized: list[Sized], geometry: RigGeometry) -> list[tuple[float, Step]]:
@@ -186,12 +186,12 @@ def _doubt(trace: Trace, sized: Sized, geometry: RigGeometry, is_brief: bool) ->
 
 
 def _clearance(pulse: Pulse) -> float:
-    return pulse.peak_rad / max(pulse.roughness_rad, 1e-6)
+    return pulse.peak_rad / max(pulse.restlessness_rad, 1e-6)
 
 
 def _step(trace: Trace, sized: Sized, doubt: str) -> Step:
     pulse, outline = sized.pulse, sized.pulse.outline
-    clearness = 1 - np.exp(-_clearance(pulse) / 5)
+    clearness = 1 - np.exp(-_clearance(pulse) / 10)
     held = min((len(trace) - outline.fall) * CELL_M * sized.scale / HOLD_M, 1)
     sureness = clearness * held * (1 if sized.is_measured else 0.8)
     return Step(

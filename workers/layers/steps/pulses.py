@@ -27,6 +27,8 @@ WIDEST_M = 2.6
 # Nor is a gentle one, which the wheelbase or half a hump sets. Without a speed, 12 s.
 WIDEST_GENTLE_M, WIDEST_GENTLE_NOMINAL_M = 1.4, 6.0
 FOOT_SHARE = 0.2
+# A third of normal deviates are smaller than this.
+LOWEST_THIRD = 0.43
 FLANK_SHARE, SHORTEST_FLANK, LONGEST_FLANK = 1.0, 20, 100
 
 
@@ -58,7 +60,9 @@ class Pulse:
     edge_m: float
     # The pitch without the pulse, at its two feet.
     base_rad: tuple[float, float]
+    # The scatter of its flanks, and how much the pitch varies further out at its own scale.
     roughness_rad: float
+    restlessness_rad: float
     # Forward acceleration that the tilt does not explain, in the direction that would cause it.
     surge_g: float
     has_speed: bool
@@ -242,6 +246,7 @@ def _measured(trace: Trace, outline: Outline, barred: Signal) -> Pulse:
         edge_m=float(((lifted > 0.2 * peak) & (lifted < 0.8 * peak)).sum() / 1.2 * CELL_M),
         base_rad=(float(base[0]), float(base[-1])),
         roughness_rad=float(np.sqrt(scatter @ scatter / len(scatter))),
+        restlessness_rad=_restlessness_rad(trace.pitch_rad, outline),
         surge_g=float((surge * np.sign(tilt)) @ weights / weights.sum()),
         has_speed=has_speed,
         has_fine_speed=has_speed and not trace.is_speed_rough[outline.start],
@@ -258,6 +263,14 @@ def _flanks(outline: Outline, barred: Signal, has_speed: bool) -> list[np.ndarra
     before = np.arange(outline.start - 1, max(outline.start - reach, 0) - 1, -1)
     after = np.arange(outline.stop, min(outline.stop + reach, len(barred)))
     return [side[barred[side] > outline.width][:length] for side in (before, after)]
+
+
+def _restlessness_rad(pitch: Signal, outline: Outline) -> float:
+    """A standard deviation, from the calmest third of the ground so that other steps add little."""
+    lag, reach = int(outline.width / 3) + 1, int(8 * outline.width) + 1
+    around = pitch[max(outline.start - reach, 0) : outline.stop + reach]
+    changes = np.sort(abs(around[lag:] - around[:-lag]))
+    return float(changes[len(changes) // 3] / LOWEST_THIRD) if len(changes) else 0.0
 
 
 def _midmean(values: Signal) -> float:

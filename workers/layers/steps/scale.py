@@ -57,7 +57,7 @@ def size_pulses(
         evidence = {pulse: _evidence(pulse, geometry) for pulse in pulses}
         for pulse in left:
             sized[pulse] = Sized(
-                pulse, _scale(sum(map(evidence.__getitem__, _near(pulse, pulses))))
+                pulse, _scale(np.sum([evidence[other] for other in _near(pulse, pulses)], axis=0))
             )
     return [sized[pulse] for pulse in pulses]
 

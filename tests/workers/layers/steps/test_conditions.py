@@ -148,6 +148,12 @@ def test_a_ride_with_no_vibration_is_not_taken_for_a_stop(what):
     assert directions(steps) == ["up", "down"]
 
 
+def test_ground_as_rough_as_a_step_gives_no_sure_one():
+    steps = driven(robot=replace(ROBOT, vibration=8), length_m=100)
+    assert steps
+    assert sure(steps) == []
+
+
 def test_a_robot_that_never_moves():
     motion = lane()
     assert find_steps(replace(motion, speed_m_s=np.zeros(len(motion)))) == []
