@@ -12,7 +12,9 @@ from scipy import fft
 from workers.acoustics.bands import band_shares, third_octave_shares
 
 FRAME_S = 0.05
-TIMBRE_BANDS, TIMBRE_HZ = 16, (300.0, 7000.0)
+TIMBRE_BANDS, TIMBRE_HZ = 16, (300.0, 5600.0)
+# Holes that a codec or a filter leaves would otherwise weigh most.
+FLOOR_SHARE = 1e-4
 RUMBLE_HZ = (5.0, 112.0)
 VOICE_HZ, PITCHES_HZ = (100, 1300), np.geomspace(80, 400, 160)
 SCALOGRAM_ROWS, SCALOGRAM_HZ, MORLET_ETA = 48, (50.0, 20_000.0), 6.0
@@ -65,7 +67,9 @@ class Banks:
         The bands average decibels and not power, so that a tone of the engine or the tread, which
         fills few bins, hardly moves them.
         """
-        levels_db = 10 * np.log10(spectra[:, : len(self.timbre)] + np.float32(1e-24))
+        spectra = spectra[:, : len(self.timbre)]
+        floor = FLOOR_SHARE * (spectra @ self.timbre).mean(axis=1, keepdims=True) + 1e-24
+        levels_db = 10 * np.log10(spectra + floor)
         return levels_db @ self.timbre, levels_db[:, : len(self._combs)] @ self._combs
 
 

@@ -101,7 +101,8 @@ def test_a_tone_is_drawn_and_played_at_its_time_and_pitch(tmp_path):
 
 def test_an_analysis_loads_neither_torch_nor_what_librosa_compiles(files):
     script = (
-        "import sys; from workers.acoustics.spec import SPEC; from workers.contract import InputFile;"
+        "import sys; from workers.acoustics.spec import SPEC;"
+        "from workers.contract import InputFile;"
         "SPEC.run([InputFile.at(sys.argv[1])]);"
         "print({'torch', 'librosa.util.utils', 'librosa.core.audio'} & set(sys.modules))"
     )

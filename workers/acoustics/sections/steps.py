@@ -16,7 +16,8 @@ FAR_CELLS, APART_CELLS, PEAK_CELLS, END_CELLS = 40, 20, 5, 10
 REACH_CELLS = FAR_CELLS + APART_CELLS + 2 * PEAK_CELLS
 LEAST_LOG_ODDS, LEAST_LASTING_SHARE = 2.0, 0.5
 # What is expected of a band before the cells nearby say otherwise, and how firmly.
-USUAL_DB_PER_DECADE, SPEED_FIRMNESS, DRIFT_FIRMNESS = 30.0, 0.03, 0.5
+USUAL_DB_PER_DECADE, SPEED_FIRMNESS = 30.0, 0.03
+DRIFT_FIRMNESS, BLIND_DRIFT_FIRMNESS = 2.0, 0.5
 LOUD_DB, FITS = 0.7, 4
 
 
@@ -59,15 +60,15 @@ def _lasting_step(levels_db: np.ndarray, decades: np.ndarray, cell: int) -> np.n
     """By band, with speed fitted beside it. Other sources only add, so loud cells count less."""
     along = np.arange(max(-FAR_CELLS, -cell), min(FAR_CELLS + 1, len(decades) - cell))
     along = along[np.abs(along) > 1]
-    speed, firmness = decades[cell + along], SPEED_FIRMNESS
+    speed = decades[cell + along]
     levels_db = _less_speed(levels_db[cell + along], speed)
-    if np.isnan(speed).any():
-        speed, firmness = along / FAR_CELLS, DRIFT_FIRMNESS
-    design = np.column_stack([along > 0, np.ones(len(along)), speed - speed.mean()])
+    drift = BLIND_DRIFT_FIRMNESS if np.isnan(speed).any() else DRIFT_FIRMNESS
+    terms = along > 0, np.ones(len(along)), np.nan_to_num(speed - speed.mean()), along / FAR_CELLS
+    design, firmness = np.column_stack(terms), np.diag([0, 0, SPEED_FIRMNESS, drift])
     weights = np.ones(len(along))
     for _ in range(FITS):
         weighted = design.T * weights
-        fit = np.linalg.solve(weighted @ design + np.diag([0, 0, firmness]), weighted @ levels_db)
+        fit = np.linalg.solve(weighted @ design + firmness, weighted @ levels_db)
         excess_db = uniform_filter1d((levels_db - design @ fit).mean(axis=1), 3)
         weights = 1 / (1 + (np.maximum(excess_db, 0) / LOUD_DB) ** 2) ** 2
     return fit[0]
