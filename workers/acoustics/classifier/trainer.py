@@ -88,8 +88,8 @@ def _check_heard(kinds: list[Kind], lessons: list[Lesson]) -> None:
     if unheard := sorted(set(kinds) - {lesson.kind for lesson in lessons}):
         raise CannotAnalyse(
             "too_little_sound",
-            f"“{unheard[0]}” has no sound to learn from: its stretches are silent, at a crawl, or too "
-            "short once some are left out for testing. Check them, or label more of it.",
+            f"“{unheard[0]}” has no sound to learn from: its stretches are silent, at a crawl, or "
+            "too short once some are left out for testing. Check them, or label more of it.",
         )
 
 
