@@ -23,7 +23,7 @@ from workers.layers.steps.matching import match
 from workers.layers.steps.step import Step
 from workers.learning.training import load_model
 
-FIRST_SEED, STEPS_IN_A_LANE = 900_000, 6
+FIRST_SEED, STEPS_IN_A_LANE = 910_000, 6
 LEAST_F1, LEAST_WITHIN = 0.99, 0.9
 # Whether it has the speed, the distance sensor and the geometry.
 RIGS = {

@@ -7,6 +7,8 @@ hump of 2 m from a layer that holds.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
+from math import isclose
 from statistics import median
 
 import numpy as np
@@ -25,8 +27,8 @@ BURST = 2.2
 LOG_SCALES = np.linspace(-2.5, 2.5, 101)
 # A stone, a rounded hump or a change of speed fits neither reading.
 STRAY_LIKELIHOOD = 0.3
-# Neighbours are often alike, as the two sides of a hump are, and then say the same thing twice.
-INDEPENDENCE = 0.5
+# Areas this alike may be the two sides of one hump, which say the same thing twice.
+TWIN_SHARE = 0.2
 WIDEST_SPREAD = 0.14
 
 
@@ -54,7 +56,8 @@ def size_pulses(
         if scales := [fitted[other].scale for other in _near(pulse, fitted)]:
             sized[pulse] = Sized(pulse, median(scales))
     if left := set(pulses).difference(sized):
-        evidence = {pulse: _evidence(pulse, geometry) for pulse in pulses}
+        twins = {pulse for pair in pairwise(pulses) if _are_twins(*pair) for pulse in pair}
+        evidence = {pulse: _evidence(pulse, geometry) / (1 + (pulse in twins)) for pulse in pulses}
         for pulse in left:
             sized[pulse] = Sized(
                 pulse, _scale(np.sum([evidence[other] for other in _near(pulse, pulses)], axis=0))
@@ -65,6 +68,10 @@ def size_pulses(
 def _near(pulse: Pulse, others: Iterable[Pulse]) -> list[Pulse]:
     """A robot keeps to much the same speed, so neighbours share their evidence."""
     return [other for other in others if abs(other.centre - pulse.centre) < NEIGHBOURHOOD_CELLS]
+
+
+def _are_twins(one: Pulse, other: Pulse) -> bool:
+    return one.sign != other.sign and isclose(one.area_m, other.area_m, rel_tol=TWIN_SHARE)
 
 
 def _is_stray(fit: Sized, fitted: dict[Pulse, Sized]) -> bool:
@@ -101,7 +108,7 @@ def _evidence(pulse: Pulse, geometry: RigGeometry) -> Signal:
     heights_mm = 1000 * pulse.area_m * np.exp(LOG_SCALES)
     is_layer = np.where((heights_mm > 0.8 * LOWEST_MM) & (heights_mm < 1.2 * HIGHEST_MM), 1, 0.1)
     shapes = as_short + 0.7 * (pulse.peak_rad > STEEP_RAD) * as_long
-    return INDEPENDENCE * np.log(STRAY_LIKELIHOOD + is_layer * shapes)
+    return np.log(STRAY_LIKELIHOOD + is_layer * shapes)
 
 
 def _bell(scale: Signal, spread: float) -> Signal:
