@@ -14,6 +14,7 @@ The fact `layout` is that setting, where it was not auto. Errors are broken down
 every tag, such as `aggregate`.
 """
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -21,6 +22,7 @@ from pydantic import Field
 from workers.contract import Settings
 from workers.learning.learner import LearnerSpec, Metric
 
+STARTER = Path(__file__).with_name("starter.rqmodel")
 PHOTO_ROLE, LIGHT_ROLE, BARE_ROLE = "photo", "light", "bare"
 LABELS_ROLE, STONES_ROLE, MASK_ROLE, GRADE_FACT = "labels", "stones", "mask", "grade"
 
@@ -37,8 +39,8 @@ class TrainingSettings(Settings):
     segmenter: Literal["thresholds", "xgboost", "unet"] = Field(
         default="xgboost",
         title="Segmenter",
-        description="xgboost learns from a few strokes in seconds. thresholds only moves the "
-        "default's cut-offs. unet wants many painted trays, and minutes.",
+        description="xgboost learns from a few strokes in seconds. thresholds only moves three "
+        "cut-offs. unet goes on from the default segmenter, and wants more strokes.",
     )
     form: Literal["compact", "paper"] = Field(
         default="compact",
@@ -61,6 +63,11 @@ class TrainingSettings(Settings):
         title="Epochs (unet)",
         description="The one with the least validation loss is kept.",
     )
+    from_starter: bool = Field(
+        default=True,
+        title="Start from the starter model (unet)",
+        description="For the compact size without a search, if no model is chosen.",
+    )
     batches: int = Field(default=30, ge=1, le=100_000, title="Batches in an epoch (unet)")
     pixels: int = Field(
         default=60_000,
@@ -69,6 +76,11 @@ class TrainingSettings(Settings):
         title="Labelled pixels to learn from, at most (xgboost)",
     )
     seed: int = Field(default=0, ge=0, le=2**31, title="Random seed")
+
+
+def _starts_from_starter(settings: TrainingSettings) -> bool:
+    is_alike = (settings.segmenter, settings.form, settings.search_trials) == ("unet", "compact", 0)
+    return settings.from_starter and is_alike
 
 
 _PIXEL_METRICS = (
@@ -96,5 +108,7 @@ LEARNER = LearnerSpec(
         Metric("reference_coverage_pct", "Labelled coverage", "%", 1),
         Metric("grade_mae", "Grade MAE", decimals=2),
     ),
-    needs_model=lambda settings: False,
+    starter=STARTER,
+    starts_from_starter=_starts_from_starter,
+    needs_model=lambda settings: settings.segmenter in ("auto", "unet"),
 )

@@ -73,7 +73,7 @@ def labelled_pixels(
 
 def learn(task: Task, design: Design, training: list[Pixels], validation: list[Pixels]) -> Trained:
     seed, growth, tables = task.settings.seed, GROWTHS[design.form], []
-    parts = [_joined(part).matrix(design) for part in (training, validation)]
+    parts = [joined(part).matrix(design) for part in (training, validation)]
     parts = [parts[0], parts[1] if parts[1].num_row() else parts[0]]
 
     def loss_of(choices: dict, trial: Task) -> float:
@@ -126,5 +126,5 @@ def grow(
     return Boosted(design, trees), curve
 
 
-def _joined(parts: list[Pixels]) -> Pixels:
+def joined(parts: list[Pixels]) -> Pixels:
     return Pixels(np.vstack([each.rows for each in parts]), np.hstack([p.labels for p in parts]))

@@ -30,6 +30,10 @@ class Scene:
     dirt: bool = False
     exposure_stops: float = 0.0
     batch: int = 0
+    # Film has been knocked off, as in a rolling bottle, rather than thinned by boiling.
+    chipped: bool = False
+    # How far the hue strays from stone to stone and across each, as in mixed gravel.
+    mottle: float = 0.0
     # From 0 to 1: how far colours, stains, flecks, wrinkles, light and tone may stray at random.
     variety: float = 0.0
 
@@ -61,23 +65,41 @@ def varied_scene(seed: int, lights: int = 1, for_scoring: bool = False) -> Scene
 def training_scene(seed: int) -> Scene:
     """Small and crowded, and more varied than any laboratory, so that real photos look familiar."""
     rng = np.random.default_rng([seed, 3])
-    is_cabinet = rng.random() < 0.4
+    is_cabinet = rng.random() < 0.35
     stone_px = int(rng.integers(75, 125) if is_cabinet else rng.integers(40, 115))
-    weights = np.array([1.5, 1.2, 1.8, 2.2])
-    if not is_cabinet and rng.random() < 0.5:
-        # A rolling bottle chips film off rather than thinning it.
-        weights = np.array([1.3, 0.15, 0.7, 1.5])
+    weights, variety = np.array([1.5, 1.2, 1.8, 2.2]), rng.uniform(0, 0.7)
+    if chipped := not is_cabinet and rng.random() < 0.55:
+        weights, variety = np.array([1.7, 0.01, 0.5, 1.7]), rng.uniform(0.5, 1)
     weights[0] *= rng.choice((0.02, 1, 12), p=(0.1, 0.83, 0.07))
     bare, insufficient, thin, thick = rng.dirichlet(weights).tolist()
     return replace(
         varied_scene(seed, 8 if is_cabinet else 1),
-        stones=int(90_000 / stone_px**2),
+        stones=int(65_000 / stone_px**2),
         stone_px=stone_px,
-        width_px=600,
-        height_px=480,
+        width_px=520,
+        height_px=420,
         shares=(bare, insufficient, thin, thick),
         touching=float(rng.uniform(0, 0.7)),
         markers=False,
         exposure_stops=float(rng.uniform(-1.2, 0.5)),
-        variety=float(rng.uniform(0, 0.6) if is_cabinet else rng.uniform(0, 1.5) ** 0.5 / 1.23),
+        chipped=chipped,
+        variety=variety,
+    )
+
+
+def gravel_scene(seed: int) -> Scene:
+    """For training too: stones of mixed hue, whose bare parts only lack of gloss gives away."""
+    rng = np.random.default_rng([seed, 5])
+    bare, thin, thick = rng.dirichlet((rng.choice((0.6, 2, 12)), 1, 1.4)).tolist()
+    lights = int(rng.choice((1, 4, 8), p=(0.55, 0.15, 0.3)))
+    stone_px = int(rng.integers(75, 125) if lights > 1 else rng.integers(42, 90))
+    return replace(
+        training_scene(seed),
+        lights=lights,
+        stones=int(65_000 / stone_px**2),
+        stone_px=stone_px,
+        shares=(bare, 0, thin, thick),
+        chipped=True,
+        mottle=rng.uniform(0.1, 0.4),
+        variety=rng.uniform(0.5, 1),
     )

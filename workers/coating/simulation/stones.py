@@ -16,6 +16,8 @@ Map = NDArray[np.float32]
 DEPTHS = np.array([[0, 0.1], [0.9, 1.7], [2.6, 4.0], [7, 12]], np.float32)
 # The share of the stone's own relief that shows through each.
 RELIEF = np.array([1, 1, 0.8, 0.08], np.float32)
+# The logarithm of a step towards brown.
+WARMER = np.array([0.3, -0.3, -1.1])
 # Markers lie in this share of the shorter side, all round.
 BORDER = 0.1
 PLACING_TRIES = 300
@@ -55,6 +57,8 @@ class Character:
     stain: float
     # The slope of a thick film's own ripples.
     wrinkles: float
+    # The share of light that a stone's foot loses to its neighbours and its own overhang.
+    occlusion: float
 
 
 def lay_stones(scene: Scene) -> Stones:
@@ -104,7 +108,7 @@ def _find_place(
 def _character(scene: Scene) -> Character:
     rng, variety = np.random.default_rng([scene.seed, 4]), scene.variety
     named = AGGREGATES[scene.aggregate]
-    warmth = rng.uniform(-0.25, 0.5) * np.array([0.3, -0.3, -1.1])
+    warmth = rng.uniform(-0.25, 0.5) * WARMER
     tint = np.exp(variety * (rng.uniform(-1.0, 0.5) + warmth + rng.normal(0, 0.04, 3)))
     grain_tint = tint * np.exp(variety * rng.uniform(-0.5, 0.3))
     aggregate = replace(
@@ -113,27 +117,40 @@ def _character(scene: Scene) -> Character:
         grain_colour=tuple((grain_tint * named.grain_colour).tolist()),
         grain_size=named.grain_size * 2 ** (variety * rng.uniform(0, 1.5)),
     )
-    strays = variety * rng.random(4) ** (1.5, 2, 1, 2) * (1.1, 2.2, 0.6, 0.35)
+    wear = 7 if scene.chipped else 2.6
+    strays = variety * rng.random(5) ** (1.5, 2, 0.7, 2, 0.7) * (1.1, wear, 0.4, 0.35, 0.8)
     return Character(aggregate, *strays.tolist())
 
 
 def _stone(rng: np.random.Generator, scene: Scene, character: Character) -> Stones:
     width = scene.stone_px * rng.uniform(0.82, 1.18)
     height, inside = _shape(rng, width)
-    classes, within_class = _film(rng, scene, character, height, inside, width)
+    classes, within_class = _film(rng.spawn(1)[0], scene, character, height, inside, width)
     least, most = DEPTHS[classes - 1, 0], DEPTHS[classes - 1, 1]
     grain = max(2.0, width / 45)
     roughness = smooth_noise(rng, height.shape, grain) * np.float32(grain * rng.uniform(0.15, 0.22))
     ripples = smooth_noise(rng, height.shape, 2.5 * grain) * (2.5 * grain * character.wrinkles)
-    stain = (0.4 + 0.3 * smooth_noise(rng, height.shape, width / 3)).clip(0, 1) * character.stain
+    stain = (rng.random() + 0.3 * smooth_noise(rng, height.shape, width / 4)).clip(0, 1)
+    light = 1 - character.occlusion * np.exp(-height.clip(0) / (0.12 * width))
+    light *= np.exp(rng.normal(0, 0.25 * scene.variety))
+    if scene.chipped:
+        # No film that is left lets light through, and worn stone is unevenly dull.
+        least, most = (depth + 3 * (classes > 2) for depth in (least, most))
+        dullness = rng.uniform(0, 1) + 0.45 * smooth_noise(rng, height.shape, width / 6)
+        light *= np.exp(scene.variety * (0.25 - dullness))
+    albedo = _albedo(rng, character.aggregate, height.shape, width) * light[..., None]
+    if scene.mottle:
+        warmth = rng.normal(0, 0.7) + 0.7 * smooth_noise(rng, height.shape, width / 4)
+        albedo *= np.exp(scene.mottle * warmth[..., None] * WARMER)
     return Stones(
         ids=inside.astype(np.int32),
         classes=classes,
         height=height,
         relief=roughness * cv2.blur(RELIEF[classes - 1], (3, 3)) + ripples,
-        optical_depth=least + (most - least) * within_class + stain * (classes == 1),
-        albedo=_albedo(rng, character.aggregate, height.shape, width)
-        * np.float32(np.exp(rng.normal(0, 0.22 * scene.variety))),
+        optical_depth=least
+        + (most - least) * within_class
+        + character.stain * stain * (classes == 1),
+        albedo=albedo,
     )
 
 
@@ -174,6 +191,8 @@ def _film(
     field -= rng.uniform(0, 0.5) * ridges / ridges[inside].std()
     field += character.flecks * smooth_noise(rng, height.shape, max(3, width / rng.uniform(7, 20)))
     crests = height - cv2.GaussianBlur(height, (0, 0), width / 40)
+    if scene.chipped:
+        crests *= cv2.erode(inside.view(np.uint8), np.ones((int(width / 7),) * 2, np.uint8))
     field -= character.wear * (crests / crests[inside].std()).clip(-0.5, 2)
     shares = rng.gamma((12 - 9 * scene.variety) * np.array(scene.shares))
     ends = np.cumsum([0, *shares]) / shares.sum()

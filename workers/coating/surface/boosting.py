@@ -28,11 +28,14 @@ class Boosted:
 
     @classmethod
     def load(cls, design: Design, model: Model) -> "Boosted":
+        # XGBoost would read past the end of nothing.
+        if not model.files.get(TREES_NAME):
+            raise unfit_model()
         try:
             trees = xgboost.Booster(model_file=bytearray(model.files[TREES_NAME]))
             count = PAPER_FEATURE_COUNT if design.form == "paper" else COMPACT_FEATURE_COUNT
             answer = trees.inplace_predict(np.zeros((1, count)), predict_type="margin")
-        except (KeyError, ValueError) as error:
+        except ValueError as error:
             raise unfit_model() from error
         if answer.shape != (1, len(design.classes)) or not np.isfinite(answer).all():
             raise unfit_model()

@@ -23,7 +23,7 @@ def choose_segmenter(wanted: str, model: Model | None) -> Segmenter:
             "the segmenter on auto.",
             {"segmenter": "auto"},
         )
-    if wanted == "thresholds" or not LEARNER.starter:
+    if wanted == "thresholds":
         return Thresholds(Design(segmenter="thresholds"))
     return segmenter_of(load_model(LEARNER))
 

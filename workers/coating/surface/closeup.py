@@ -45,7 +45,7 @@ class Closeup:
         tray = np.zeros(_scaled_size(self.stone_ids, self.scale)[::-1], np.uint8)
         for source, place, pixels in self.pieces:
             np.copyto(tray[source], classes[place], where=pixels)
-        tray = _resized(_overflowed(tray), self.stone_ids.shape[::-1], is_labels=True)
+        tray = _resized(overflowed(tray), self.stone_ids.shape[::-1], is_labels=True)
         median_px = median_px or _median_px(self.tray_stone_px)
         if median_px > 1:
             tray = cv2.medianBlur(tray, median_px)
@@ -116,7 +116,7 @@ def _resized(image: NDArray, size: tuple[int, ...], is_labels: bool) -> NDArray:
     return image if image.shape[1::-1] == size else cv2.resize(image, size)
 
 
-def _overflowed(classes: Classes) -> Classes:
+def overflowed(classes: Classes) -> Classes:
     """Classes run on past the outline, so that the sheet has no vote in the median."""
     on_stone = (classes > 0).view(np.uint8)
     total, count = (cv2.boxFilter(x, -1, (7, 7), normalize=False) for x in (classes, on_stone))

@@ -14,7 +14,7 @@ from workers.coating.surface.closeup import Closeup, closeup_of
 from workers.coating.surface.colour import Light, linear
 from workers.coating.tray import Tray
 
-CUE_COUNT = 13
+CUE_COUNT = 15
 # Where bare stone is looked for among the brightness of a tray's stones, and of a bare reference.
 TRAY_PERCENTILES, REFERENCE_PERCENTILES = (95, 99.3), (70, 97)
 # Bare stone is taken to be at least this share as bright as the sheet, unless a reference shows it.
@@ -35,7 +35,7 @@ class View:
 
     @cached_property
     def closeup(self) -> Closeup:
-        return closeup_of(self.tray.stone_ids, self.tray.is_loose)
+        return closeup_of(self.tray.stone_ids, self.tray.is_loose and not self.is_reference)
 
     @cached_property
     def full_closeup(self) -> Closeup:
@@ -103,6 +103,9 @@ class View:
         cues[10] = 2 * np.tensordot(_hue(np.log(self.sheet / self.stone)), cues[0:3], 1)
         cues[11] = 1
         cues[12] = self.is_reference or self.reference is not None
+        cues[13:] = _of_whole_tray(cues[:3, ::3, ::3][:, self.closeup.inside[::3, ::3]])[
+            :, None, None
+        ]
         cues *= self.closeup.inside
         return cues
 
@@ -116,6 +119,17 @@ class View:
 
 def view_of(tray: Tray, bare_reference: Tray | None = None) -> View:
     return View(tray, View(bare_reference, is_reference=True) if bare_reference else None)
+
+
+def _of_whole_tray(colours: Light) -> Light:
+    """How much browner the mid-tones are than the pale ones, and how dark the darkest are.
+
+    Stone that is only dull or shaded keeps its hue, and stone under a film does not.
+    """
+    red, _, blue = colours
+    bands = ((red > -0.1) & (red < 0.35), red > 0.5)
+    middle, pale = (np.median((red - blue)[band]) if band.any() else 0 for band in bands)
+    return np.array([5 * (middle - pale), np.percentile(red, 10) if red.size else 0], np.float32)
 
 
 def _compressed(share: Light) -> Light:
