@@ -90,7 +90,8 @@ def compare(path: Path, rate_hz: float) -> list[bool]:
         seconds = statistics.median(run["seconds"] for run in runs)
         print(
             f"1 h at {rate_hz:g} Hz, {name}: LSTM {peer_s:.1f} s, RoadQA {seconds:.3f} s "
-            f"(median of 3), {peer_s / seconds:.0f} times as fast; {len(runs[0]['rows'])} steps of {steps}"
+            f"(median of 3), {peer_s / seconds:.0f} times as fast; "
+            f"{len(runs[0]['rows'])} steps of {steps}"
         )
         met.append(peer_s / seconds >= LEAST_RATIO)
     return met
