@@ -98,6 +98,8 @@ def _lies_on_the_sheet(aggregate: Aggregate) -> bool:
     mask = aggregate.mask
     edge = np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
     whole_px = sum(piece.area_px for piece in aggregate.pieces if not piece.is_cut)
+    if len(aggregate.pieces) < 3 and aggregate.occupied.mean() > 0.2 + 20 * mask.mean():
+        return False
     return bool(edge.mean() < 0.12 or whole_px > 0.35 * mask.sum())
 
 

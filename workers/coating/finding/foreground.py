@@ -61,8 +61,7 @@ def _on_a_dull_sheet(photo: Pixels, contrast: Contrast, is_unlike: Mask, is_dark
     stray = np.abs(contrast.shade - 1)
     is_level = (stray < 0.04 + 4 * _usual(stray, contrast.seen)) & ~is_unlike
     sheet_like = _sheet_like(contrast, is_unlike, is_rough, is_level, is_dark)
-    # The camera's sharpening makes the sheet rough beside anything black.
-    sheet_like |= opened(is_level, 1) & grown(contrast.shade < DARKEST_SHADOW, 7)
+    sheet_like |= _halos(contrast, is_level, sheet_like)
     things = opened(_filled(closed(~sheet_like, 1), sheet_like), 3)
     is_grained = shrunk(things, 12) if is_dark else is_unlike | (shrunk(is_rough, 3) & ~is_level)
     things = _snapped(photo, things, shrunk(things, 3) & (is_grained | (contrast.shade > 1.15)))
@@ -144,6 +143,12 @@ def _sheet_like(
     is_flat = (slope < 0.004 + 2.5 * usual) & (shade < 1) & (shade > DARKEST_HARD_SHADOW)
     is_hard_shadow = (share_in(labels, boxes, is_flat) > 0.4) & (boxes[:, 4] > 40)
     return chosen(labels, fades | is_hard_shadow)
+
+
+def _halos(contrast: Contrast, is_level: Mask, sheet_like: Mask) -> Mask:
+    """The camera's sharpening makes the sheet rough beside anything black."""
+    labels, boxes = regions(opened(is_level, 1) & grown(contrast.shade < DARKEST_SHADOW, 7))
+    return chosen(labels, share_in(labels, boxes, grown(sheet_like, 3)) > 0.2)
 
 
 def _filled(things: Mask, sheet_like: Mask) -> Mask:

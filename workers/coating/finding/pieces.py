@@ -101,7 +101,7 @@ def pieces_of(mask: Mask) -> list[Piece]:
 
 def _glare_filled(piece: Piece) -> Piece:
     """A hole or inlet in a convex piece only looks like the sheet. In a clump it is the sheet."""
-    if not 0.75 * piece.hull_px < piece.area_px < 0.98 * piece.hull_px:
+    if piece.area_px < 0.75 * piece.hull_px:
         return piece
     reach = min(8, 1 + round(np.sqrt(piece.area_px) / 25))
     rim = 2 * reach
