@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
+from django.db.models import F
+
 from roadqa.jobs.events import publish
 from roadqa.results.bulk import BATCH, in_batches, insert_rows, save_fields, update_rows
 from roadqa.results.findings import Value
@@ -64,6 +66,19 @@ def redescribe(tests: Sequence[Test]) -> None:
     for (tested_on, mix_id), analyses in alike.items():
         for batch in in_batches(analyses):
             Measurement.objects.filter(analysis__in=batch).update(tested_on=tested_on, mix=mix_id)
+
+
+def spread_mixes(test: Test, stretches: Iterable[tuple[float, float, int]]) -> bool:
+    """Gives each measurement the mix at its middle. True if that changed any."""
+    placed = Measurement.objects.filter(analysis=test.analysis_id)
+    placed = placed.alias(middle_m=(F("from_m") + F("to_m")) / 2)
+    counts = [
+        placed.filter(middle_m__gte=from_m, middle_m__lt=to_m)
+        .exclude(mix=mix_id)
+        .update(mix=mix_id)
+        for from_m, to_m, mix_id in stretches
+    ]
+    return any(counts)
 
 
 def set_state(tests: Sequence[Test], state: Analysis.State) -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from roadqa.projects.models import Lane, Site
 from roadqa.results.bulk import save_fields
-from roadqa.results.measurements import redescribe
+from roadqa.results.measurements import redescribe, spread_mixes
 from roadqa.results.models import Test
 
 # Each field that may be inherited, and its value when it is blank.
@@ -36,11 +36,15 @@ def mixes_along(site: Site, lane: Lane, on_date: dt.date) -> list[MixStretch]:
 
 
 def take_surfaces(tests: Sequence[Test], surfaces: Mapping[int, dict[str, Any]]) -> list[Test]:
-    """Fills in whatever no person stated, by test id. Returns the tests that changed."""
+    """Fills in whatever no person stated, by test id. Returns the tests that changed.
+
+    For a run over several mixes, a surface has their stretches as `mixes`.
+    """
     changed = [test for test in tests if _take(test, surfaces.get(test.pk, {}))]
     save_fields(changed, ("layer", "mix", "laid_on", "inherited"))
     redescribe(changed)
-    return changed
+    mixed = [test for test in tests if "mixes" in test.inherited]
+    return changed + [test for test in mixed if spread_mixes(test, surfaces[test.pk]["mixes"])]
 
 
 def _take(test: Test, surface: dict[str, Any]) -> bool:
@@ -49,4 +53,6 @@ def _take(test: Test, surface: dict[str, Any]) -> bool:
     for name in open_names:
         setattr(test, name, surface.get(name) or BLANKS[name])
     test.inherited = {name: str(surface[name]) for name in open_names if surface.get(name)}
+    if "mix_id" in open_names and test.mix_id is None and surface.get("mixes"):
+        test.inherited["mixes"] = str([tuple(each) for each in surface["mixes"]])
     return before != [test.inherited, *(getattr(test, name) for name in BLANKS)]

@@ -85,8 +85,12 @@ def layers_at(site: Site, lane: Lane, on_date: dt.date, without: Test | None = N
 
 
 def mixes_on_top(site: Site, lane: Lane, on_date: dt.date) -> list[MixStretch]:
+    return mixes_of(layers_at(site, lane, on_date))
+
+
+def mixes_of(lying: Iterable[Lying]) -> list[MixStretch]:
     merged: list[MixStretch] = []
-    for each in layers_at(site, lane, on_date):
+    for each in lying:
         if merged and (merged[-1].to_m, merged[-1].mix_id) == (each.from_m, each.mix_id):
             merged[-1] = merged[-1]._replace(to_m=each.to_m)
         elif each.mix_id:

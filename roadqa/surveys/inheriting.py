@@ -12,7 +12,7 @@ from roadqa.projects.placing import name_words
 from roadqa.results.bulk import in_batches
 from roadqa.results.models import Measurement, Test
 from roadqa.results.surfaces import take_surfaces
-from roadqa.surveys.asbuilt import Lying, SiteWorks, works_of
+from roadqa.surveys.asbuilt import Lying, SiteWorks, mixes_of, works_of
 from roadqa.surveys.models import ConfirmedSurvey, WorksVersion
 
 # A run that strays a little onto the next surface is still a test of this one.
@@ -69,6 +69,8 @@ def _inherit(chosen: QuerySet[Test]) -> list[Test]:
         if test.site_id and test.pk in spans:
             found = _under(test, spans[test.pk], works[test.site_id], lying[test.site_id])
             surfaces[test.pk] = _surface(found)
+            if test.lane_id and test.shape != Test.Shape.POINT:
+                surfaces[test.pk]["mixes"] = mixes_of(each for each, _ in found)
     return take_surfaces(tests, surfaces)
 
 

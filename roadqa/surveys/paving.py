@@ -11,6 +11,7 @@ from roadqa.accounts.models import User
 from roadqa.projects.models import Lane, Layer, Project
 from roadqa.projects.road import road_of
 from roadqa.results.bulk import in_batches
+from roadqa.results.models import Submission
 from roadqa.surveys.changes import changing_works, today
 from roadqa.surveys.models import PavingRecord
 from roadqa.surveys.stretches import check_stretch, check_year, lanes_along, stretch_fields
@@ -64,6 +65,17 @@ def withdraw_records(
     with changing_works(project) as site_ids:
         site_ids.update(each.layer.site_id for each in records)
         _end(records, user, PavingRecord.State.WITHDRAWN, reason)
+
+
+def withdraw_import(submission: Submission, user: User) -> int:
+    """Returns how many rows that was. The caller holds the project's lock."""
+    imported = PavingRecord.objects.current().filter(submission=submission)
+    records = list(imported.select_related("layer"))
+    revived = {"state": PavingRecord.State.CURRENT, "ended_by": None, "ended_at": None}
+    PavingRecord.objects.filter(pk__in=imported.values("corrects")).update(**revived)
+    imported.update(corrects=None)
+    withdraw_records(submission.project, user, records, "Its import was taken back.")
+    return len(records)
 
 
 def _end(records: Sequence[PavingRecord], user: User | None, state: str, reason: str) -> None:

@@ -31,7 +31,7 @@ def release_lane(lane: Lane, heir: Lane | None) -> None:
 
 def release_site(site: Site) -> None:
     on_site = Q(lane__carriageway__site=site)
-    remedy = "Withdraw the records, retract the surveys and take it out of the plan first."
+    remedy = "Withdraw the records, retract the surveys and discard the plans that name it first."
     _refuse_loss(site, _usage(on_site, on_site), remedy)
     _drop_ended(on_site, on_site)
 

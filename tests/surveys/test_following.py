@@ -56,6 +56,10 @@ def test_a_run_takes_a_surface_only_if_it_lies_on_one(works, send, mix):
             f"From,To,Lane,Date,MPD (mm)\n0,100,R1,2025-03-05,1.1\n100,{end_m},R1,2025-03-05,1.2\n"
         )
         assert send(name, rows).tests.get().layer == layer
+    mixes = works.project.measurements.filter(test__submission__name="b.csv", quantity="mpd_mm")
+    assert list(mixes.order_by("from_m").values_list("mix", flat=True)) == [mix.pk, None]
+    works.pave(5, works.binder, 0, 300, work="removed")
+    assert list(mixes.values_list("mix", flat=True)) == [None, None]
 
 
 def test_paving_keeps_its_stations_when_the_site_is_restationed(works):

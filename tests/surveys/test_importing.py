@@ -1,5 +1,6 @@
 import pytest
 
+from roadqa.surveys import paving
 from roadqa.surveys.models import PlanItem
 from tests.fixtures.people import api_as, signed_in
 from tests.surveys.conftest import Works
@@ -44,6 +45,17 @@ def test_a_sheet_that_grows_by_the_day_counts_once_and_corrects(works, send):
     found = [(each.ends_m, each.width_m, each.tonnes) for each in recorded(works.project)]
     assert found == [((400, 200), 3.5, 300)] * 2 + [((0, 200), 3.5, 320)]
     assert works.project.paving_records.count() == 4
+
+
+def test_an_import_can_be_taken_back_and_never_undoes_a_person(works, send):
+    send("monday.csv", HEAD + DAY)
+    wrong = send("wrong.csv", HEAD + DAY.replace("310", "31") + DAY.replace("r1", "L1"))
+    undone = works.api.delete(works.url(f"submissions/{wrong.pk}/sheet/")).json()
+    assert undone["outcome"] == "2 rows withdrawn."
+    assert [each.tonnes for each in recorded(works.project)] == [310]
+    paving.withdraw_records(works.project, works.user, recorded(works.project), "Not laid")
+    send("tuesday.csv", HEAD + DAY + DAY.replace("r1", "L1"))
+    assert [each.lane for each in recorded(works.project)] == [works.left]
 
 
 def test_us_units_and_a_station_that_occurs_twice(project, manager, send):

@@ -22,7 +22,7 @@ from roadqa.surveys.progress.drawing import drawing_of
 from roadqa.surveys.progress.figures import Figures, figures_of
 from roadqa.surveys.progress.study import Study
 from roadqa.surveys.progress.workbook import quantities_workbook
-from roadqa.surveys.sheets.importing import ROLES, import_sheet, preview_of
+from roadqa.surveys.sheets.importing import ROLES, import_sheet, preview_of, set_aside
 from roadqa.ui.api import AnyAccept
 from workers.contract import Basis
 from workers.layers.progress.evidence import FORMATION
@@ -124,7 +124,8 @@ class HistoryView(StudyView):
 
         Each lane has rows of `design` (from, to, then each layer's thickness), `built` (level,
         from, to, date laid, date gone or null, whether recorded) and `taken_up` (level, from, to,
-        date). Each plan has `items` (lane, layer, from, to, start, finish).
+        date), and the dates `surveyed` and `recorded`. Each plan has
+        `items` (lane, layer, from, to, start, finish).
         """
         return Response(drawing_of(self.study()))
 
@@ -155,6 +156,14 @@ class SheetView(WorksView):
         given = self.given(SheetImportSerializer)
         import_sheet(sheet, self.user, **given)
         return self._preview(sheet, given.get("answers", {}))
+
+    @extend_schema(responses={200: described(SheetPreview)})
+    def delete(self, request: Request, **kwargs: Any) -> Response:
+        """Sets it aside. The rows of an imported paving record are withdrawn."""
+        sheet = self._sheet()
+        self.access.require(ROLES[sheet.submission.method])
+        set_aside(sheet, self.user)
+        return self._preview(sheet, {})
 
     def _sheet(self) -> Sheet:
         sheets = Sheet.objects.filter(

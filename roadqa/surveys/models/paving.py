@@ -60,7 +60,7 @@ class Sheet(models.Model):
     submission = models.OneToOneField(Submission, models.CASCADE, related_name="sheet")
     rows = models.JSONField(default=list)
     imported_at = models.DateTimeField(null=True)
-    # What the last import did, in words.
+    # What was done with it, in words. Blank while it waits.
     outcome = models.CharField(max_length=255, blank=True)
 
     def __str__(self) -> str:

@@ -9,7 +9,7 @@ from roadqa.surveys.changes import today
 from roadqa.surveys.models import Sheet
 from roadqa.surveys.pages.forms import ImportForm
 from roadqa.surveys.pages.scope import Scope
-from roadqa.surveys.sheets.importing import ROLES, import_sheet, preview_of
+from roadqa.surveys.sheets.importing import ROLES, import_sheet, preview_of, set_aside
 from roadqa.ui.feedback import refusals_on
 
 TABS = {"paving": "paving-record", "plan": "paving-plan"}
@@ -26,6 +26,9 @@ def sheet_import(request: ProjectRequest, project: Project, submission_id: int) 
     if sheet and form.is_valid():
         request.access.require(ROLES[submission.method])
         with refusals_on(form):
+            if "set_aside" in request.POST:
+                set_aside(sheet, request.user)
+                return scope.done(tab, sheet.outcome)
             import_sheet(sheet, request.user, answers, **form.answer(today(project)))
             return scope.done(tab, sheet.outcome)
     context = {"submission": submission, "sheet": sheet, "form": form}

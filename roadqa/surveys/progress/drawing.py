@@ -46,6 +46,8 @@ def _lane(lane: LaneWorks) -> dict[str, Any]:
             (level, from_m, to_m, _iso(since), _iso(until), is_recorded)
             for level, from_m, to_m, since, until, is_recorded in history.lives()
         ],
+        "surveyed": [_iso(day) for day in sorted({each.day for each in history.sightings})],
+        "recorded": [_iso(day) for day in sorted({each.day for each in history.records})],
         "taken_up": [(each.level, each.from_m, each.to_m, _iso(each.day)) for each in removals],
     }
 

@@ -96,9 +96,25 @@ def import_sheet(
             _add_paving(sheet, user, drafts)
         elif drafts:
             _add_plan(sheet, user, drafts, revise_on, keep_others)
-        sheet.imported_at, sheet.outcome = timezone.now(), _outcome(preview)
-        sheet.save(update_fields=["imported_at", "outcome"])
-        publish(project.pk, "results", tests=[])
+        _settle(sheet, timezone.now(), _outcome(preview))
+
+
+def set_aside(sheet: Sheet, user: User) -> None:
+    """It stops waiting. A paving record's rows are withdrawn, and those it corrected come back."""
+    with changing_works(sheet.submission.project):
+        if sheet.imported_at and sheet.submission.method == "plan":
+            raise Refusal("plan_imported", "To take a plan back, discard its revision.")
+        count = paving.withdraw_import(sheet.submission, user)
+        _settle(
+            sheet, None, f"{count:,} row{pluralize(count)} withdrawn." if count else "Set aside."
+        )
+
+
+def _settle(sheet: Sheet, imported_at: dt.datetime | None, outcome: str) -> None:
+    sheet.imported_at, sheet.outcome = imported_at, outcome
+    sheet.save(update_fields=["imported_at", "outcome"])
+    # The Files page and the tray show the outcome.
+    publish(sheet.submission.project_id, "results", tests=[])
 
 
 def _where(names: Names, read: dict[str, Any], details: dict[str, Any]) -> tuple[Any, ...]:
@@ -132,7 +148,7 @@ def _paved(where: tuple[Any, ...], read: dict[str, Any], mixes: dict[Any, Mix]) 
 def _match_recorded(project: Project, rows: list[CheckedRow]) -> None:
     """A sheet that grows by the day is sent again and again, and must count once."""
     recorded = defaultdict(list)
-    for record in project.paving_records.current().select_related("layer"):
+    for record in _standing(project):
         recorded[_identity(record)].append(record)
     for row in rows:
         had_drafts = bool(row.drafts)
@@ -143,8 +159,17 @@ def _match_recorded(project: Project, rows: list[CheckedRow]) -> None:
             row.standing = "recorded"
     for row in rows:
         for draft in row.drafts:
-            if earlier := recorded[_identity(draft)]:
-                draft.corrects, row.standing = earlier.pop(), "correction"
+            earlier = recorded[_identity(draft)]
+            if earlier and earlier[0].state == PavingRecord.State.CURRENT:
+                draft.corrects, row.standing = earlier.pop(0), "correction"
+
+
+def _standing(project: Project) -> list[PavingRecord]:
+    """Current rows, then imported ones that a person ended, which a sheet must not bring back."""
+    records = PavingRecord.objects.filter(project=project).select_related("layer")
+    by_sheets = records.filter(corrects__isnull=False, submission__isnull=False).values("corrects")
+    ended = records.filter(submission__sheet__imported_at__isnull=False).exclude(pk__in=by_sheets)
+    return [*records.current(), *ended.exclude(state=PavingRecord.State.CURRENT)]
 
 
 def _take_twin(draft: PavingRecord, earlier: list[PavingRecord]) -> bool:

@@ -23,7 +23,7 @@ WAITS = Notice("waits_for_manager", "Only a manager may change the plan. The fil
 
 
 def waiting_sheets(project: Project, method: str) -> QuerySet[Submission]:
-    return project.submissions.filter(method=method, sheet__isnull=False, sheet__imported_at=None)
+    return project.submissions.filter(method=method, sheet__outcome="")
 
 
 def submit_pasted(

@@ -41,7 +41,7 @@ def age(evidence: Evidence) -> str:
     """Such as "Survey 3 days old, record today"."""
     ages: Any = ("survey", evidence.survey_age_days), ("record", evidence.record_age_days)
     parts = [f"{name} {_days(days)}" for name, days in ages if days is not None]
-    return ", ".join(parts).capitalize() or "No survey or record yet"
+    return ",\n".join(parts).capitalize() or "No survey or record yet"
 
 
 def _days(days: int) -> str:

@@ -161,7 +161,7 @@ def cards_of(project: Project, chosen: Iterable[Submission], scope: str = "page"
 
 def _waits_for_import(project: Project) -> Q:
     made = project.sites.filter(file_fingerprint=OuterRef("fingerprint"))
-    sheet = Sheet.objects.filter(submission=OuterRef("pk"), imported_at=None)
+    sheet = Sheet.objects.filter(submission=OuterRef("pk"), outcome="")
     return (Q(~Exists(made), method="road") | Exists(sheet)) & Q(job__state=Job.State.SUCCEEDED)
 
 

@@ -8,7 +8,7 @@ import { builtOn, dateOf, dayOf, described, type History, type LaneHistory, type
 
 type Point = [number, number | string, string?];
 const TICK_SPACING_PX = 90;
-const LEFT_PX = 64;
+const LEFT_PX = 60;
 
 /** One trace of many separate lines or outlines. */
 function trace(shapes: Point[][], look: object): Data {
@@ -74,7 +74,7 @@ export function drawTimeChainage(target: HTMLElement, history: History, site: Si
   data.push(trace([[[0, end, date], [site.road.lengthM, end, date]]], { name: date, showlegend: true, line: { color: token("bad"), width: 1 } }));
   return draw(target, data, {
     ...frame(target, site),
-    yaxis: { ...axis(""), type: "date", autorange: "reversed", tickformat: "%-d %b<br>%Y" },
+    yaxis: { ...axis(""), type: "date", autorange: "reversed", tickformat: "%-d %b\n%Y" },
     showlegend: true,
     legend: { orientation: "h", y: 1, yanchor: "bottom" },
   });

@@ -19,6 +19,8 @@ export interface LaneHistory {
   /** From, to, then each layer's thickness. */
   design: number[][];
   built: Life[];
+  surveyed: string[];
+  recorded: string[];
   taken_up: [number, number, number, string][];
 }
 

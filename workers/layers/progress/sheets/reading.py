@@ -16,7 +16,7 @@ from workers.layers.progress.sheets.spec import SheetSettings
 from workers.layers.progress.sheets.values import Column, ends_of, work_of
 from workers.refusals import CannotRead
 
-MOST_ROWS = 20_000
+MOST_ROWS = 10_000
 MOST_FAULTS_SHOWN = 20
 LONGEST_TEXT = 500
 NAMES = {

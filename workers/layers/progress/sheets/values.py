@@ -86,7 +86,7 @@ def ends_of(cell: str) -> list[str]:
 
 
 def work_of(cell: str) -> Work:
-    text = cell[:100].strip().lower()
+    text = plain_text(cell[:100]).lower()
     found = (work for work, pattern in _WORKS.items() if re.search(pattern, text))
     if (work := next(found, None) if text else Work.LAID) is None:
         raise ValueError(f"The work {shown(cell)} is not known. Write laid, rework or removed.")
