@@ -58,7 +58,9 @@ def _wind(frames: Frames, silent: np.ndarray) -> np.ndarray:
     over_db = rumble_db - tyre_db
     surge_db = np.minimum(_above_calm(rumble_db), _above_calm(over_db))
     gusts = (surge_db > GUST_DB) & (over_db > GUST_OVER_TYRE_DB)
-    wind[~silent] = binary_opening(gusts | (over_db > GALE_OVER_TYRE_DB), np.ones(GUST_FRAMES))
+    wind[~silent] = binary_opening(
+        gusts | (over_db > GALE_OVER_TYRE_DB), np.ones(GUST_FRAMES, bool)
+    )
     return wind
 
 

@@ -24,7 +24,8 @@ def a_filter(rate_hz: int) -> np.ndarray:
     """
     poles = np.exp(-2 * np.pi * np.array([*LOW_POLES_HZ, HIGH_POLE_HZ, HIGH_POLE_HZ]) / rate_hz)
     frequencies_hz = np.linspace(20, min(0.48 * rate_hz, 20_000), 400)
-    response = signal.freqz_zpk(np.ones(4), poles, 1, frequencies_hz, fs=rate_hz)[1]
+    turned = np.exp(2j * np.pi * frequencies_hz / rate_hz)
+    response = (turned - 1) ** 4 / np.prod(turned[:, None] - poles, axis=1)
     wanted = a_weighting(frequencies_hz) / np.abs(response)
     cosines = np.cos(np.outer(2 * np.pi * frequencies_hz / rate_hz, np.arange(4)))
     weights = np.where(frequencies_hz <= 10_500, 1, 0.2)

@@ -102,7 +102,9 @@ def test_frames_do_not_depend_on_the_blocks():
     whole, pieces = frames(10**6), frames(333)
     assert whole.seconds.sum() == pytest.approx(len(samples) / 16_000)
     for each in fields(Frames):
-        assert getattr(pieces, each.name) == pytest.approx(getattr(whole, each.name), rel=2e-3)
+        # The first frame has no past, so its voicing is zero but for rounding.
+        zero = 1e-4 if each.name == "voicing" else 1e-12
+        assert getattr(pieces, each.name) == pytest.approx(getattr(whole, each.name), 2e-3, zero)
 
 
 @pytest.mark.parametrize(
