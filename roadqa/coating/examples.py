@@ -20,7 +20,8 @@ def candidates(projects: Sequence[Project]) -> Iterator[Candidate]:
     read = Tray.objects.filter(project__in=projects).exclude(automatic=None).order_by("pk")
     related = read.select_related("test__analysis", "automatic", "confirmed")
     trays = [(it, it.automatic) for it in related.defer("automatic__stones") if it.automatic]
-    learnt, known = _learnt_sources(projects), defaultdict(set)
+    learnt = _learnt_sources(projects)
+    known: dict[str, set[str]] = defaultdict(set)
     for tray, reading in trays:
         known[tray.specimen] |= learnt.intersection(reading.input_hashes)
     for tray, reading in trays:

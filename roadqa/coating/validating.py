@@ -161,21 +161,22 @@ def validate(access: Access, reference: str, tolerance_pct: float) -> Validation
 
 def apply_validation(submission: Submission, outcome: Outcome, validation: Validation) -> None:
     """Only coverage was checked, so the score and the grade stay indicative."""
-    if cause := _why_not(submission, outcome, validation):
+    scope = Scope(**(validation.correction or {}))
+    if cause := _why_not(submission, outcome, validation, scope):
         message = f"{cause} Its coverage is therefore indicative until it is confirmed."
         outcome.warnings.append(Notice("outside_validation", message))
         return
     for name in outcome.values:
         if name.startswith("coverage"):
             outcome.other_bases[name] = Basis.VALIDATED
-    against = REFERENCES[validation.correction["reference"]].lower()
+    against = REFERENCES[scope.reference].lower()
     outcome.notes[COVERAGE.key] = (
         f"Checked against {against}: error {validation.error:.1f} points (RMS), n = {validation.n}"
     )
 
 
-def _why_not(submission: Submission, outcome: Outcome, validation: Validation) -> str:
-    scope, coverage_pct = Scope(**validation.correction), outcome.values[COVERAGE.key]
+def _why_not(submission: Submission, outcome: Outcome, validation: Validation, scope: Scope) -> str:
+    coverage_pct = outcome.values[COVERAGE.key]
     retracted = Test.objects.filter(analysis__state=Analysis.State.RETRACTED)
     if retracted.filter(pk__in=validation.test_ids).exists():
         return "A test behind the model's validation was retracted, so it must be validated again."

@@ -105,6 +105,7 @@ function wireStones(role: Roles, stage: Stage, desk: Desk): void {
     if (!stone) return;
     desk.pick(stone.point, event.shiftKey);
     stage.reveal(stone.point);
+    role("chosen").scrollIntoView({ block: "nearest" });
   });
   role("order").addEventListener("change", () => desk.showStones());
   role("deselect").addEventListener("click", () => desk.unpick());

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 
 from roadqa.coating.models import Tray
 from roadqa.coating.models.tray import LONGEST_H, MOST_OPERATORS, RECORD_FIELDS
@@ -95,14 +96,14 @@ def _record_fields(blank: str) -> dict[str, forms.Field]:
 
 
 def _initial(tray: Tray | None, is_new: bool) -> dict[str, Any]:
+    fresh = {"name": "", "bottle": "", "remarks": "", "tested_on": timezone.localdate()}
     if tray is None:
-        return {"held_for": 1}
+        return fresh | {"held_for": 1} if is_new else {}
     said = forms.model_to_dict(tray, RECORD_FIELDS) | forms.model_to_dict(tray.test, TEST_FIELDS)
     if tray.time:
         unit = tray.time.split()[1]
         said |= {"time": f"{said['conditioning_h'] * UNITS_PER_HOUR[unit]:g}", "time_unit": unit}
-    fresh = {"name": "", "bottle": "", "remarks": "", "held_for": tray.followed.operators}
-    return said | fresh if is_new else said
+    return said | fresh | {"held_for": tray.followed.operators} if is_new else said
 
 
 class EstimateForm(forms.Form):

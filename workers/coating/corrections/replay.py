@@ -128,7 +128,7 @@ def _part(tray: Corrected, stone: int, box: Box, line: Mask) -> bool:
     return True
 
 
-def _pieces(mask: Mask) -> tuple[NDArray[np.int32], list[int]]:
+def _pieces(mask: Mask) -> tuple[NDArray[np.integer], list[int]]:
     pieces, _ = ndimage.label(mask)
     areas = np.bincount(pieces[mask], minlength=1)
     return pieces, np.flatnonzero(areas > LEAST_PIECE * areas.sum()).tolist()

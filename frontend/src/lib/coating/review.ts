@@ -48,9 +48,9 @@ export interface Review {
 
 export const LAYER_LABELS: Record<LayerName, string> = {
   automatic: "Automatic",
+  confirmed: "Confirmed",
   corrected: "Corrected",
   preview: "Preview",
-  confirmed: "Confirmed",
 };
 
 export type Roles = <Kind extends HTMLElement = HTMLElement>(name: string) => Kind;
