@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "roadqa.coating",
     "roadqa.surveys",
     "roadqa.drives",
+    "roadqa.acceptance",
     "roadqa.interlab",
     "roadqa.workspace",
     "django.contrib.auth",

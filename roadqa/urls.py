@@ -22,6 +22,7 @@ FEATURES: list[str] = [
     "surveys",
     "surveys.runs",
     "drives",
+    "acceptance",
     "interlab",
     "workspace.home",
     "workspace.intake",
