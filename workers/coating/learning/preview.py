@@ -4,13 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
+from workers.coating.figures import Classes
 from workers.coating.film import BARE, THICK, THIN
 from workers.coating.learning.lessons import Lesson, lesson_of
 from workers.coating.learning.trees import Growth, Pixels, grow, sample
 from workers.coating.surface import Surface
 from workers.coating.surface.choice import choose_segmenter
-from workers.coating.surface.cues import view_of
+from workers.coating.surface.cues import View, view_of
 from workers.coating.surface.design import Design
 from workers.coating.surface.features import compact_features
 from workers.coating.surface.segmenting import surface_of
@@ -21,6 +23,10 @@ GROWTH = Growth(depth=6, trees=14, learning_rate=0.5)
 MOST_PIXELS = 12_000
 # The automatic result teaches whatever the strokes leave open, with this share of their weight.
 AUTOMATIC_WEIGHT = 0.3
+# The cues of colour and of glints, and the distance in them that is about a sixth in brightness.
+LOOKS, ALIKE = [0, 1, 2, 7], 0.14
+
+Mask = NDArray[np.bool_]
 
 
 def preview(
@@ -55,6 +61,14 @@ def _pixels(lesson: Lesson, automatic: Surface) -> Pixels:
     rng, painted = np.random.default_rng(0), lesson.labels_for("compact")
     guessed = Lesson(lesson.view, automatic.classes).labels_for("compact") * (painted == 0)
     own, others = (sample(labels, MOST_PIXELS, rng) for labels in (painted, guessed))
+    others[others] = ~_is_overruled(lesson.view, own, painted, others, guessed)
     chosen = own | others
     weights = np.where(own[chosen], MOST_PIXELS * (1 / own.sum()), AUTOMATIC_WEIGHT)
     return Pixels(compact_features(lesson.view, chosen), (painted + guessed)[chosen], weights)
+
+
+def _is_overruled(view: View, own: Mask, painted: Classes, others: Mask, guessed: Classes) -> Mask:
+    """Of the other pixels, those that look like a stroke of another class."""
+    looks = view.cues[LOOKS]
+    distance, nearest = KDTree(looks[:, own].T).query(looks[:, others].T, distance_upper_bound=ALIKE)
+    return (distance < ALIKE) & (painted[own].take(nearest, mode="clip") != guessed[others])

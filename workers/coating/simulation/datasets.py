@@ -19,7 +19,7 @@ from workers.learning.dataset import Dataset, Example, Manifest
 def simulated_dataset(folder: Path, scenes: Iterable[Scene], for_starter: bool = False) -> Dataset:
     """Grades follow from the true films by RoadQA's own cut-offs.
 
-    `for_starter` adds masks that take in a rim of sheet, as found outlines may, and some bare photos.
+    `for_starter` adds masks that take in a rim of sheet, as outlines may, and some bare photos.
     """
     folder.mkdir(parents=True, exist_ok=True)
     examples = [_example(folder, scene, for_starter) for scene in scenes]

@@ -118,9 +118,10 @@ def _resized(image: NDArray, size: tuple[int, ...], is_labels: bool) -> NDArray:
 
 def overflowed(classes: Classes) -> Classes:
     """Classes run on past the outline, so that the sheet has no vote in the median."""
-    on_stone = (classes > 0).view(np.uint8)
-    total, count = (cv2.boxFilter(x, -1, (7, 7), normalize=False) for x in (classes, on_stone))
-    return np.asarray(cv2.copyTo(classes, on_stone, cv2.divide(total, count)), np.uint8)
+    for _ in range(PAPER_MEDIAN_PX // 2):
+        grown = cv2.dilate(classes, np.ones((3, 3), np.uint8))
+        classes = np.asarray(cv2.copyTo(classes, classes, grown), np.uint8)
+    return classes
 
 
 def _median_px(stone_px: float) -> int:

@@ -22,6 +22,7 @@ FEWEST_LIGHTS, LEAST_STONE_PX = 3, 60
 REFERENCE_COATED_PCT = 5
 # Beside the sheet. Bitumen with its sheen is 0.01 to 0.04.
 DARK_STONE, BITUMEN_DARK_STONE = 0.1, 0.06
+NEXT_TO_NOTHING = 0.02
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,10 @@ def surface_of(view: View, segmenter: Segmenter) -> Surface:
     if not (known := as_known(view, design)):
         raise _needs_lights(design)
     view = known
-    warnings = [] if design.is_own else _dark_stone_notices(view)
     judgement = segmenter.judge(view)
     classes = judgement.classes(_least_bareness(view, segmenter))
+    bare_share = float(np.mean(classes[judgement.closeup.inside] == BARE))
+    warnings = [] if design.is_own else _dark_stone_notices(view, bare_share)
     why_not = _why_no_thickness(view, design)
     if why_not:
         classes[classes > BARE] = THICK
@@ -109,16 +111,17 @@ def _why_no_thickness(view: View, design: Design) -> str:
     return ""
 
 
-def _dark_stone_notices(view: View) -> list[Notice]:
-    if view.paleness >= DARK_STONE:
-        return []
-    if view.reference is None:
+def _dark_stone_notices(view: View, bare_share: float) -> list[Notice]:
+    """Glare can make a tray of dark stone seem pale, but then next to nothing reads as bare."""
+    if view.reference is None and (view.paleness < DARK_STONE or bare_share < NEXT_TO_NOTHING):
         message = (
-            "No stone here is clearly paler than bitumen. Either all are well coated, or the "
+            "Next to no stone here is clearly paler than bitumen. Either all are well coated, or the "
             "aggregate is dark and cannot be told from bitumen, so that coverage reads too high. "
             "A photo of the bare aggregate settles which."
         )
         return [Notice("dark_aggregate_possible", message)]
+    if view.paleness >= DARK_STONE:
+        return []
     if view.paleness < BITUMEN_DARK_STONE:
         raise CannotAnalyse(
             "dark_aggregate",

@@ -14,15 +14,13 @@ from torch.nn import functional
 from workers.coating.surface.colour import Light
 from workers.coating.surface.cues import CUE_COUNT, View
 from workers.coating.surface.design import Design, Judgement, NetworkShape
+from workers.coating.surface.doubt import doubt_of_bare
 from workers.learning.model import Model
 from workers.learning.weights import load_weights
 
 TILE_PX = 128
 # The compact form takes larger pieces, with enough of their surroundings to hide the seams.
 PIECE_PX, SURROUND_PX = 640, 32
-# For the starter alone. These were set on the tuning trays and on real ones.
-STAINED_BESIDE_SHEET, STAINED_BESIDE_STONE = 0.075, 0.45
-DOUBT, DOUBT_OF_DARK = 0.5, 8
 ACTIVATIONS = {"relu": nn.ReLU, "leaky relu": nn.LeakyReLU, "elu": nn.ELU, "sigmoid": nn.Sigmoid}
 
 
@@ -67,7 +65,7 @@ class Networked:
         if self.design.form == "compact":
             scores = self._in_pieces(images, PIECE_PX, SURROUND_PX)
             if not self.design.is_own:
-                scores[0] -= _doubt_of_bare(view)
+                scores[0] -= doubt_of_bare(view)
             return Judgement.of_scores(closeup, scores)
         estimate = self._in_pieces(images, TILE_PX, 0)[0]
         return Judgement(closeup, 1.5 - estimate, np.rint(estimate).clip(2, 4).astype(np.uint8))
@@ -92,13 +90,6 @@ def input_of(view: View, form: str) -> Light:
         return view.cues
     average = view.closeup_for(form).gather(view.tray.fused.photo)
     return np.moveaxis(average, 2, 0) / np.float32(255)
-
-
-def _doubt_of_bare(view: View) -> Light:
-    """In log odds. Rendered stone may be dull and still bare, but real stone so dark is stained."""
-    least = min(STAINED_BESIDE_SHEET * view.sheet.max(), STAINED_BESIDE_STONE * view.stone.max())
-    darkness = -np.log((view.lit.mean(axis=0) / least).clip(1e-3, 1))
-    return DOUBT + DOUBT_OF_DARK * darkness
 
 
 def _blocks(shape: NetworkShape, inputs: int, width: int) -> nn.Sequential:

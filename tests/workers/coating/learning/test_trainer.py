@@ -83,13 +83,13 @@ def test_strokes_train_xgboost_which_is_evaluated_in_the_papers_terms(boosted):
 
 
 @pytest.mark.parametrize(
-    "settings",
+    "chosen",
     [{"segmenter": "thresholds"}, {"form": "paper"}, {"segmenter": "unet", **BRIEF}],
     ids=["thresholds", "paper's features", "starter, fine-tuned"],
 )
 @pytest.mark.usefixtures("few_trees")
-def test_the_other_segmenters_learn_too(dataset, tmp_path, settings):
-    assert_beats_the_baseline(trained(dataset, tmp_path, **settings))
+def test_the_other_segmenters_learn_too(dataset, tmp_path, chosen):
+    assert_beats_the_baseline(trained(dataset, tmp_path, **chosen))
 
 
 def test_the_papers_network_regresses_one_map(dataset, tmp_path, monkeypatch):
