@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import PurePath
 
@@ -10,9 +10,10 @@ import polars as pl
 
 from workers.contract import InputFile, Notice, Progress, ignore_progress
 from workers.formats import tagged_lines, text, workbooks
-from workers.formats.cells import NO_VALUE
+from workers.formats.cells import NO_VALUE, shown
 from workers.formats.header_rows import KnownHeading
 from workers.formats.layout import Layout, fit, sheet_layouts
+from workers.formats.logger_headings import logger_heading
 from workers.formats.tables import data_rows
 from workers.refusals import CannotRead
 
@@ -58,7 +59,19 @@ def logger_tables(file: InputFile, known: KnownHeading) -> list[LoggerTable]:
     layouts = sheet_layouts(file, known)
     if any(layout.width > MOST_COLUMNS for layout in layouts):
         raise workbooks.too_large(file, f"{MOST_COLUMNS} columns")
-    return [LoggerTable(file, layout) for layout in layouts]
+    return [LoggerTable(file, _with_units_row(layout)) for layout in layouts]
+
+
+def _with_units_row(layout: Layout) -> Layout:
+    """A logger's units, such as s and rad/s, are unknown to other tables' headers."""
+    units = [logger_heading(f"in {cell}").unit for cell in layout.sample[0]]
+    if not layout.header or len(layout.sample) < 2 or sum(map(bool, units)) < 3:
+        return layout
+    pairs = zip(layout.header, layout.sample[0], units, strict=True)
+    header = [f"{name} ({cell})" if unit else name for name, cell, unit in pairs]
+    if any(cell[:1].isdigit() for cell in layout.sample[0]):
+        return layout
+    return replace(layout, header=header, sample=layout.sample[1:], first_row=layout.first_row + 1)
 
 
 class BlockReader:
@@ -66,10 +79,11 @@ class BlockReader:
 
     def __init__(self, table: LoggerTable, numbers: Collection[int], texts: Collection[int] = ()):
         self.table, self.layout = table, table.layout
-        self.numbers = [str(column) for column in set(numbers)]
+        self.numbers = [str(column) for column in sorted(set(numbers))]
         self.wanted = sorted({*self.numbers, *map(str, texts)}, key=int)
         self.all_text = {str(column): pl.String for column in range(self.layout.width)}
-        self.good = self.garbled = self.first_garbled = 0
+        self.good = self.garbled = 0
+        self.first_garbled = ""
 
     def blocks(self, progress: Progress = ignore_progress) -> Iterator[pl.DataFrame]:
         for frame in self._from_text(progress) if self.layout.sheet is None else self._from_sheet():
@@ -80,7 +94,7 @@ class BlockReader:
         if not self.good or self.garbled > max(3, MOST_GARBLED_SHARE * self.good):
             raise CannotRead(
                 "garbled_log",
-                f"{self._garbled()}, which leaves too little. Check the logger's connection and "
+                f"{self._garbled()}. That leaves too little. Check the logger's connection and "
                 "that every line has the same columns.",
             )
 
@@ -91,7 +105,7 @@ class BlockReader:
     def _garbled(self) -> str:
         return (
             f"{self.table.file.name}: {self.garbled:,} of {self.good + self.garbled:,} lines could "
-            f"not be read and were left out, the first being line {self.first_garbled}"
+            f"not be read and were left out, the first being {self.first_garbled}"
         )
 
     def _from_sheet(self) -> Iterator[pl.DataFrame]:
@@ -162,15 +176,24 @@ class BlockReader:
         ]
         faults += [pl.col(_BEYOND).is_not_null()] if _BEYOND in cells.columns else []
         spoilt = pl.any_horizontal(False, *faults).fill_null(False).alias(_SPOILT)
-        cells = cells.with_columns(*numbers, spoilt)
+        cells = cells.with_columns(spoilt)
         if (at := cells[_SPOILT].arg_true()).len():
             self.garbled += at.len()
-            self.first_garbled = self.first_garbled or line + at[0]
-        return cells.filter(~pl.col(_SPOILT)).select(self.wanted)
+            self.first_garbled = self.first_garbled or self._fault(cells[at[0]], line + at[0])
+        return cells.filter(~pl.col(_SPOILT)).with_columns(numbers).select(self.wanted)
+
+    def _fault(self, row: pl.DataFrame, line: int) -> str:
+        for name in self.numbers:
+            if row[name][0] and row.select(self._number(name)).item() is None:
+                return f"line {line}, where {shown(row[name][0])} is not a number"
+        return f"line {line}, which has the wrong number of cells"
 
     def _number(self, name: str) -> pl.Expr:
         cell = (
-            pl.col(name).str.replace("−", "-", literal=True).str.replace_all("[\u00a0\u202f ']", "")
+            pl.col(name)
+            .str.normalize("NFKC")
+            .str.replace("−", "-", literal=True)
+            .str.replace_all("[ ']", "")
         )
         if not self.layout.decimal_comma:
             cell = cell.str.replace_all(r",(\d{3})\b", "$1")

@@ -23,8 +23,8 @@ class SurveySettings(LogSettings):
         default=None,
         ge=-5,
         le=3,
-        title="Distance sensor ahead of the front axle (m)",
-        description="Negative if it is behind.",
+        title="Distance sensor ahead (m)",
+        description="Of the front axle. Negative if it is behind.",
     )
     wheel_radius_m: float | None = Field(default=None, ge=0.01, le=1, title="Wheel radius (m)")
     detector: Literal["auto", "physics", "confirm", "model"] = Field(

@@ -73,7 +73,7 @@ function panels(traces: Traces, { heightFactor, heightUnit }: DOMStringMap): [Da
   const data = shown.map(([key, title, factor], row) => line(key, row ? title : "Pitch, nose up", factor, row, SERIES_COLOURS[0]));
   // The first panel is twice as tall as the others.
   const share = (rows: number) => 1 - rows / (shown.length + 1);
-  const axes = shown.map(([, title], row) => [`yaxis${row ? row + 1 : ""}`, { ...axis(title), fixedrange: true, domain: [share(row + 2) + 0.03, share(row && row + 1)] }]);
+  const axes = shown.map(([, title], row) => [`yaxis${row ? row + 1 : ""}`, { ...axis(title), title: { text: title.replace(" (", "<br>("), standoff: 8, font: { size: 12 } }, nticks: row ? 4 : 6, fixedrange: true, domain: [share(row + 2) + 0.03, share(row && row + 1)] }]);
   const layout: Partial<Layout> = {
     ...Object.fromEntries(axes),
     xaxis: { ...axis("Time (s)"), anchor: `y${shown.length}` },

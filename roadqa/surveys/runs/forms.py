@@ -77,6 +77,8 @@ class ReadingForm(SettingsForm):
         for name, value in (submission.result or {}).get("inferred", {}).items():
             if name in self.fields and name not in initial:
                 _show_proposal(self.fields[name], value, reasons.get(name, ""))
+        if self.asked in self.fields:
+            self.fields[self.asked].widget.attrs |= {"autofocus": True, "data-asked": True}
         for name in GROUPS["Columns"]:
             self.fields[name].widget.attrs["list"] = "log-headings"
         self.fields["start_time"].widget.attrs["placeholder"] = "2025-06-16 14:30:00"

@@ -74,8 +74,7 @@ def _fix(submission: Submission, account: Account, span_s: Span) -> dict:
     site = placed.main_site
     on_site = [index for index in range(len(fixed)) if placed.site_at(index) == site]
     middle = on_site[len(on_site) // 2]
-    place = {"longitude": lon[middle], "latitude": lat[middle], "accuracy_m": account.accuracy_m}
-    return place | {"site": site.name if site else ""}
+    return {"longitude": lon[middle], "latitude": lat[middle], "accuracy_m": account.accuracy_m}
 
 
 SURVEY = Method(

@@ -86,6 +86,13 @@ def test_a_table_whose_speed_has_no_unit(tmp_path):
     assert track.speed_m_s == pytest.approx(10)
 
 
+@pytest.mark.parametrize("per_degree", [1, 10**7])
+def test_one_impossible_cell_costs_one_fix(tmp_path, per_degree):
+    rows = [f"{NOON + s},{61 * per_degree},{(21 + s / 1e4) * per_degree}" for s in range(9)]
+    track = read_track(file_of(tmp_path, "\n".join(["time,lat,lon", *rows, f"{NOON + 9},inf,21"])))
+    assert track.lat.tolist() == [61] * 9
+
+
 def test_test_points_with_a_place_are_no_track(tmp_path):
     rows = "".join(f"P{n},2026-05-13 {n + 8}:00,61.1,21.{n},1.1\n" for n in range(6))
     assert not looks_like_track(file_of(tmp_path, f"Point,Time,Lat,Lon,MTD\n{rows}"))

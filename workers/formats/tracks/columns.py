@@ -55,7 +55,7 @@ class FixColumns:
             for role in ("lon", "lat", "speed", "accuracy", "hdop", "fix")
         )
         accuracy = np.where(np.isnan(accuracy), hdop * METRES_PER_HDOP, accuracy)
-        has_fix = np.isfinite(lon) & (fix != 0)
+        has_fix = np.isfinite(lon) & np.isfinite(lat) & ((lon != 0) | (lat != 0)) & (fix != 0)
         rows, seconds = (
             np.column_stack([keys, lon, lat, speed, accuracy])[has_fix],
             seconds[has_fix],
@@ -66,7 +66,7 @@ class FixColumns:
         return rows[kept[np.diff(np.round(seconds[kept] * MOST_FIXES_HZ), prepend=np.nan) != 0]]
 
     def track(self, fixes: Floats, clock: Clock) -> Track:
-        if len(fixes) and np.abs(fixes[:, 1:3]).max() > 1e5:
+        if len(fixes) and np.median(np.abs(fixes[:, 1:3]).max(axis=1)) > 1e5:
             fixes[:, 1:3] /= WHOLE_DEGREE_STEPS
         track = Track.of_fixes(fixes, clock, self.table.file.name)
         if "speed" not in self.columns or not len(track):

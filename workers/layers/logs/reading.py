@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC
+from itertools import pairwise
 
 import numpy as np
 
@@ -120,6 +121,13 @@ def _whereabouts(
 def _joined(tracks: list[Track]) -> Track:
     if len(tracks) == 1:
         return tracks[0]
+    for one, other in pairwise(sorted(tracks, key=lambda track: track.instants[0])):
+        if other.instants[0] < one.instants[-1]:
+            raise CannotRead(
+                "several_tracks",
+                f"{one.name} and {other.name} cover the same time, so neither is used. Send the "
+                "log with its own track alone.",
+            )
     rows = [np.c_[one.instants, one.lon, one.lat, one.speed_m_s, one.accuracy_m] for one in tracks]
     return Track.of_fixes(np.concatenate(rows), tracks[0].clock, tracks[0].name)
 

@@ -40,8 +40,10 @@ class Source:
 
 
 def is_known(cell: str) -> bool:
-    return bool(_vector_part(cell, "") or _scalar_role(cell) or fix_role(cell)) or (
-        is_time_heading(cell)
+    if cell.lstrip("+-")[:1].isdigit():
+        return False
+    return bool(
+        _vector_part(cell, "") or _scalar_role(cell) or fix_role(cell) or is_time_heading(cell)
     )
 
 

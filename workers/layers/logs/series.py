@@ -112,7 +112,8 @@ class _Gatherer:
 
     def _seconds(self, block: pl.DataFrame) -> Floats:
         if isinstance(self.time, TimeColumn):
-            return self.time.seconds(block[str(self.time.column)], self.table.file.name)
+            seconds = self.time.seconds(block[str(self.time.column)], self.table.file.name)
+            return np.where(np.isfinite(seconds), seconds, np.nan)
         return (self.logged + np.arange(len(block))) / self.time
 
     def _rows_averaged(self, block: pl.DataFrame, seconds: Floats) -> int:

@@ -78,6 +78,12 @@ def test_garbled_lines_are_left_out_and_counted(tmp_path):
     assert "line 501" in outcome.warnings[0].message
 
 
+def test_units_in_a_row_of_their_own(tmp_path):
+    units = "\ns,m/s2,m/s2,m/s2,deg/s,deg/s,deg/s,mm\n"
+    log = read_log([saved(tmp_path, csv(columns()).replace("\n", units, 1))])
+    assert (log.findings.reasons["gyro_unit"], log.findings.notices) == ("By the heading.", [])
+
+
 def test_columns_in_the_order_z_y_x(tmp_path):
     assert_finds_the_steps(analysed(tmp_path, dict(reversed(columns().items()))))
 

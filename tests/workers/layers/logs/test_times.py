@@ -146,6 +146,14 @@ def test_a_track_of_another_time_is_reported_and_not_used(tmp_path, times, start
     assert "latitude" not in outcome.rows[0]
 
 
+def test_of_several_tracks_that_of_the_day_is_used(tmp_path):
+    table = timed("time", stamps(TIME_S, ISO))
+    own, twin = (saved(tmp_path, gpx(), name) for name in ("own.gpx", "twin.gpx"))
+    earlier = saved(tmp_path, gpx(START - dt.timedelta(days=1)), "earlier.gpx")
+    assert_placed(analysed(tmp_path, table, earlier, own))
+    assert "several_tracks" in codes(analysed(tmp_path, table, own, twin))
+
+
 def test_reversing_shows_as_a_track_that_doubles_back_with_no_turn(tmp_path):
     shuttle = run(legs=((25, 0.5, 1), (12, 0.5, 1), (26, 0.5)))
     table = timed("time", stamps(shuttle.motion.time_s, ISO), columns(shuttle))
