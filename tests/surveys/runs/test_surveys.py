@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from django.db import connection
@@ -13,9 +11,12 @@ from roadqa.uploads.store import store_upload
 from tests.fixtures.people import api_as
 from tests.fixtures.roads import lane_named, north_of_start, straight_site
 from tests.surveys.runs import days
+from workers.layers.motion import DOWN
+from workers.layers.networks.examples import read_example
 from workers.layers.simulation.logger import csv_text
 from workers.layers.simulation.road import Edge, Road
 from workers.layers.simulation.run import simulate
+from workers.learning.dataset import Dataset, Manifest
 
 # The simulated receiver is a metre out, and holds each fix for a second.
 GPS_M = 2.0
@@ -160,7 +161,7 @@ def test_ids_of_another_project_and_bad_extents_are_refused(surveyor, agency):
     assert [response.status_code for response in refused] == [400] * 6
 
 
-def test_labels_come_from_the_column_or_a_person(surveyor, project, technician):
+def test_labels_come_from_the_column_or_a_person(surveyor, project, technician, tmp_path):
     labelled, plain = surveyor.sent(3, labels=True), surveyor.sent(4)
     said, (true,) = (
         surveyor.api.get(surveyor.address(labelled, "labels/")).json(),
@@ -179,7 +180,10 @@ def test_labels_come_from_the_column_or_a_person(surveyor, project, technician):
     }
     retract_tests(project, labelled.tests.all(), technician, "Wrong robot")
     (candidate,) = candidates([project])
-    assert json.loads(candidate.example.facts["spans"]) == [[18, 20, "down"]]
+    (tmp_path / "log.csv").symlink_to(candidate.files["log"])
+    dataset = Dataset(tmp_path, Manifest(method="survey", name="", examples=[candidate.example]))
+    motion = read_example(dataset, candidate.example)
+    assert motion.time_s[motion.labels == DOWN][[0, -1]] == pytest.approx([18, 20], abs=0.02)
 
 
 def test_a_question_is_answered_on_the_survey_s_page_and_kept_in_a_rig(
