@@ -1,8 +1,7 @@
 import io
-import re
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
 from tests.browser.steps import drop, open_method
@@ -48,8 +47,7 @@ def drag(page, target, by_px):
 
 def has_colour(screenshot, css_colour):
     pixels = np.asarray(Image.open(io.BytesIO(screenshot)).convert("RGB"), dtype=int)
-    wanted = [int(part) for part in re.findall(r"\d+", css_colour)[:3]]
-    return (np.abs(pixels - wanted).max(axis=2) <= 2).sum() > 20
+    return (np.abs(pixels - ImageColor.getrgb(css_colour)).max(axis=2) <= 2).sum() > 20
 
 
 def test_three_days_of_surveys_reach_the_contractors_map(server, new_page, tmp_path):
@@ -70,18 +68,22 @@ def test_three_days_of_surveys_reach_the_contractors_map(server, new_page, tmp_p
     surveyor.goto(live.url("surveys/"))
     expect(surveyor.locator("body")).to_have_attribute("data-live", "socket")
     drop(surveyor, *(tmp_path / name for name in contents))
-    expect(surveyor.get_by_role("table").get_by_text("To confirm")).to_have_count(3, timeout=PATIENCE_MS)
-    surveyor.locator("#tray").get_by_role("button", name="Close").click()
+    expect(surveyor.get_by_role("table").get_by_text("To confirm")).to_have_count(
+        3, timeout=PATIENCE_MS
+    )
+    surveyor.locator("#tray").get_by_role("button", name="Clear this list").click()
 
     def shows(layer):
         """On the lane's bar, and in its own colour on the map."""
         expect(lanes.locator(f'[title*="{layer}"]').first).to_be_attached()
-        swatch = contractor.locator("#progress-legend li", has_text=layer).locator("*").first
-        colour = swatch.evaluate("swatch => getComputedStyle(swatch).backgroundColor")
-        wait_until(lambda: has_colour(canvas.screenshot(), colour))
+        swatch = contractor.locator("#progress-legend li", has_text=layer).locator("rect")
+        wait_until(lambda: has_colour(canvas.screenshot(), swatch.get_attribute("fill")))
 
     open_survey(surveyor, "monday")
-    edge, typed = surveyor.get_by_role("slider", name="Edge 1"), surveyor.get_by_label("End of extent 1")
+    edge, typed = (
+        surveyor.get_by_role("slider", name="Edge 1"),
+        surveyor.get_by_label("End of extent 1"),
+    )
     drag(surveyor, edge, 100)
     assert float(edge.get_attribute("aria-valuenow")) > 123
     typed.fill("0+121")

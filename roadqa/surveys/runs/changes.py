@@ -65,10 +65,11 @@ def _by_track(run: Pass) -> dict:
 
 
 def _by_chainage(run: Pass, lane: Lane, start_m: float | None, end_m: float | None) -> dict:
+    if start_m is None or end_m is None:
+        name = "start_station_m" if start_m is None else "end_station_m"
+        raise ValidationError({name: "Give the chainage at both ends of the run."})
     distances_m: list[float] = []
     for name, station_m in {"start_station_m": start_m, "end_station_m": end_m}.items():
-        if station_m is None:
-            raise ValidationError({name: "Give the chainage at both ends of the run."})
         try:
             distances_m.append(distance_of(lane.carriageway.site, station_m, *distances_m))
         except ValueError as error:

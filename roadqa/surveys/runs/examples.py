@@ -21,7 +21,7 @@ def candidates(projects: Sequence[Project]) -> Iterator[Candidate]:
     tests = Test.objects.filter(
         project__in=projects, method="survey", analysis__state=Analysis.State.CURRENT
     )
-    first_passes = {test.submission_id: test for test in tests.select_related("analysis")}
+    first_passes = {test.submission_id or 0: test for test in tests.select_related("analysis")}
     labels = SurveyLabels.objects.filter(submission__project__in=projects)
     spans = dict(labels.values_list("submission", "spans"))
     files = defaultdict(list)

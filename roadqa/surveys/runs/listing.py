@@ -69,7 +69,7 @@ def rows_of(submissions: Iterable[Submission]) -> list[Row]:
     confirmed = ConfirmedSurvey.objects.current().filter(test__submission__in=chosen)
     ends = confirmed.values_list("test").annotate(Min("extents__from_m"), Max("extents__to_m"))
     spans = {test_id: (from_m, to_m) for test_id, from_m, to_m in ends.order_by()}
-    passes = defaultdict(list)
+    passes: dict[int | None, list[Test | None]] = defaultdict(list)
     for test in tests.select_related("analysis", "lane").prefetch_related("site"):
         passes[test.submission_id].append(test)
     return [

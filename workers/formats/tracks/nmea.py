@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, reduce
+from itertools import chain
 from operator import xor
 
 import numpy as np
@@ -24,7 +25,7 @@ Reading = tuple[float, float, float, float, float, float]
 
 def read_nmea(file: InputFile) -> Track:
     """One fix is spread over several sentences, which share its time."""
-    readings = np.fromiter(_readings(file), np.dtype((float, 6))).reshape(-1, 6)
+    readings = np.fromiter(chain.from_iterable(_readings(file)), float).reshape(-1, 6)
     times = past_midnight(readings[:, 0])
     dated = np.flatnonzero(np.isfinite(readings[:, 5]))
     if len(dated):

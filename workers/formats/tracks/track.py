@@ -113,10 +113,8 @@ class Track:
         driven = np.diff(self.instants) * (self._speeds[1:] + self._speeds[:-1]) / 2
         # Speed is the better guide between close fixes, since positions wander at every stop.
         is_far = np.diff(self.instants) > 2 * SHORT_BASE_S
-        legs = (
-            np.where(is_far, WGS84.line_lengths(self.lon, self.lat), driven) if len(driven) else []
-        )
-        return np.concatenate([[0.0], np.cumsum(legs)])
+        straight = WGS84.inv(self.lon[:-1], self.lat[:-1], self.lon[1:], self.lat[1:])[2]
+        return np.r_[0.0, np.cumsum(np.where(is_far, straight, driven))]
 
     def _speeds_over(self, reach_s: float) -> Floats:
         starts, ends = self._stretches
@@ -124,10 +122,9 @@ class Track:
         before = np.maximum(self.instants - reach_s, starts[stretch])
         after = np.minimum(self.instants + reach_s, ends[stretch])
         axes = (np.unwrap(self.lon, period=360), self.lat)
-        ends_of_base = [
-            np.interp(at, self.instants, axis) for at in (before, after) for axis in axes
-        ]
-        return np.asarray(WGS84.inv(*ends_of_base)[2]) / np.maximum(after - before, 1e-9)
+        lons, lats = (np.interp([before, after], self.instants, axis) for axis in axes)
+        moved_m = WGS84.inv(lons[0], lats[0], lons[1], lats[1])[2]
+        return moved_m / np.maximum(after - before, 1e-9)
 
 
 def _spikes(lon: Floats, lat: Floats) -> NDArray[np.bool_]:

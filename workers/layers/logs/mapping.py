@@ -34,8 +34,12 @@ SETTINGS = {
     SPEED: "speed_column",
     LABEL: "label_column",
 }
-_COUNTS = {"accel_columns": (3,), "gyro_columns": (3,), "position_columns": (2,)}
-_COUNTS["speed_column"] = (1, 2, 4)
+_COUNTS: dict[str, tuple[int, ...]] = {
+    "accel_columns": (3,),
+    "gyro_columns": (3,),
+    "position_columns": (2,),
+    "speed_column": (1, 2, 4),
+}
 _NAMES = {
     ACCEL: "an accelerometer",
     GYRO: "a gyroscope",

@@ -170,10 +170,10 @@ def _in_robot_frame(
         if backwards:
             findings.infer("mounted_backwards", True, "It feels braking as the wheels speed up.")
     forward, left, up = frame * ([[-1], [-1], [1]] if backwards else 1)
-    turns = [mounting.along(about, inertial.gyro, rad_s) for about in (-left, forward, up)]
+    pitch, roll, yaw = (mounting.along(way, inertial.gyro, rad_s) for way in (-left, forward, up))
     inertial.gyro.clear()
-    forces = [mounting.along(way, inertial.accel, m_s2) for way in (forward, left, up)]
-    motion = Motion(sensors.rate_hz, *turns, *forces, gap=inertial.gap)  # type: ignore[misc]
+    ahead, aside, above = (mounting.along(way, inertial.accel, m_s2) for way in (forward, left, up))
+    motion = Motion(sensors.rate_hz, pitch, roll, yaw, ahead, aside, above, gap=inertial.gap)
     return motion, tuple(map(_axis_name, (forward, left, up)))
 
 

@@ -102,5 +102,5 @@ def _corners(points: np.ndarray, leg_m: float) -> list[int]:
 def signed(speed: Singles, reversals: list[float], rate_hz: float) -> Singles:
     """The way in which most of the distance is driven is forwards."""
     edges = np.r_[0, np.round(np.array(reversals) * rate_hz), len(speed)].astype(int)
-    speed = speed * np.repeat(np.resize(np.int8([1, -1]), len(edges) - 1), np.diff(edges))
+    speed = speed * np.repeat(np.resize(np.array([1, -1], np.int8), len(edges) - 1), np.diff(edges))
     return speed if np.nansum(speed) >= 0 else -speed

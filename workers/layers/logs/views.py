@@ -28,7 +28,7 @@ def plain(values: NDArray, decimals: int = 2) -> list[float | None]:
     return [None if math.isnan(it) else it for it in values.astype(float).round(decimals).tolist()]
 
 
-def traces(log: Log) -> dict[str, Floats]:
+def traces(log: Log) -> dict[str, Signal]:
     motion = log.motion
     every = max(round(motion.rate_hz / PLOTTED_HZ), math.ceil(len(motion) / MOST_PLOTTED), 1)
     blank = 0.0 if motion.gap is None else np.where(motion.gap[::every], np.nan, 0.0)
@@ -85,7 +85,7 @@ def _driven_m(motion: Motion, time_s: Floats) -> Floats:
         block = motion.block(start, start + TRACED_SAMPLES)
         cells = tracer.trace(block, slice(0, len(block)))
         if len(cells):
-            times.append(cells.time_s[::-10][::-1].copy())
+            times.append(np.array(cells.time_s[::-10][::-1]))
             driven.append(driven[-1][-1] + (np.cumsum(cells.heading) * CELL_M)[::-10][::-1])
     return np.interp(time_s, np.concatenate(times), np.concatenate(driven))
 
@@ -102,7 +102,7 @@ def _labels(labels: NDArray[np.int8], rate_hz: float) -> list[list[Any]]:
     )
 
 
-def picture(plotted: dict[str, Floats], steps: Sequence[Step], title: str) -> bytes:
+def picture(plotted: dict[str, Signal], steps: Sequence[Step], title: str) -> bytes:
     # Imported here, since only the command line asks for a picture.
     from matplotlib.figure import Figure
 

@@ -1,4 +1,4 @@
-"""A robot's surveys of the rebuilding, which agree with the paving record. One is left to confirm."""
+"""A robot's surveys of the rebuilding, which agree with the paving record."""
 
 import datetime as dt
 from collections.abc import Iterator
