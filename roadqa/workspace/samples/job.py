@@ -28,7 +28,7 @@ def generate(context: JobContext) -> None:
     files = list(part.files())
     # Stored under the lock, so that a sample that is removed meanwhile leaves no file behind.
     with context.commit():
-        add = getattr(part.load(), "add", _drop if part.is_photos else _submit)
+        add = getattr(part.load(), "add", _drop if part.is_photos else submit_each)
         add(project, user, files)
 
 
@@ -45,7 +45,7 @@ def _try_later(context: JobContext) -> None:
         )
 
 
-def _submit(project: Project, user: User, files: list[SampleFile]) -> None:
+def submit_each(project: Project, user: User, files: list[SampleFile]) -> None:
     for file in files:
         named = _stored(project, user, file)
         submit(project, user, [named], details=file.details, accept_proposals=True)

@@ -43,6 +43,7 @@ class Part:
 
 ROAD = {"sites__name": scene.ROAD}
 LAYERS = {"sites__layers__isnull": False}
+SURVEYS = {"tests__name": "sample-robot-1", "submissions__tests__name": "sample-robot-2"}
 PARTS = {
     part.module: part
     for part in (
@@ -55,9 +56,11 @@ PARTS = {
         Part("coating", "Sample coating tests", "tray.jpg", queue="batch"),
         Part("paving", "Sample paving record", "paving.csv", queue="batch", needs=ROAD),
         Part("plan", "Sample plan", "plan.csv", queue="batch", needs=LAYERS),
+        Part("robot", "Sample robot surveys", "robot-log.csv", queue="batch", needs=LAYERS),
+        Part("robot_checks", "Sample confirmations", "", queue="batch", needs=SURVEYS),
     )
 }
-DOWNLOADS = {part.download_name: part for part in PARTS.values()}
+DOWNLOADS = {part.download_name: part for part in PARTS.values() if part.download_name}
 
 
 @cache

@@ -11,6 +11,7 @@ from roadqa.specimens.photos.examples import TRAINABLE
 from roadqa.training.choosing import freeze, offers_for
 from roadqa.training.data_sets import laid_out
 from roadqa.uploads.models import project_folder
+from roadqa.workspace.samples import works
 from roadqa.workspace.samples.adding import sample_for, sample_with_users
 from roadqa.workspace.samples.removal import remove_sample
 from tests.fixtures.people import api_as, signed_in
@@ -56,6 +57,13 @@ def test_one_click_gives_the_whole_story_and_one_more_removes_it(
     by_lane = dict(patch.values_list("lane__name").annotate(Avg("value")))
     assert by_lane["R1"] < 0.6 < 1.4 < by_lane["L1"]
     assert sample.tests.filter(shape="run", direction="decreasing").count() == 3
+
+    assert sample.tests.filter(method="survey").count() == 3
+    for survey in sample.confirmed_surveys.all():
+        tops = works.tops_on(survey.surveyed_on, survey.lane.name)
+        edge_m, layer = survey.extents.values_list("to_m", "layer__name")[0]
+        assert (edge_m, layer) == (pytest.approx(tops[0][1], abs=3), tops[0][2])
+    assert sample.confirmed_surveys.count() == 2
 
     assert not OwnQuantity.objects.filter(organisation=agency).exists()
     assert not ColumnMapping.objects.filter(organisation=agency).exists()

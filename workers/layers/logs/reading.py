@@ -2,15 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC
-from itertools import pairwise
 
 import numpy as np
 
 from workers.contract import InputFile, Progress, ignore_progress, stage
 from workers.formats.instants import Clock
-from workers.formats.tracks import Track, match_clocks, read_track
-from workers.formats.tracks.reading import table_track
 from workers.layers.logs import mounting, ranging, travel, units
 from workers.layers.logs.bundle import Bundle, opened
 from workers.layers.logs.findings import Findings
@@ -21,9 +17,9 @@ from workers.layers.logs.roles import ACCEL, GRAVITY, GYRO, LABEL, SPEED, is_whe
 from workers.layers.logs.sensors import Sensors, read_sensors
 from workers.layers.logs.series import Singles
 from workers.layers.logs.settings import LogSettings
+from workers.layers.logs.tracking import start_of, whereabouts_of
 from workers.layers.logs.travel import Whereabouts
 from workers.layers.motion import GRAVITY_M_S2, Motion
-from workers.refusals import CannotRead
 
 NOTED_GAP_S = 0.5
 
@@ -52,8 +48,8 @@ def read_log(
         findings = Findings(bundle.name)
         mapping = map_columns(bundle, settings, findings)
         sensors = read_sensors(bundle, mapping, settings, findings, stage(progress, 0, 0.8))
-        start_s, clock = _start(bundle, sensors, settings)
-        where = _whereabouts(bundle, mapping, sensors, start_s, clock, settings)
+        start_s, clock = start_of(bundle, sensors, settings)
+        where = whereabouts_of(bundle, mapping.fixes, sensors, settings)
     tof_m = ranging.tof_m(sensors, settings)
     wheels = _wheel_speed(sensors, mapping, where, settings)
     motion, axes = _in_robot_frame(bundle, sensors, settings, wheels)
@@ -64,78 +60,6 @@ def read_log(
     headings = list(dict.fromkeys(name for table in bundle.tables for name in table.headings))
     progress(1.0)
     return Log(motion, findings, start_s, clock, where, speed_source, axes, headings)
-
-
-def _start(bundle: Bundle, sensors: Sensors, settings: LogSettings) -> tuple[float, Clock]:
-    if start := settings.start_time:
-        clock = Clock.UTC if start.tzinfo else Clock.LOCAL
-        return start.replace(tzinfo=start.tzinfo or UTC).timestamp(), clock
-    # phyphox counts from 0, and keeps the time of its start in a table of its own.
-    if sensors.main.clock == Clock.ELAPSED and (events := bundle.table_with("system time")):
-        started_s = events.numbers(events.headings.index("system time"))[0]
-        if np.isfinite(started_s):
-            return started_s + float(sensors.grid[0]), Clock.UTC
-    return float(sensors.grid[0]), sensors.main.clock
-
-
-def _whereabouts(
-    bundle: Bundle,
-    mapping: Mapping,
-    sensors: Sensors,
-    start_s: float,
-    clock: Clock,
-    settings: LogSettings,
-) -> Whereabouts | None:
-    """A track that cannot be used is reported, and the steps are still found."""
-    first_s, timeline = float(sensors.grid[0]), sensors.main.timeline
-    fixes = mapping.fixes
-    try:
-        if bundle.tracks:
-            track = _joined([read_track(file, settings.date_order) for file in bundle.tracks])
-        elif fixes and id(fixes.table) in sensors.series:
-            track = _fixed(fixes.track(sensors.series[id(fixes.table)].fixes, sensors.main.clock))
-            return Whereabouts(track, lambda time_s: time_s + first_s)
-        elif fixes:
-            track = _fixed(table_track(fixes, settings.date_order))
-        else:
-            return None
-    except CannotRead as refusal:
-        sensors.findings.warn(refusal.code, refusal.message)
-        return None
-    if track.clock == sensors.main.clock == Clock.ELAPSED:
-        start_s, clock = first_s, Clock.ELAPSED
-    # Only a real clock is trusted across its jumps; a counter just started again.
-    is_real = sensors.main.clock != Clock.ELAPSED and not settings.start_time
-    ahead = timeline.on_logger_clock if is_real else np.asarray
-    duration_s = float(sensors.grid[-1]) - first_s
-    middle_s = first_s + duration_s / 2
-    jumped_s = float(ahead(np.array(middle_s))) - middle_s
-    match = match_clocks(track, start_s + jumped_s, duration_s, clock, settings.utc_offset_h)
-    sensors.findings.notices += [match.notice] if match.notice else []
-    if match.shift_s is None:
-        return None
-    shift_s = start_s - first_s + match.shift_s
-    return Whereabouts(track, lambda time_s: ahead(time_s + first_s) + shift_s)
-
-
-def _joined(tracks: list[Track]) -> Track:
-    if len(tracks) == 1:
-        return tracks[0]
-    for one, other in pairwise(sorted(tracks, key=lambda track: track.instants[0])):
-        if other.instants[0] < one.instants[-1]:
-            raise CannotRead(
-                "several_tracks",
-                f"{one.name} and {other.name} cover the same time, so neither is used. Send the "
-                "log with its own track alone.",
-            )
-    rows = [np.c_[one.instants, one.lon, one.lat, one.speed_m_s, one.accuracy_m] for one in tracks]
-    return Track.of_fixes(np.concatenate(rows), tracks[0].clock, tracks[0].name)
-
-
-def _fixed(track: Track) -> Track:
-    if len(track) < 2:
-        raise CannotRead("no_fix", f"The receiver in {track.name} never had a fix.")
-    return track
 
 
 def _wheel_speed(

@@ -6,8 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from roadqa.accounts.models import User
+from roadqa.projects.access import Access
+from roadqa.projects.models import Project
+from roadqa.results.rigs.saving import add_rig
 from roadqa.surveys.stacks import PRESETS
 from roadqa.workspace.samples import scene, works
+from roadqa.workspace.samples.job import submit_each
 from roadqa.workspace.samples.methods.road import lonlat_at
 from roadqa.workspace.samples.parts import SampleFile
 from workers.layers.simulation.driving import Leg
@@ -17,6 +22,7 @@ from workers.layers.simulation.robot import Robot
 from workers.layers.simulation.run import simulate
 
 ROBOT = Robot(wheelbase_m=0.5, wheel_radius_m=0.13, tof_ahead_m=None, rate_hz=50)
+RIG = "Simulated robot"
 SPEED_M_S, RAMP_SLOPE = 1.5, 0.25
 # Each run starts this far before the surface course ends, and stops short of the bridge.
 LEAD_M, END_M = 60, works.BRIDGE_M[0] - 10
@@ -26,8 +32,14 @@ SURVEYS = ((-2, scene.UP_LANE), (-1, scene.DOWN_LANE), (0, scene.UP_LANE))
 def files() -> Iterator[SampleFile]:
     for number, (days_ago, lane) in enumerate(SURVEYS, 1):
         log = _log(works.date_of(works.LAST_DAY + days_ago), lane, number)
-        details = {"lane": lane, "instrument": "Simulated robot", "purpose": "control"}
+        details = {"lane": lane, "instrument": RIG, "purpose": "control"}
         yield SampleFile(f"sample-robot-{number}.csv", log, details)
+
+
+def add(project: Project, user: User, logs: list[SampleFile]) -> None:
+    settings = {"wheelbase_m": ROBOT.wheelbase_m, "wheel_radius_m": ROBOT.wheel_radius_m}
+    add_rig(Access(user, project), "survey", name=RIG, settings=settings | {"pitch_axis": "y"})
+    submit_each(project, user, logs)
 
 
 def download() -> bytes:
@@ -48,7 +60,11 @@ def _log(date: dt.date, lane: str, seed: int) -> bytes:
     run = simulate(Road(length_m, [*edges, Hump(25, 30)]), ROBOT, legs=legs, seed=seed)
     line = [lonlat_at(at_m, way * works.LANE_WIDTH_M / 2) for at_m in np.linspace(*ends_m, 30)]
     started = dt.datetime.combine(date, dt.time(12), dt.UTC)
-    return csv_text(run, line, started, speed=True, labels=True).encode()
+    return (
+        csv_text(run, line, started, speed=True, labels=True)
+        .replace("speed", "wheel speed")
+        .encode()
+    )
 
 
 def _top_mm(name: str | None) -> float:

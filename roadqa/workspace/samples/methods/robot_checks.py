@@ -5,10 +5,17 @@ from roadqa.projects.models import Project
 from roadqa.surveys.runs.changes import confirm_pass
 from roadqa.surveys.runs.listing import surveys_of
 from roadqa.surveys.runs.passes import passes_of
+from roadqa.workspace.samples.parts import SampleFile
+
+CONFIRMED = ("sample-robot-1.csv", "sample-robot-2.csv")
 
 
-def build(project: Project, user: User) -> None:
-    for survey in surveys_of(project).filter(name__startswith="sample-robot")[1:]:
+def files() -> list[SampleFile]:
+    return []
+
+
+def add(project: Project, user: User, files: list[SampleFile]) -> None:
+    for survey in surveys_of(project).filter(name__in=CONFIRMED):
         for run in passes_of(survey):
             if not run.lacks:
                 confirm_pass(run, user)

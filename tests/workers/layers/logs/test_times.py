@@ -154,6 +154,14 @@ def test_of_several_tracks_that_of_the_day_is_used(tmp_path):
     assert "several_tracks" in codes(analysed(tmp_path, table, own, twin))
 
 
+def test_a_log_keeps_its_own_fixes_beside_another_day_s_track(tmp_path):
+    lon, lat = fixes(TIME_S // 1)
+    table = timed("time", stamps(TIME_S, ISO)) | {"lat": [f"{it:.7f}" for it in lat], "lon": lon}
+    outcome = analysed(tmp_path, table, saved(tmp_path, gpx(START.replace(day=1)), "other.gpx"))
+    assert_placed(outcome)
+    assert "track_not_at_time" in codes(outcome)
+
+
 def test_reversing_shows_as_a_track_that_doubles_back_with_no_turn(tmp_path):
     shuttle = run(legs=((25, 0.5, 1), (12, 0.5, 1), (26, 0.5)))
     table = timed("time", stamps(shuttle.motion.time_s, ISO), columns(shuttle))
