@@ -8,7 +8,8 @@ import numpy as np
 
 from roadqa.jobs.handlers import register_warm_up
 from roadqa.projects.following import place_route
-from roadqa.projects.models import Project
+from roadqa.projects.models import Project, Site, Source
+from roadqa.projects.placing import settle
 from roadqa.results.findings import Analysed, Details, Finding
 from roadqa.results.models import Submission, Test
 from roadqa.results.recording import record_submission
@@ -64,17 +65,25 @@ def _date(project: Project, account: Account) -> dt.date | None:
 
 
 def _fix(submission: Submission, account: Account, span_s: Span) -> dict:
-    """The middle of what lies on the site. No direction is said: a robot goes either way."""
-    route = account.route(span_s)
-    if not (fixed := np.flatnonzero(np.isfinite(route.lon))).size:
+    """Near its middle, and clear of any junction. No direction is said: a robot goes either way."""
+    if not (fixes := account.route(span_s).fixes):
         return {}
-    fixed = fixed[:: max(len(fixed) // PLACING_FIXES, 1)]
-    lon, lat = route.lon[fixed], route.lat[fixed]
-    placed = place_route(submission.project.sites.all(), lon, lat, account.accuracy_m)
-    site = placed.main_site
-    on_site = [index for index in range(len(fixed)) if placed.site_at(index) == site]
-    middle = on_site[len(on_site) // 2]
-    return {"longitude": lon[middle], "latitude": lat[middle], "accuracy_m": account.accuracy_m}
+    fixes = fixes[:: max(len(fixes) // PLACING_FIXES, 1)]
+    sites, accuracy_m = list(submission.project.sites.all()), account.accuracy_m
+    lons, lats = np.transpose(fixes)
+    site = place_route(sites, lons, lats, accuracy_m).main_site
+    middle = len(fixes) // 2
+    clear = (
+        fix for fix in fixes[middle:] + fixes[:middle] if _site_of(fix, accuracy_m, sites) == site
+    )
+    lon, lat = next(clear, fixes[middle])
+    return {"longitude": lon, "latitude": lat, "accuracy_m": accuracy_m}
+
+
+def _site_of(fix: list[float], accuracy_m: float | None, sites: list[Site]) -> Site | None:
+    trial = Test(source=Source.GPS, lon=fix[0], lat=fix[1], accuracy_m=accuracy_m)
+    settle(trial, sites)
+    return trial.site
 
 
 SURVEY = Method(
