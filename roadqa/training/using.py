@@ -6,7 +6,7 @@ from typing import Any
 
 from roadqa.accounts.models import Organisation
 from roadqa.training.models import Validation
-from roadqa.training.validations import BUILT_IN, standing_validation
+from roadqa.training.validations import standing_validation
 from roadqa.training.versions import load_version, model_in_use
 from workers.contract import Basis, MethodSpec, Outcome
 from workers.learning.model import Model
@@ -14,7 +14,7 @@ from workers.learning.model import Model
 
 @dataclass(frozen=True)
 class ModelUsed:
-    """A method that needs no model may still have a validation, of its built-in rules."""
+    """Both are None where a method has no model."""
 
     model: Model | None = None
     validation: Validation | None = None
@@ -29,7 +29,7 @@ def model_to_use(
         return ModelUsed()
     version = model_in_use(organisation, learner.method)
     if version is None and not learner.needs_model(spec.parse_settings(settings)):
-        return ModelUsed(None, standing_validation(organisation, learner.method, BUILT_IN))
+        return ModelUsed()
     model = load_version(learner, version)
     if model is None:
         return ModelUsed()

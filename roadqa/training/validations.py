@@ -15,9 +15,6 @@ from roadqa.training.rights import lock_models, require_model_manager
 from roadqa.training.versions import version_with_hash
 from workers.refusals import Refusal
 
-# In place of a model's hash, for a method's own rules that need no training.
-BUILT_IN = ""
-
 
 @dataclass(frozen=True)
 class Evidence:
@@ -60,9 +57,7 @@ def record_validation(
     require_model_manager(access)
     organisation = access.project.organisation
     lock_models(organisation.pk)
-    if model_hash != BUILT_IN:
-        _check_model(version_with_hash(organisation, method, model_hash), evidence)
-    _check_error(evidence)
+    _check(version_with_hash(organisation, method, model_hash), evidence)
     facts = {name: value for name, value in vars(evidence).items() if name != "sources"}
     validation = Validation.objects.create(
         organisation=organisation,
@@ -98,7 +93,7 @@ def standing_validation(
     return standing_validations(organisation, method).get(model_hash)
 
 
-def _check_model(version: ModelVersion | None, evidence: Evidence) -> None:
+def _check(version: ModelVersion | None, evidence: Evidence) -> None:
     if version is None:
         raise Refusal("unknown_model", "That model is no longer here. Rerun the tests first.")
     if refusal := why_never_valid(version):
@@ -109,9 +104,6 @@ def _check_model(version: ModelVersion | None, evidence: Evidence) -> None:
             "The model learnt from some of these tests, so they cannot vouch for it. "
             "Leave them out.",
         )
-
-
-def _check_error(evidence: Evidence) -> None:
     if not (evidence.n > 0 and evidence.error <= evidence.tolerance):
         raise Refusal(
             "outside_tolerance",
