@@ -10,6 +10,7 @@ from roadqa.projects.models import Project
 from roadqa.results.artefacts import artefact_path
 from roadqa.results.models import Analysis, Test
 from roadqa.training.models import ModelVersion
+from roadqa.training.versions import starter_version
 from workers.coating.spec import COVERAGE
 from workers.contract import Basis
 
@@ -35,7 +36,7 @@ class ConfirmedResult:
     basis: str
     method_version: str
     model_hash: str
-    # None for the built-in thresholds, and for a visual result.
+    # 0 for the starter. None where no model read it, or one that is no longer here.
     model_version: int | None
     # `coverage_pct` and, from a photo, whatever else is not indicative.
     values: dict[str, float]
@@ -58,6 +59,8 @@ def confirmed_results(projects: Iterable[Project]) -> list[ConfirmedResult]:
         organisation__in={project.organisation_id for project in projects}, method="coating"
     )
     numbers = dict(versions.values_list("sha256", "number"))
+    if starter := starter_version("coating"):
+        numbers[starter.sha256] = starter.number
     return [result for tray in loaded.order_by("pk") for result in _results_of(tray, numbers)]
 
 

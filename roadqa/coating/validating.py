@@ -18,7 +18,6 @@ from roadqa.results.models import Analysis, Submission, Test
 from roadqa.training.models import ModelVersion, Validation
 from roadqa.training.rights import require_model_manager
 from roadqa.training.validations import (
-    BUILT_IN,
     Evidence,
     record_validation,
     standing_validation,
@@ -67,18 +66,16 @@ class Scope:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Of the model in use, which is the built-in thresholds where `version` is None."""
+    """Of the model in use."""
 
     project: Project
     reference: str
 
     @cached_property
-    def version(self) -> ModelVersion | None:
-        return version_in_use(self.project.organisation, SPEC.name)
-
-    @property
-    def model_hash(self) -> str:
-        return self.version.sha256 if self.version else BUILT_IN
+    def version(self) -> ModelVersion:
+        version = version_in_use(self.project.organisation, SPEC.name)
+        assert version is not None, "there is always the starter"
+        return version
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -104,12 +101,12 @@ class Comparison:
 
     @cached_property
     def validation(self) -> Validation | None:
-        return standing_validation(self.project.organisation, SPEC.name, self.model_hash)
+        return standing_validation(self.project.organisation, SPEC.name, self.version.sha256)
 
     @property
     def obstacle(self) -> Refusal | None:
         """What stands in the way, whatever the tolerance."""
-        if self.version and (refusal := why_never_valid(self.version)):
+        if refusal := why_never_valid(self.version):
             return refusal
         if len(self.pairs) >= FEWEST_TRAYS:
             return None
@@ -122,7 +119,7 @@ class Comparison:
 
     def _is_this_models(self, reading: Reading) -> bool:
         read_by = (reading.model_hash, reading.method_version, reading.settings["segmenter"])
-        return read_by == (self.model_hash, SPEC.version, AUTO)
+        return read_by == (self.version.sha256, SPEC.version, AUTO)
 
     @cached_property
     def _judged(self) -> list[Pair]:
@@ -136,7 +133,7 @@ class Comparison:
 
     @cached_property
     def _unseen(self) -> list[Pair]:
-        learnt = _specimens_among(self.project, self.version.card.sources if self.version else ())
+        learnt = _specimens_among(self.project, self.version.card.sources)
         return [each for each in self._judged if each.tray.specimen not in learnt]
 
     def _reference_pct(self, tray: Tray) -> float | None:
@@ -156,7 +153,7 @@ def validate(access: Access, reference: str, tolerance_pct: float) -> Validation
     if refusal := comparison.obstacle:
         raise refusal
     evidence = _evidence(comparison, tolerance_pct)
-    return record_validation(access, SPEC.name, comparison.model_hash, evidence)
+    return record_validation(access, SPEC.name, comparison.version.sha256, evidence)
 
 
 def apply_validation(submission: Submission, outcome: Outcome, validation: Validation) -> None:

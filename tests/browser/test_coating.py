@@ -65,6 +65,7 @@ def test_upload_correct_confirm_paint_train_and_see_the_result_change(server, pa
     page.get_by_role("button", name="Confirm").click()
     expect(figure(page, "confirmed.stone_count")).to_have_text("5")
     expect(page.get_by_role("heading", level=1)).to_contain_text("Confirmed")
+    expect(page.get_by_role("region", name="Result")).to_contain_text("starter")
     confirmed, automatic = (
         figure(page, f"{layer}.coverage").inner_text() for layer in ("confirmed", "automatic")
     )

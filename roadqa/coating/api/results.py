@@ -90,7 +90,7 @@ class CoatingPairSerializer(s.Serializer[Any]):
 
 
 class CoatingAgreementSerializer(s.Serializer[Any]):
-    version = s.IntegerField(source="version.number", default=None, help_text="Null is built in.")
+    version = s.IntegerField(source="version.number")
     bias_pct = s.FloatField(source="overall.bias", default=None)
     rmse_pct = s.FloatField(source="overall.rmse", default=None)
     trays_trained_on = s.IntegerField(source="learnt_count", help_text="They are left out.")

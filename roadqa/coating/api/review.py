@@ -139,8 +139,8 @@ def _layer(values: Said, origin: str, bases: Said | None = None) -> Said:
 
 
 def _model_of(tray: Tray, reading: Reading) -> str:
-    if not reading.model_hash:
-        return "Built-in thresholds"
+    if (chosen := reading.settings["segmenter"]) != "auto":
+        return f"Segmenter: {chosen}"
     version = version_with_hash(tray.project.organisation, SPEC.name, reading.model_hash)
     return f"Model {str(version).lower()}" if version else "An earlier model"
 

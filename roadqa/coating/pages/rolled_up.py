@@ -20,7 +20,7 @@ def results(request: ProjectRequest, project: Project) -> HttpResponse:
     context = {
         "project": project,
         "page": page,
-        "results": series_of(project, page.object_list),
+        "results": series_of(project, list(page)),
         "undescribed_count": current_trays(project).filter(series="").count(),
         "most": MOST_COMPARED,
     }

@@ -122,7 +122,7 @@ def _record_page(request: ProjectRequest, form: RecordForm, trays: list[Tray]) -
 
 
 def _chosen(request: ProjectRequest, name: str) -> list[Tray]:
-    ids = [it for it in request.GET.getlist(name) if re.fullmatch("[0-9]{1,18}", it)]
+    ids = [int(it) for it in request.GET.getlist(name) if re.fullmatch("[0-9]{1,18}", it)]
     return list(current_trays(request.access.project).filter(pk__in=ids[:MOST_DESCRIBED]))
 
 

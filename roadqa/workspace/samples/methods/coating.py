@@ -19,6 +19,9 @@ from workers.coating.simulation.scene import Scene
 OPERATORS = ("Sample operator A", "Sample operator B")
 OPERATOR_SD_PCT = 3
 SHARED = {"source": "Sample quarry", "binder": "50/70", "tested_on": scene.TESTED_ON}
+SMALL: dict[str, Any] = {"stones": 7, "stone_px": 60, "width_px": 380, "height_px": 285}
+# Film thickness shows only on larger stones.
+CLOSE_UP: dict[str, Any] = {"stones": 8, "stone_px": 88, "width_px": 560, "height_px": 420}
 # The share of bare stone, by additive and by hours of rolling.
 BARE = {("", 6): 0.3, ("", 24): 0.6, ("Amine", 6): 0.08, ("Amine", 24): 0.2}
 
@@ -60,7 +63,7 @@ def download() -> bytes:
 
 def _scene(seed: int, aggregate: str, bare: float, lights: int) -> Scene:
     shares = (bare, 0.1 * (1 - bare), 0.3 * (1 - bare), 0.6 * (1 - bare))
-    size: dict[str, Any] = {"stones": 8, "stone_px": 74, "width_px": 460, "height_px": 345}
+    size = CLOSE_UP if lights > 1 else SMALL
     return Scene(seed=seed, aggregate=aggregate, lights=lights, shares=shares, **size)
 
 
