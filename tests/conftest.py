@@ -1,5 +1,6 @@
 pytest_plugins = [
     "tests.fixtures.browser",
+    "tests.fixtures.consortia",
     "tests.fixtures.server",
     "tests.fixtures.jobs",
     "tests.fixtures.learning",
