@@ -101,7 +101,7 @@ def measure(site: Any, user: Any) -> bool:
         wall_ms, processor_ms = [], []
         for repeat in range(REPEATS):
             started = time.perf_counter(), time.process_time()
-            response = client.get(api + address, {"on": day(150 - repeat)})
+            response = client.get(api + address, {"on": str(day(150 - repeat))})
             wall_ms.append(1000 * (time.perf_counter() - started[0]))
             processor_ms.append(1000 * (time.process_time() - started[1]))
             assert response.status_code == 200

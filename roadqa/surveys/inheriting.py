@@ -53,7 +53,7 @@ def _inherit(chosen: QuerySet[Test]) -> list[Test]:
     tests = list(chosen.filter(could_inherit | ~Q(inherited={})))
     if not tests:
         return []
-    sites = Site.objects.filter(pk__in={test.site_id for test in tests})
+    sites = Site.objects.filter(pk__in={test.site_id for test in tests if test.site_id})
     works = {each.site.pk: each for each in works_of(sites)}
     lying = {pk: cache(each.lying) for pk, each in works.items()}
     first_days = {pk: _first_day(each) for pk, each in works.items()}

@@ -8,6 +8,8 @@ from roadqa.projects.models import Site
 
 
 class WorksView(ProjectApiView, UserApiView):
+    serializer_class: Any
+
     def get_serializer_context(self) -> dict[str, Any]:
         # The schema is made without a request to any project.
         return {"project": self.project if hasattr(self, "access") else None}

@@ -1,7 +1,6 @@
 """Describes dataclasses to the schema, so that a figure is named in one place only."""
 
 import datetime as dt
-from dataclasses import is_dataclass
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
@@ -29,4 +28,4 @@ def _field(hint: Any, **options: Any) -> Any:
         return _field(next(it for it in get_args(hint) if it is not NoneType), allow_null=True)
     if get_origin(hint) is list:
         return serializers.ListField(child=_field(get_args(hint)[0]), **options)
-    return (described(hint) if is_dataclass(hint) else FIELDS[hint])(**options)
+    return (FIELDS.get(hint) or described(hint))(**options)

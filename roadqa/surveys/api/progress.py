@@ -103,7 +103,7 @@ class ProgressView(StudyView):
             for from_m, to_m, level in each.history.tops(study.day)
             if level != FORMATION
         ]
-        plan = study.revision and study.revision.number
+        plan = study.revision.number if study.revision else None
         about = study.on, study.since, plan, study.counting.weighting, Basis.MEASURED
         return _response(Progress(*about, *figures_of(study), on_top))
 
@@ -179,4 +179,4 @@ class SheetView(WorksView):
 
 
 def _response(answer: Any) -> Response:
-    return Response(described(type(answer))(answer).data)
+    return Response(described(answer.__class__)(answer).data)

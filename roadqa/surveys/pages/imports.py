@@ -31,7 +31,7 @@ def sheet_import(request: ProjectRequest, project: Project, submission_id: int) 
                 return scope.done(tab, sheet.outcome)
             import_sheet(sheet, request.user, answers, **form.answer(today(project)))
             return scope.done(tab, sheet.outcome)
-    context = {"submission": submission, "sheet": sheet, "form": form}
+    context: dict[str, object] = {"submission": submission, "sheet": sheet, "form": form}
     if sheet:
         preview = preview_of(sheet, answers)
         # Rows that need a person come first, however long the sheet.

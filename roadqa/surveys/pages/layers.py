@@ -65,7 +65,7 @@ def section_page(
     if section and "remove" in request.POST:
         stacks.remove_section(section)
         return scope.done(TAB, "The section is removed.")
-    initial = {"is_gap": "gap" in request.GET}
+    initial: dict[str, Any] = {"is_gap": "gap" in request.GET}
     if section:
         initial = model_to_dict(section) | {
             "layers": [section.layer_id],

@@ -39,7 +39,7 @@ class Scope:
     def __init__(self, request: ProjectRequest, site: Site | None = None):
         self.request, self.project = request, request.access.project
         stacked = Exists(Layer.objects.filter(site=OuterRef("pk")))
-        self.sites = list(self.project.sites.annotate(has_stack=stacked))
+        self.sites: list[Site] = list(self.project.sites.annotate(has_stack=stacked))
         self.stacked = [each for each in self.sites if vars(each)["has_stack"]]
         self.site = site or self._named(request.GET.get("site", ""))
         when = _When(request.GET)

@@ -49,6 +49,9 @@ def to_check(request: ProjectRequest, project: Project) -> HttpResponse:
     study = scope.study()
     page = Paginator(checks.flags_of(study), PER_PAGE).get_page(request.GET.get("page"))
     steps, compared = checks.odd_steps(study)
-    context = {"page": page, "queries": [checks.query_of(*pair) for pair in page]}
+    context: dict[str, object] = {
+        "page": page,
+        "queries": [checks.query_of(*pair) for pair in page],
+    }
     context |= {"steps": steps[: 4 * PER_PAGE], "odd": len(steps), "compared": compared}
     return scope.page("checks", "progress-checks", study=study, **context)

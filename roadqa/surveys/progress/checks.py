@@ -3,6 +3,7 @@
 import datetime as dt
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from roadqa.projects.road import station_label
 from roadqa.surveys.models import ConfirmedSurvey, SurveyStep
@@ -84,35 +85,60 @@ def query_of(lane: LaneWorks, flag: Flag) -> Query:
         lane.works.layer_at(level) or "no layer" for level in (flag.level, flag.other_level)
     )
     return Query(
-        *(flag.doubt.value, title, sentence.format(layer=layer, other=other)),
-        *(dt.date.fromordinal(flag.day), site.pk, site.name, lane.lane.pk, lane.lane.name),
-        *(flag.from_m, flag.to_m),
-        " to ".join(station_label(site, end_m) for end_m in (flag.from_m, flag.to_m)),
-        list(flag.record_ids),
+        kind=flag.doubt.value,
+        title=title,
+        message=sentence.format(layer=layer, other=other),
+        date=dt.date.fromordinal(flag.day),
+        from_m=flag.from_m,
+        to_m=flag.to_m,
+        chainage=" to ".join(station_label(site, end_m) for end_m in (flag.from_m, flag.to_m)),
+        record_ids=list(flag.record_ids),
+        **_named(lane),
     )
 
 
 def odd_steps(study: Study) -> tuple[list[OddStep], int]:
     """Those that differ from the design, the newest first, and how many were compared."""
-    surveys = ConfirmedSurvey.objects.current().filter(
-        project=study.project, surveyed_on__lte=study.on
-    )
-    about = {pk: rest for pk, *rest in surveys.values_list("pk", "lane", "surveyed_on", "test")}
-    stored = SurveyStep.objects.filter(survey__in=list(about)).exclude(height_mm=None).order_by()
-    by_lane = defaultdict(list)
-    for survey, distance_m, height_mm in stored.values_list("survey", "distance_m", "height_mm"):
-        lane_id, date, test_id = about[survey]
-        by_lane[lane_id].append((date, distance_m, height_mm, test_id))
-    odd, compared = [], 0
+    by_lane, odd, compared = _measured_steps(study), [], 0
     for lane in study.lanes:
-        steps, site = by_lane[lane.lane.pk], lane.works.site
-        places = [(date.toordinal(), distance_m) for date, distance_m, *_ in steps]
+        steps = by_lane[lane.lane.pk]
+        places = [(step.surveyed_on.toordinal(), step.distance_m) for step in steps]
         designs = design_steps_mm(lane.history.grid, lane.history.sightings, places)
         compared += sum(map(bool, designs))
-        for (date, at_m, height_mm, test_id), design in zip(steps, designs, strict=True):
-            if design and differs(height_mm, design[1]):
-                where = site.pk, site.name, lane.lane.pk, lane.lane.name, at_m
-                named = station_label(site, at_m), lane.works.layers[design[0]].name
-                heights_mm = height_mm, design[1], height_mm - design[1]
-                odd.append(OddStep(test_id, date, *where, *named, *heights_mm))
+        for step, design in zip(steps, designs, strict=True):
+            if design and differs(step.height_mm, design[1]):
+                odd.append(_odd_step(lane, step, *design))
     return sorted(odd, key=lambda each: (-each.surveyed_on.toordinal(), each.distance_m)), compared
+
+
+class _Step(NamedTuple):
+    test_id: int
+    surveyed_on: dt.date
+    distance_m: float
+    height_mm: float
+
+
+def _measured_steps(study: Study) -> dict[int, list[_Step]]:
+    surveys = ConfirmedSurvey.objects.current().filter(project=study.project)
+    stored = SurveyStep.objects.filter(survey__in=surveys.filter(surveyed_on__lte=study.on))
+    names = "survey__lane", "survey__test", "survey__surveyed_on", "distance_m", "height_mm"
+    by_lane = defaultdict(list)
+    for lane_id, *values in stored.exclude(height_mm=None).values_list(*names):
+        by_lane[lane_id].append(_Step._make(values))
+    return by_lane
+
+
+def _odd_step(lane: LaneWorks, step: _Step, level: int, design_mm: float) -> OddStep:
+    return OddStep(
+        chainage=station_label(lane.works.site, step.distance_m),
+        layer=lane.works.layers[level].name,
+        design_mm=design_mm,
+        difference_mm=step.height_mm - design_mm,
+        **step._asdict(),
+        **_named(lane),
+    )
+
+
+def _named(lane: LaneWorks) -> dict[str, Any]:
+    site = lane.works.site
+    return {"site_id": site.pk, "site": site.name, "lane_id": lane.lane.pk, "lane": lane.lane.name}

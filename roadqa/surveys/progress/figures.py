@@ -117,7 +117,7 @@ def figures_of(study: Study) -> tuple[Figures, list[Figures]]:
     ]
     name = str(study.site or study.project)
     if len(sites) == 1:
-        return replace(sites[0], site_id=study.site and study.site.pk, name=name), sites
+        return replace(sites[0], site_id=study.site.pk if study.site else None, name=name), sites
     return _figures(study, lanes, None, name), sites
 
 
@@ -173,11 +173,10 @@ def _schedule(study: Study, parts: Sequence[Part]) -> Schedule | None:
     found = standing_on(study.day, [lane.accounts[level] for lane, level in parts], study.calendar)
     if found is None:
         return None
-    days = {
-        name: getattr(found, name)
-        for name in ("planned_start", "planned_finish", "forecast_finish")
-    }
-    return Schedule(**vars(found) | {name: _date([day or 0]) for name, day in days.items()})
+    days = found.planned_start, found.planned_finish, found.forecast_finish
+    dates: Any = [dt.date.fromordinal(day) if day else None for day in days]
+    names = "planned_start", "planned_finish", "forecast_finish"
+    return Schedule(**vars(found) | dict(zip(names, dates, strict=True)))
 
 
 def _evidence(study: Study, parts: Sequence[Part]) -> Evidence:

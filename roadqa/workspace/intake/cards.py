@@ -130,7 +130,7 @@ class Card:
 
 def submissions_of(project: Project) -> QuerySet[Submission]:
     annotated = project.submissions.annotate(waits_for_import=_waits_for_import(project))
-    return annotated.select_related("job", "created_by")
+    return annotated.select_related("job", "created_by", "sheet").defer("sheet__rows")
 
 
 def needing_attention(project: Project) -> QuerySet[Submission]:

@@ -53,7 +53,7 @@ class Shift(NamedTuple):
 
 def date_of(day: int) -> dt.date:
     yesterday = dt.date.today() - dt.timedelta(days=1)
-    return np.busday_offset(yesterday, day - LAST_DAY, roll="backward").item()
+    return np.busday_offset(yesterday, day - LAST_DAY, roll="backward").astype(dt.date)
 
 
 def shifts() -> Iterator[Shift]:

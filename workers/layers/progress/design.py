@@ -65,7 +65,7 @@ class Grid:
 
     def index(self, distances_m: ArrayLike) -> np.ndarray:
         """Of the edges at these distances, which must be among the cuts or off the lane."""
-        found = np.searchsorted(self.edges_m, np.round(distances_m, DECIMALS))
+        found = np.searchsorted(self.edges_m, np.asarray(distances_m).round(DECIMALS))
         return np.minimum(found, len(self.length_m))
 
     def cell_at(self, distance_m: ArrayLike) -> np.ndarray:
