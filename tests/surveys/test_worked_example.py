@@ -121,7 +121,8 @@ def test_the_workbook_is_in_the_projects_units_and_runs_no_text(example):
     example.project.units = "us"
     example.project.save()
     response = example.api.get(example.url("progress/quantities.xlsx"), {"on": march(13)})
-    book = CalamineWorkbook.from_filelike(io.BytesIO(response.getvalue()), load_merged_cells=False)
-    rows = {tuple(row[1:3]): row[3:7] for row in book.get_sheet_by_name("Quantities").to_python()}
+    book = CalamineWorkbook.from_filelike(io.BytesIO(response.getvalue()))
+    sheet = book.get_sheet_by_name("Quantities", load_merged_cells=False)
+    rows = {tuple(row[1:3]): row[3:7] for row in sheet.to_python()}
     assert rows["=1+1", "Length"] == ["ft", 0, *[pytest.approx(850 / 0.3048)] * 2]
     assert rows["{=2+2}", "Weight as recorded"][3] == pytest.approx(140 / 0.90718474)
