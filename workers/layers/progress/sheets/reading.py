@@ -73,7 +73,10 @@ def _tables(file: InputFile, kind: columns.Kind, warnings: list[Notice]) -> list
     best = min(layouts, key=lambda layout: len(missing_from(layout, kind)))
     order = ", ".join(kind.roles[: kind.roles.index(kind.needs[-1]) + 1])
     if len(columns.columns_of(best)) < 2 and len(kind.needs) < best.width <= len(kind.roles):
-        warnings.append(Notice("no_headings", f"With no headings, the columns are {order}…"))
+        taken = ", ".join(kind.roles[: best.width])
+        warnings.append(
+            Notice("no_headings", f"With no headings, the columns are read as {taken}.")
+        )
         roles = [NAMES.get(role, role) for role in kind.roles[: best.width]]
         return [replace(best, header=roles, preamble=[], first_row=0)]
     lacking = " or ".join(NAMES.get(role, role) for role in missing_from(best, kind))
