@@ -37,6 +37,7 @@ def confirm(page):
 
 
 def drag(page, target, by_px):
+    target.hover()
     box = target.bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 3
     page.mouse.move(x, y)
@@ -95,12 +96,11 @@ def test_three_days_of_surveys_reach_the_contractors_map(server, new_page, tmp_p
     shows("Base")
 
     surveyor.get_by_text("Label the steps").click()
-    surveyor.locator(".survey-plot").scroll_into_view_if_needed()
     expect(surveyor.get_by_text("Not labelled yet")).to_be_visible()
-    drag(surveyor, surveyor.locator(".survey-plot"), 40)
+    drag(surveyor, surveyor.locator(".survey-plot .nsewdrag").first, 40)
+    expect(surveyor.get_by_label("Start of label 1")).to_be_visible()
     surveyor.get_by_role("button", name="Save labels").click()
     expect(surveyor.get_by_text("This log is a training example")).to_be_visible()
-    expect(surveyor.get_by_label("Start of label 1")).to_be_visible()
 
     for name, layer in (("tuesday", "Binder course"), ("wednesday", "Surface course")):
         open_survey(surveyor, name)

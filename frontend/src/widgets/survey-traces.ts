@@ -33,6 +33,8 @@ export default async function surveyTraces(root: HTMLElement): Promise<void> {
   };
   const labels = new Labels(part, root.dataset.labels, redraw);
   panel.addEventListener("toggle", redraw);
+  // After zooming in on a long log, dragging labels again.
+  plot.on("plotly_relayout", (change) => panel.open && "xaxis.range[0]" in change && redraw());
   plot.on("plotly_selected", (event) => {
     const [start_s, end_s] = event?.range?.x ?? [];
     if (end_s - start_s > 0.1) labels.add(spanOf(traces, Math.max(start_s, 0), Math.min(end_s, traces.time_s.at(-1)!)));

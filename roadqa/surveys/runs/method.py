@@ -11,9 +11,10 @@ from roadqa.projects.following import place_route
 from roadqa.projects.models import Project, Site, Source
 from roadqa.projects.placing import settle
 from roadqa.results.findings import Analysed, Details, Finding
-from roadqa.results.models import Submission, Test
+from roadqa.results.models import Analysis, Submission, Test
 from roadqa.results.recording import record_submission
 from roadqa.results.registry import Method, register
+from roadqa.surveys.confirming import withdraw_confirmation
 from roadqa.surveys.runs.account import Account, Span, account_at
 from roadqa.surveys.runs.examples import TRAINABLE
 from roadqa.training.registry import register_trainable
@@ -36,7 +37,20 @@ def store_survey(submission: Submission, analysed: Analysed) -> list[Notice]:
         _finding(submission, analysed, account, number, span_s)
         for number, span_s in enumerate(account.passes_s, 1)
     ]
-    return record_submission(submission, analysed, findings)
+    return record_submission(submission, analysed, findings) + _drop_lost_passes(submission)
+
+
+def _drop_lost_passes(submission: Submission) -> list[Notice]:
+    """Read another way, a run may have fewer passes. One that is gone could never be corrected."""
+    lost = submission.tests.filter(
+        analysis__state=Analysis.State.SUPERSEDED, confirmations__is_replaced=False
+    )
+    notices = []
+    for test in lost:
+        withdraw_confirmation(test)
+        message = f"{test} is no longer a pass of this run, so it no longer counts as progress."
+        notices.append(Notice("pass_lost", message))
+    return notices
 
 
 def _finding(

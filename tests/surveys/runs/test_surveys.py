@@ -5,6 +5,7 @@ from django.test.utils import CaptureQueriesContext
 
 from roadqa.cli.sending.parcels import parcels_of
 from roadqa.results.editing import retract_tests
+from roadqa.results.submitting import resubmit
 from roadqa.surveys.asbuilt import layers_at
 from roadqa.surveys.runs.examples import candidates
 from roadqa.uploads.store import store_upload
@@ -134,7 +135,7 @@ def test_a_track_may_be_added_later(surveyor, project, technician, run_jobs):
     assert step["at_m"] == pytest.approx(120, abs=GPS_M)
 
 
-def test_the_way_back_is_a_pass_of_its_own(surveyor):
+def test_the_way_back_is_a_pass_of_its_own(surveyor, technician, run_jobs):
     run = simulate(Road(123.5, [Edge(20, -120, 0.25), Edge(103.5, 120, 0.25)]), speed_m_s=1)
     run.motion.yaw_rate_rad_s[(run.along_m > 60) & (run.along_m < 63.5)] += np.pi / 3.5
     corners = [(100, 1.75), (160, 1.75), (160, -1.75), (100, -1.75)]
@@ -144,6 +145,10 @@ def test_the_way_back_is_a_pass_of_its_own(surveyor):
         place = {"lane": lane_named(surveyor.site, name).pk, "surveyed_on": "2025-03-03"}
         said = surveyor.put(survey, f"passes/{number}/", **place).json()
         assert surveyor.proposed_fronts(said) == pytest.approx({"Base": 120}, abs=GPS_M)
+        surveyor.put(survey, f"passes/{number}/confirmation/")
+    resubmit(survey, technician, settings={"position_columns": "none"})
+    run_jobs()
+    assert [each.lane.name for each in survey.project.confirmed_surveys.current()] == ["R1"]
 
 
 def test_ids_of_another_project_and_bad_extents_are_refused(surveyor, agency):
