@@ -3,6 +3,7 @@ from django.db.models import Avg
 
 from roadqa.accounts.models import Organisation, User
 from roadqa.accounts.setup import needs_setup
+from roadqa.coating.series import differences, series_of
 from roadqa.projects.access import Access
 from roadqa.projects.models import Project
 from roadqa.results.models import OwnQuantity
@@ -14,6 +15,7 @@ from roadqa.uploads.models import project_folder
 from roadqa.workspace.samples import works
 from roadqa.workspace.samples.adding import sample_for, sample_with_users
 from roadqa.workspace.samples.removal import remove_sample
+from tests.coating.trays import confirmed
 from tests.fixtures.people import api_as, signed_in
 from workers.contract import ignore_progress
 from workers.texture.photo.pairs import read_pairs
@@ -64,6 +66,11 @@ def test_one_click_gives_the_whole_story_and_one_more_removes_it(
         edge_m, layer = survey.extents.values_list("to_m", "layer__name")[0]
         assert (edge_m, layer) == (pytest.approx(tops[0][1], abs=3), tops[0][2])
     assert sample.confirmed_surveys.count() == 2
+
+    boiled, dosed, plain = series_of(sample, None, "photo")
+    assert [each.verdict for each in differences([plain, dosed])] == ["Better coated"] * 2
+    assert (boiled.points[0].grade is not None, len(boiled.waiting)) == (True, 1)
+    confirmed(boiled.first, manager)
 
     assert not OwnQuantity.objects.filter(organisation=agency).exists()
     assert not ColumnMapping.objects.filter(organisation=agency).exists()
