@@ -3,6 +3,7 @@
 import pytest
 
 from roadqa.results.editing import edit_tests, move_tests
+from roadqa.results.records.facts import description_facts
 from roadqa.surveys import paving, stacks
 from roadqa.surveys.models import PlanItem, SurveyExtent
 from roadqa.workspace.roads import lanes, sites
@@ -46,6 +47,9 @@ def test_what_a_person_stated_stands(works, mix):
     works.pave(10, works.surface, 0, 300)
     assert surface(core) == ("binder course", "AC 20", 9)
     assert surface(test) == ("Surface course", "Trial", 2)
+    assert {("Mix", "Trial"), ("Layer", "Surface course (as built)")} <= set(
+        description_facts(test)
+    )
 
 
 def test_a_run_takes_a_surface_only_if_it_lies_on_one(works, send, mix):

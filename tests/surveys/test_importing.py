@@ -30,6 +30,10 @@ def test_a_dropped_sheet_waits_with_its_faults_by_row(works, send):
     assert recorded(works.project) == []
     page = f"/projects/{works.project.pk}/progress/imports/{submission.pk}/?layer:BC=Binder course"
     client = signed_in(works.user)
+    assert (
+        "Check and import"
+        in client.get(f"/projects/{works.project.pk}/files/{submission.pk}/").text
+    )
     assert "Import 2 rows, and leave out 2" in client.get(page).text
     client.post(page, {"skip_faults": "true"})
     assert works.lengths(4) == [200, 100, 0]

@@ -59,8 +59,8 @@ def description_facts(test: Test) -> Facts:
         ("Operator", test.operator),
         ("Instrument", test.instrument),
         ("Purpose", test.get_purpose_display()),
-        ("Mix", str(test.mix or "")),
-        ("Layer", test.layer),
+        ("Mix", _surface_fact(test, "mix")),
+        ("Layer", _surface_fact(test, "layer")),
         ("Surface age", _age(test.surface_age_days)),
         ("Remarks", test.remarks),
     ]
@@ -123,6 +123,11 @@ def _source(project: Project, test: Test) -> str:
     if test.accuracy_m is not None:
         return f"{test.get_source_display()}, ±{shown(project, OFFSET).text(test.accuracy_m)}"
     return "GPS, accuracy not stated" if test.source == Source.GPS else test.get_source_display()
+
+
+def _surface_fact(test: Test, name: str) -> str:
+    value = getattr(test, name)
+    return f"{value} (as built)" if value and not test.stated(name) else str(value or "")
 
 
 def _age(days: int | None) -> str:

@@ -170,6 +170,7 @@ def _row(line: _Line, kind: columns.Kind, dates: dict[str, Any]) -> Row:
 
     for role in kind.dates:
         take(role, role, lambda cell: _date(cell, dates))
+    row["chainage"] = f"{line.cells['from'][:40]} to {line.cells['to'][:40]}"
     take("from", "from", lambda cell: asdict(line.columns["from"].station(cell)))
     take("to", "to", lambda cell: asdict(line.columns["to"].station(cell)))
     if kind is columns.PAVING:
