@@ -21,8 +21,10 @@ from workers.coating.spec import COVERAGE, GRADE, SCORE
 from workers.contract import Basis, Notice, Outcome, Quantity
 from workers.refusals import Refusal
 
-VISUAL = Quantity("visual_coverage_pct", "Coverage by eye", "By eye", "%", 1)
-AUTOMATIC = Quantity("automatic_coverage_pct", "Coverage before review", "Automatic", "%", 1)
+VISUAL = Quantity(
+    "visual_coverage_pct", "Coverage by eye", "By eye", "%", 1, family=COVERAGE.family
+)
+AUTOMATIC = "automatic_coverage_pct"
 SPEC = replace(spec.SPEC, quantities=(*spec.SPEC.quantities, VISUAL))
 MAPPED = (COVERAGE.key, SCORE.key, GRADE.key, VISUAL.key)
 KEY = "tray"
@@ -111,8 +113,8 @@ def _shown(tray: Tray, estimates: Sequence[Estimate]) -> Outcome:
     reading = tray.confirmed or tray.automatic
     outcome = outcome_of(reading) if reading else Outcome({})
     if tray.confirmed and tray.automatic:
-        outcome.values[AUTOMATIC.key] = tray.automatic.values[COVERAGE.key]
-        outcome.other_bases[AUTOMATIC.key] = Basis(tray.automatic.bases[COVERAGE.key])
+        outcome.values[AUTOMATIC] = tray.automatic.values[COVERAGE.key]
+        outcome.other_bases[AUTOMATIC] = Basis(tray.automatic.bases[COVERAGE.key])
     if (mean_pct := mean_estimate_pct(estimates)) is not None:
         counted = [each for each in estimates if each.coverage_pct is not None]
         blind = sum(each.is_blind for each in counted)

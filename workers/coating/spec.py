@@ -9,9 +9,9 @@ from workers.contract import MethodSpec, Quantity, Settings
 
 MOST_LIGHTS = 64
 
-COVERAGE = Quantity("coverage_pct", "Bitumen coverage", "Coverage", "%", 1)
-SCORE = Quantity("score_pct", "Coating score R", "Score R", "%", 1)
-GRADE = Quantity("grade", "Coating grade", "Grade", "", 1)
+COVERAGE = Quantity("coverage_pct", "Bitumen coverage", "Coverage", "%", 1, family="Coating")
+SCORE = Quantity("score_pct", "Coating score R", "Score R", "%", 1, family="Coating")
+GRADE = Quantity("grade", "Coating grade", "Grade", "", 1, family="Coating")
 STONE_COUNT = Quantity("stone_count", "Whole stones", "Stones", "", 0)
 
 Layout = Literal["auto", "stones", "loose"]

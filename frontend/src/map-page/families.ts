@@ -4,7 +4,7 @@ import type { Layer } from "./data";
 
 const FAMILY_ORDER = ["Texture", "Friction", "Noise", "Surface", "Coating", "Layers"];
 // What each family is usually judged by. MTD is the one that lasers and sand patches share.
-const LEADING_QUANTITIES = ["mtd_mm", "mpd_mm", "bpn20", "bpn"];
+const LEADING_QUANTITIES = ["mtd_mm", "mpd_mm", "bpn20", "bpn", "coverage_pct"];
 const OWN_FAMILY = "Other quantities";
 
 export function familyOf(layer: Layer): string {
