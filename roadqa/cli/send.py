@@ -68,10 +68,16 @@ def send(
 def _send_all(
     sender: Sender, paths: Sequence[str], method: str | None, patience_s: float
 ) -> list[Sent]:
-    if not (parcels := (sets_of if method == "photoset" else parcels_of)(map(Path, paths))):
+    # A tray's mask or bare photo must stay with it, which sorting would not do.
+    names_files = not {"mask", "bare_photo"}.isdisjoint(sender.instructions["settings"])
+    is_one_set = method == "photoset" or names_files
+    is_sorted = method in (None, "", "coating") and not is_one_set
+    if not (parcels := (sets_of if is_one_set else parcels_of)(map(Path, paths))):
         raise CannotRead("missing_file", f"{paths[0]} holds no files. Check the folder's name.")
-    photos = [] if method else [parcel[0] for parcel in parcels if is_photo_name(parcel[0])]
-    batch = [sender.send(parcel) for parcel in parcels if method or not is_photo_name(parcel[0])]
+    photos = [parcel[0] for parcel in parcels if is_sorted and is_photo_name(parcel[0])]
+    batch = [
+        sender.send(parcel) for parcel in parcels if not (is_sorted and is_photo_name(parcel[0]))
+    ]
     for start in range(0, len(photos), MOST_IN_A_DROP):
         batch += send_photos(sender, photos[start : start + MOST_IN_A_DROP], patience_s)
     return batch

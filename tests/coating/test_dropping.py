@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from roadqa.workspace.intake.gaps import gaps_in
 from roadqa.workspace.samples.parts import download
 from tests.coating.trays import fresh, photographed, photos, rendered, stored
 from tests.fixtures.people import signed_in
+from tests.fixtures.roads import straight_site
 from tests.outside_data import outside
 from workers.formats.photos import jpeg_of
 from workers.refusals import Refusal
@@ -40,6 +43,18 @@ def test_lights_of_one_tray_are_one_test_and_pavement_goes_its_own_way(project, 
     assert (coverage.basis, tray.test.analysis.values["stone_count"]) == ("indicative", 6)
     assert gaps_in(project, [tray.test.submission_id]) == {}, "a laboratory needs no place"
     assert "Laboratory" in signed_in(viewer).get(f"/projects/{project.pk}/tests/").text
+
+
+def test_a_tray_that_is_placed_reaches_the_map(project, viewer, drop):
+    straight_site(project)
+    drop(photos(2), details={"station_m": 120})
+    client, base = signed_in(viewer), f"/projects/{project.pk}/"
+    [feature] = json.loads(b"".join(client.get(f"/api/v1{base}measurements.geojson")))["features"]
+    assert (feature["properties"]["quantity"], feature["geometry"]["type"]) == (
+        "coverage_pct",
+        "Point",
+    )
+    assert "overlay.jpg" in client.get(f"{base}tests/{project.tests.get().pk}/panel/").text
 
 
 def test_lights_that_were_parted_can_be_joined_again(project, technician, drop, run_jobs):

@@ -38,7 +38,7 @@ def send_photos(sender: Sender, photos: Parcel, patience_s: float) -> Iterator[S
 def _sorted(sender: Sender, paths: dict[int, Parcel], patience_s: float) -> dict[str, Any]:
     connection, address = sender.connection, f"{sender.connection.project}photos/batches/"
     files = [{"upload": pk, "name": _with_folder(copies[0])} for pk, copies in paths.items()]
-    said = {part: sender.instructions[part] for part in ("settings", "details")}
+    said = {part: sender.instructions[part] for part in ("method", "settings", "details")}
     batch = connection.request("POST", address, json={"files": files, **said}).json()
     pause_s, sorted_by = 0.1, time.monotonic() + patience_s
     while batch["state"] in ACTIVE_STATES and time.monotonic() < sorted_by:

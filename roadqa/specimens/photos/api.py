@@ -50,7 +50,10 @@ class DropSettingsSerializer(Strict):
 class NewDropSerializer(DropSettingsSerializer):
     files = s.ListField(child=PhotoFileSerializer(), min_length=1, max_length=MOST_IN_A_DROP)
     method = s.CharField(
-        default="", max_length=30, help_text="`coating` for trays. Left out, each is recognised."
+        default="",
+        allow_blank=True,
+        max_length=30,
+        help_text="`coating` for trays. Left out, each is recognised.",
     )
     details = details_field(default=dict, help_text="What holds for all of them, such as the mix.")
 
