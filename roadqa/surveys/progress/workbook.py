@@ -1,12 +1,13 @@
 """The quantities as a workbook, in the project's units."""
 
-import io
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from roadqa.surveys.progress.figures import Figures, LayerFigures, figures_of
 from roadqa.surveys.progress.study import Study
 from roadqa.surveys.units import units_of
+from workers.formats.xlsx_output import Sheet, workbook_of
 
 MEASURES = (
     ("Length", "length_m", "length"),
@@ -28,43 +29,23 @@ SCHEDULE_HEADINGS = (
     *("Site", "Layer", "Planned %", "Earned %", "Schedule index", "Working days behind"),
     *("Planned finish", "Forecast finish", "Latest survey", "Latest record"),
 )
-# Users' text stays text, whatever it starts with.
-OPTIONS = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
 
 
 def quantities_workbook(study: Study) -> bytes:
-    # Imported here, since few requests need it.
-    import xlsxwriter
-
     whole, sites = figures_of(study)
     scopes = sites if len(sites) == 1 else [whole, *sites]
     period = f"This period: {study.since:%d %b %Y} to {study.on:%d %b %Y}"
     weighting = (
         f"{study.revision or 'No plan'}, weighted by {study.counting.get_weighting_display()}"
     )
-    content = io.BytesIO()
-    with xlsxwriter.Workbook(content, OPTIONS | {"default_date_format": "yyyy-mm-dd"}) as book:
-        rows = (row for scope in scopes for row in _quantities(study, scope))
-        _sheet(book, "Quantities", [whole.name, period], QUANTITY_HEADINGS, rows)
-        rows = (row for scope in scopes for row in _schedules(scope))
-        titles = [whole.name, f"On {study.on:%d %b %Y}. {weighting}"]
-        _sheet(book, "Schedule", titles, SCHEDULE_HEADINGS, rows)
-    return content.getvalue()
-
-
-def _sheet(book: Any, name: str, titles: list[str], headings: Any, rows: Iterator[Any]) -> None:
-    sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
-    number = book.add_format({"num_format": "#,##0.00"})
-    # The general writer would take "{=…}" for a formula.
-    sheet.add_write_handler(str, type(sheet).write_string)
-    sheet.write_column(0, 0, titles, bold)
-    sheet.write_row(3, 0, headings, bold)
-    sheet.freeze_panes(4, 2)
-    sheet.set_column(0, 2, 24)
-    sheet.set_column(3, len(headings) - 1, 16)
-    for index, row in enumerate(rows, start=4):
-        for column, value in enumerate(row):
-            sheet.write(index, column, value, number if isinstance(value, float) else None)
+    sheet = partial(Sheet, number_format="#,##0.00", naming_columns=2)
+    quantities = (row for scope in scopes for row in _quantities(study, scope))
+    schedules = (row for scope in scopes for row in _schedules(scope))
+    status = f"On {study.on:%d %b %Y}. {weighting}"
+    return workbook_of(
+        sheet("Quantities", QUANTITY_HEADINGS, quantities, [whole.name, period]),
+        sheet("Schedule", SCHEDULE_HEADINGS, schedules, [whole.name, status]),
+    )
 
 
 def _quantities(study: Study, scope: Figures) -> Iterator[list[Any]]:
