@@ -38,7 +38,8 @@ def follow(
     """
     lons, lats = np.asarray(lon, dtype=float), np.asarray(lat, dtype=float)
     count, known = len(lons), np.flatnonzero(np.isfinite(lons) & np.isfinite(lats))
-    route = Route(np.full(count, NO_ROAD), *np.full((2, count), np.nan), np.zeros(count, int))
+    nowhere = np.full(count, np.nan)
+    route = Route(np.full(count, NO_ROAD), nowhere, nowhere.copy(), np.zeros(count, int))
     if not len(known):
         return route
     lons, lats = lons[known], lats[known]

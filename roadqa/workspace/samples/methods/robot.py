@@ -58,7 +58,10 @@ def _log(date: dt.date, lane: str, seed: int) -> bytes:
     ]
     legs = [Leg(length_m / 2, SPEED_M_S, 6), Leg(length_m, SPEED_M_S)]
     run = simulate(Road(length_m, [*edges, Hump(25, 30)]), ROBOT, legs=legs, seed=seed)
-    line = [lonlat_at(at_m, way * works.LANE_WIDTH_M / 2) for at_m in np.linspace(*ends_m, 30)]
+    line = [
+        lonlat_at(at_m, way * works.LANE_WIDTH_M / 2)
+        for at_m in np.linspace(ends_m[0], ends_m[1], 30)
+    ]
     started = dt.datetime.combine(date, dt.time(12), dt.UTC)
     return (
         csv_text(run, line, started, speed=True, labels=True)
