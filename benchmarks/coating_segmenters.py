@@ -33,8 +33,8 @@ from workers.formats.photos import jpeg_of
 
 LEAST_SPEED_UP, MOST_PREVIEW_S = 50, 5
 TRAINING_TRAYS, PIXELS_EACH = 12, 3000
-# As in the paper's timing: five stones of about 390 pixels, under eight lights.
-PAPER_SIZE = {"stones": 5, "stone_px": 330, "width_px": 1600, "height_px": 1400, "touching": 0}
+# The paper's stones fill boxes of about 376 by 403 pixels.
+PAPER_SIZE = {"stones": 4, "stone_px": 330, "width_px": 1600, "height_px": 1400, "touching": 0}
 
 
 def least_seconds(work: Callable[[], object], runs: int) -> float:

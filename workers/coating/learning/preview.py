@@ -70,5 +70,7 @@ def _pixels(lesson: Lesson, automatic: Surface) -> Pixels:
 def _is_overruled(view: View, own: Mask, painted: Classes, others: Mask, guessed: Classes) -> Mask:
     """Of the other pixels, those that look like a stroke of another class."""
     looks = view.cues[LOOKS]
-    distance, nearest = KDTree(looks[:, own].T).query(looks[:, others].T, distance_upper_bound=ALIKE)
+    distance, nearest = KDTree(looks[:, own].T).query(
+        looks[:, others].T, distance_upper_bound=ALIKE
+    )
     return (distance < ALIKE) & (painted[own].take(nearest, mode="clip") != guessed[others])

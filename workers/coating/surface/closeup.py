@@ -47,10 +47,19 @@ class Closeup:
             np.copyto(tray[source], classes[place], where=pixels)
         tray = _resized(overflowed(tray), self.stone_ids.shape[::-1], is_labels=True)
         median_px = median_px or _median_px(self.tray_stone_px)
-        if median_px > 1:
-            tray = cv2.medianBlur(tray, median_px)
-        tray[tray == 0] = THICK
-        return tray * (self.stone_ids > 0)
+        filtered = np.zeros_like(tray)
+        for source, _, _ in self.pieces:
+            window = tuple(self._unscaled(side) for side in source)
+            piece = np.ascontiguousarray(tray[window])
+            own = cv2.medianBlur(piece, median_px) if median_px > 1 else piece
+            np.copyto(filtered[window], own, where=own > 0)
+        # A speck of stone may be too small to show in the close-up.
+        filtered[filtered == 0] = THICK
+        return filtered * (self.stone_ids > 0)
+
+    def _unscaled(self, side: slice) -> slice:
+        start, stop = (round(end / self.scale) for end in (side.start, side.stop))
+        return slice(max(0, start - PAPER_MEDIAN_PX), stop + PAPER_MEDIAN_PX)
 
 
 def closeup_of(stone_ids: StoneIds, is_loose: bool, full_size: bool = False) -> Closeup:

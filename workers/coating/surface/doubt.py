@@ -9,7 +9,9 @@ import numpy as np
 from workers.coating.surface.colour import Light
 from workers.coating.surface.cues import TOE, View
 
-STAINED_BESIDE_SHEET, STAINED_BESIDE_STONE = 0.075, 0.45
+STAINED_BESIDE_SHEET, STAINED_BESIDE_STONE = 0.07, 0.45
+# In linear light: what a camera makes of black, which counts for more in a dark photo.
+CAMERA_BLACK = 0.002
 # The share of the way from the stone's hue to the sheet's that light off the sheet can tint stone.
 MOST_TINT = 0.45
 # Hues nearer than this, in log colour, cannot be told apart.
@@ -26,7 +28,7 @@ def doubt_of_bare(view: View) -> Light:
 def _darkness(view: View) -> Light:
     """Rendered stone may be dull and still bare, but real stone so dark is stained."""
     least = min(STAINED_BESIDE_SHEET * view.sheet.max(), STAINED_BESIDE_STONE * view.stone.max())
-    return -np.log((view.lit.mean(axis=0) / least).clip(1e-3, 1))
+    return -np.log((view.lit.mean(axis=0) / (least + CAMERA_BLACK)).clip(1e-3, 1))
 
 
 def _excess_tint(view: View) -> Light:

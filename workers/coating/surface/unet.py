@@ -4,7 +4,9 @@ In the paper's form it regresses the classes 0 to 4 from the average image, in t
 The compact form scores each class from the cues, so a doubt between bare and thick is not "thin".
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -21,7 +23,12 @@ from workers.learning.weights import load_weights
 TILE_PX = 128
 # The compact form takes larger pieces, with enough of their surroundings to hide the seams.
 PIECE_PX, SURROUND_PX = 640, 32
-ACTIVATIONS = {"relu": nn.ReLU, "leaky relu": nn.LeakyReLU, "elu": nn.ELU, "sigmoid": nn.Sigmoid}
+ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
+    "relu": partial(nn.ReLU, inplace=True),
+    "leaky relu": nn.LeakyReLU,
+    "elu": nn.ELU,
+    "sigmoid": nn.Sigmoid,
+}
 
 
 class UNet(nn.Module):
