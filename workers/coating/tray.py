@@ -74,7 +74,7 @@ def tray_of(
     fused = fuse(frames)
     sheet = find_sheet(fused.maximum)
     if mask is None:
-        aggregate = _found(name, fused.maximum, sheet, layout)
+        aggregate = _found(name, fused, sheet, layout)
     else:
         aggregate = masked_aggregate(mask)
     if not aggregate.pieces:
@@ -91,13 +91,14 @@ def tray_of(
     return Tray(fused, stone_ids, is_loose, *lighting, warnings)
 
 
-def _found(name: str, photo: Pixels, sheet: Sheet | None, layout: Layout) -> Aggregate:
+def _found(name: str, fused: Fused, sheet: Sheet | None, layout: Layout) -> Aggregate:
     """Mix that fills the photo looks like any pavement, so it is taken only on the user's word."""
+    photo = fused.maximum
     if sheet is None or sheet.share < faults.LEAST_SHEET_SHARE:
         if layout == "loose":
             return masked_aggregate(np.ones(photo.shape[:2], np.bool_))
         raise faults.not_a_tray(name)
-    aggregate = find_aggregate(photo, sheet)
+    aggregate = find_aggregate(photo, sheet, fused.frame_count)
     faults.refuse_other_than_tray(name, photo, sheet, aggregate, may_run_off=layout == "loose")
     return aggregate
 

@@ -32,6 +32,9 @@ OPPONENTS = np.array(
 VIVID = 0.33
 # Grey levels as a share of the sheet's: about an eighth and a fifth of its light.
 DARKEST_SHADOW, DARKEST_HARD_SHADOW = 0.42, 0.5
+# The maximum image of so many lights has no shadows, so what is dark beside a stone is its flank,
+# mirroring the sheet.
+SHADOWLESS_LIGHTS, DARKEST_FOOT, FLANK_PX = 6, 0.68, 6
 # A change of log level per pixel that the edge of a soft shadow stays under.
 SOFT_EDGE = 0.05
 LOG_LEVELS = np.rint(np.log1p(np.arange(256) / FLOOR_LEVEL) * 82).astype(np.uint8)
@@ -48,9 +51,11 @@ class Contrast:
     seen: Mask
 
 
-def foreground(photo: Pixels, sheet: Sheet) -> Mask:
+def foreground(photo: Pixels, sheet: Sheet, lights: int = 1) -> Mask:
     contrast = _contrast(photo, sheet)
     is_unlike = contrast.is_off_colour | (contrast.shade < DARKEST_SHADOW)
+    if lights >= SHADOWLESS_LIGHTS:
+        is_unlike |= (contrast.shade < DARKEST_FOOT) & grown(is_unlike, FLANK_PX)
     if contrast.is_vivid:
         return opened(_filled(is_unlike, ~is_unlike & (contrast.shade > DARKEST_HARD_SHADOW)), 2)
     return _on_a_dull_sheet(photo, contrast, is_unlike, sheet.is_dark)

@@ -76,8 +76,8 @@ def _is_clump(stone: Piece, by_the_sheet: Mask) -> bool:
     return is_buried or stone.solidity < 0.8 or stone.raggedness > RAGGED
 
 
-def find_aggregate(photo: Pixels, sheet: Sheet) -> Aggregate:
-    pieces = pieces_of(foreground(photo, sheet))
+def find_aggregate(photo: Pixels, sheet: Sheet, lights: int = 1) -> Aggregate:
+    pieces = pieces_of(foreground(photo, sheet, lights))
     return Aggregate(*sort_out(pieces, resized(sheet.plain, photo.shape)), photo.shape[:2])
 
 
