@@ -2,7 +2,7 @@
 
     python -m benchmarks.coating_accuracy [--trays 32]
 
-Their aggregates and backgrounds had no part in training or tuning. Stones are found as in any
+Their aggregates and backgrounds are not among those trained on. Stones are found as in any
 photo, and a stone pixel that is missed counts as wrong.
 """
 
@@ -24,6 +24,8 @@ from workers.contract import InputFile
 from workers.refusals import Refusal
 
 MOST_ERROR_PCT, LEAST_ACCURACY_PCT = 3, 90
+# Earlier trays were looked at in search of faults.
+FIRST_SEED = 128
 # A name, the segmenter, and whether it gets the photo of the bare aggregate.
 WAYS = (
     ("default", "auto", False),
@@ -73,8 +75,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trays", type=int, default=32)
     count = parser.parse_args().trays
-    photos = [varied_scene(seed, 1, for_scoring=True) for seed in range(count)]
-    cabinet = [varied_scene(count + seed, 8, for_scoring=True) for seed in range(count)]
+    photos = [varied_scene(FIRST_SEED + seed, 1, for_scoring=True) for seed in range(count)]
+    cabinet = [varied_scene(FIRST_SEED + count + seed, 8, for_scoring=True) for seed in range(count)]
     harsh = [replace(scene, variety=0.7) for scene in photos[: count // 2]]
     with TemporaryDirectory() as folder:
         met = [

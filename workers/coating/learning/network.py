@@ -86,7 +86,8 @@ def learn(
             shutil.rmtree(folder)
         return min(epoch.validation_loss or 0 for epoch in curve)
 
-    choices, tables = {}, []
+    choices: Choices = {}
+    tables = []
     if task.settings.search_trials:
         searching = replace(task, progress=stage(task.progress, 0, SEARCH_SHARE))
         choices, table = search(searching, RANGES, loss_of, is_bayesian=True)
@@ -171,5 +172,5 @@ def _cross_entropy(network: nn.Module, batch: Batch) -> Tensor:
     return functional.cross_entropy(scores, targets - 1, ignore_index=UNLABELLED - 1)
 
 
-def _inner_kernels(network: nn.Module) -> list[Tensor]:
+def _inner_kernels(network: nn.Module) -> list[nn.Parameter]:
     return [weights for weights in network.parameters() if weights.ndim == 4][1:-1]

@@ -67,7 +67,9 @@ def grade_figures(deviations: Sequence[float]) -> Figures:
 def score_of(
     name: str, tags: dict[str, str], confusion: Confusion, deviations: list[float]
 ) -> Score:
-    tallies = {f"cell {index}": count for index, count in enumerate(confusion.flat) if count}
+    tallies: Figures = {
+        f"cell {index}": count for index, count in enumerate(confusion.flat) if count
+    }
     tallies |= {f"deviation {size:g}": deviations.count(size) for size in set(deviations)}
     figures = pixel_figures(confusion) | grade_figures(deviations)
     return Score(name=name, tags=tags, figures=figures, tallies=tallies)

@@ -34,7 +34,7 @@ def _example(folder: Path, scene: Scene, for_starter: bool) -> Example:
     frames = [path.name for path in rendering.save(folder, name)]
     files = dict(zip(spec.frame_roles(scene.lights), frames, strict=True))
     stones = rendering.stones.astype(np.uint16)
-    maps = {spec.LABELS_ROLE: rendering.classes, spec.STONES_ROLE: stones}
+    maps: dict[str, np.ndarray] = {spec.LABELS_ROLE: rendering.classes, spec.STONES_ROLE: stones}
     if for_starter:
         maps |= _with_rim(rendering.classes, rim_px=scene.seed % 5 // 2)
     if for_starter and scene.seed % 7 < 2:

@@ -35,10 +35,16 @@ BACKGROUNDS: dict[str, Colour] = {
     "green": (0.2, 0.48, 0.07),
     "blue": (0.1, 0.22, 0.7),
     "white": (0.82, 0.82, 0.8),
+    "orange": (0.78, 0.36, 0.06),
+    "red": (0.6, 0.07, 0.07),
+    "lime": (0.48, 0.66, 0.1),
+    "violet": (0.32, 0.13, 0.6),
+    "mint": (0.3, 0.62, 0.42),
     "teal": (0.08, 0.45, 0.48),
     "yellow": (0.78, 0.66, 0.08),
     "magenta": (0.62, 0.1, 0.42),
     "pale blue": (0.45, 0.6, 0.78),
 }
 TUNING_BACKGROUNDS = ("green", "blue", "white")
+FURTHER_TUNING_BACKGROUNDS = ("orange", "red", "lime", "violet", "mint")
 SCORING_BACKGROUNDS = ("teal", "yellow", "magenta", "pale blue")

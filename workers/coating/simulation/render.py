@@ -76,7 +76,7 @@ class _Studio:
         lit = self.ambient + (1 - self.ambient) * (1 - self._shadow(light))
         image = self.sheet * lit[..., None]
         image[self.inside] = self._shade(light.astype(np.float32))
-        image = cv2.GaussianBlur(image * self.light_field, (0, 0), 0.65)
+        image = np.asarray(cv2.GaussianBlur(image * self.light_field, (0, 0), 0.65), np.float32)
         noise = np.roll(self.noise, int(self.rng.integers(1, self.noise.size)))
         image += noise * np.sqrt(6e-5 * image + 3e-7)
         if self.contrast != 1:
@@ -134,13 +134,13 @@ class _Studio:
         shadow = outline = self.inside.astype(np.uint8)
         for height in np.linspace(0.06, 0.25, 4) * self.scene.stone_px:
             shift = np.c_[np.eye(2), -height * light[:2] / light[2]]
-            shadow = shadow | cv2.warpAffine(outline, shift, outline.shape[::-1])
+            shadow = np.maximum(shadow, cv2.warpAffine(outline, shift, outline.shape[::-1]))
         softness = 2 * (self.scene.stone_px // 24) + 1
         return 0.85 * cv2.blur(shadow.astype(np.float32), (softness, softness))
 
     def _light_field(self) -> Map:
         rows, columns = self.inside.shape
-        y, x = np.ogrid[-1 : 1 : rows * 1j, -1 : 1 : columns * 1j]  # type: ignore[misc]
+        y, x = np.ogrid[-1 : 1 : rows * 1j, -1 : 1 : columns * 1j]
         tilt_x, tilt_y = self.rng.normal(0, 0.1, 2)
         field = np.exp(tilt_x * x + tilt_y * y - self.rng.uniform(0.03, 0.2) * (x**2 + y**2))
         return field.astype(np.float32)[..., None] * self.gain

@@ -103,3 +103,17 @@ def gravel_scene(seed: int) -> Scene:
         mottle=rng.uniform(0.1, 0.4),
         variety=rng.uniform(0.5, 1),
     )
+
+
+def sheet_scene(seed: int) -> Scene:
+    """For training too: sheets of further hues, since a warm one is mirrored like a brown film."""
+    rng, sheets = np.random.default_rng([seed, 6]), materials.FURTHER_TUNING_BACKGROUNDS
+    return replace(
+        varied_scene(seed, 8 if rng.random() < 0.55 else 1),
+        background=sheets[seed % len(sheets)],
+        stones=5,
+        width_px=560,
+        height_px=420,
+        markers=False,
+        variety=rng.uniform(0, 0.4),
+    )

@@ -115,7 +115,7 @@ def _dark_stone_notices(view: View, bare_share: float) -> list[Notice]:
     """Glare can make a tray of dark stone seem pale, but then next to nothing reads as bare."""
     if view.reference is None and (view.paleness < DARK_STONE or bare_share < NEXT_TO_NOTHING):
         message = (
-            "Next to no stone here is clearly paler than bitumen. Either all are well coated, or the "
+            "Next to no stone is clearly paler than bitumen. Either all are well coated, or the "
             "aggregate is dark and cannot be told from bitumen, so that coverage reads too high. "
             "A photo of the bare aggregate settles which."
         )

@@ -5,7 +5,13 @@ import pytest
 
 from workers.coating.simulation import materials
 from workers.coating.simulation.render import render
-from workers.coating.simulation.scene import Scene, gravel_scene, training_scene, varied_scene
+from workers.coating.simulation.scene import (
+    Scene,
+    gravel_scene,
+    sheet_scene,
+    training_scene,
+    varied_scene,
+)
 from workers.coating.surface.colour import encoded, linear
 
 SMALL = Scene(stones=4, stone_px=70, width_px=400, height_px=300)
@@ -41,7 +47,9 @@ def test_srgb_has_its_published_mid_grey_and_survives_a_round_trip():
 
 
 def test_nothing_that_is_scored_on_is_trained_on():
-    learnt = [make(seed) for make in (training_scene, gravel_scene) for seed in range(24)]
+    learnt = [
+        make(seed) for make in (training_scene, gravel_scene, sheet_scene) for seed in range(24)
+    ]
     scored = [varied_scene(seed, for_scoring=True) for seed in range(16)]
     assert {scene.aggregate for scene in scored} == set(materials.SCORING_AGGREGATES)
     for name in ("aggregate", "background", "seed"):
