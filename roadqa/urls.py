@@ -12,6 +12,7 @@ FEATURES: list[str] = [
     "accounts",
     "projects.administration",
     "results.queries",
+    "results.exports",
     "results.records",
     "results.rigs",
     "specimens.typed",

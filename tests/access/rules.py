@@ -53,6 +53,8 @@ RULES = [
     # The map and its data
     (VIEWER, NOBODY, "live api-events api-map-roads api-layers api-tile api-strip"),
     (VIEWER, NOBODY, "api-measurements api-measurements-csv api-measurements-geojson"),
+    (VIEWER, NOBODY, "api-measurements-xlsx api-measurements-gpkg"),
+    (VIEWER, NOBODY, "api-tests-csv api-tests-geojson api-tests-xlsx api-tests-gpkg"),
     (VIEWER, MANAGER, "project-map map-unplaced"),
     # Tests
     (VIEWER, MANAGER, "tests test test-panel api-test-along"),

@@ -99,7 +99,7 @@ def test_an_empty_project_fills_up_and_can_be_explored_without_a_reload(server, 
     expect(panel.get_by_role("heading", name="P1", exact=True)).to_be_visible()
     with page.expect_download() as download:
         page.get_by_label("Download").click()
-        page.get_by_role("link", name="CSV").click()
+        page.get_by_role("button", name="CSV").click()
     assert len(download.value.path().read_text().splitlines()) == 2
 
     lon, lat = north_of_start(1700, 1.75)

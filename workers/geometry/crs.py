@@ -122,6 +122,11 @@ def from_lonlat(text: str, lon: np.ndarray, lat: np.ndarray) -> tuple[np.ndarray
     if not _belongs(text, lon, lat):
         message = f"The road lies far outside the area of {crs_name(text)}. Choose another system."
         raise NeedsAnswer("outside_crs_area", message, "crs")
+    return onto_grid(text, lon, lat)
+
+
+def onto_grid(text: str, lon: np.ndarray, lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Easting first. A position that the system cannot hold is not finite."""
     return _transformer(text).transform(lon, lat, direction="INVERSE")
 
 

@@ -1,7 +1,6 @@
 /** The toolbar: its choices follow the data, and its values follow the address. */
 
 import { element, partsOf } from "../lib/dom";
-import { apiUrl } from "./data";
 import { families } from "./families";
 import { isFiltered, type Scene, whenChanged } from "./scene";
 import { FILTERS, type View } from "./view";
@@ -69,9 +68,8 @@ export class Toolbar {
     for (const tab of this.form.querySelectorAll<HTMLElement>("[data-view]")) {
       tab.ariaPressed = String((tab.dataset.view === "table") === scene.isTable);
     }
-    for (const link of this.form.querySelectorAll<HTMLAnchorElement>("[data-download]")) {
-      link.href = apiUrl(link.dataset.download!, { ...scene.filters, quantity: scene.layer?.key });
-    }
+    const shown = new URLSearchParams({ ...scene.filters, quantity: scene.layer?.key ?? "" });
+    this.form.querySelector<HTMLElement>('[data-widget="export-menu"]')!.dataset.query = String(shown);
   }
 
   private showChoices(scene: Scene): void {

@@ -1,10 +1,7 @@
 """The read endpoints. They share one filter, and show current measurements only."""
 
-from collections.abc import Iterator
 
-from django.http import Http404, HttpResponse, StreamingHttpResponse
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
+from django.http import Http404, HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers as s
@@ -15,7 +12,6 @@ from rest_framework.utils.urls import replace_query_param
 from roadqa.projects.access import ProjectApiView
 from roadqa.results import tiles
 from roadqa.results.queries import shapes
-from roadqa.results.queries.exports import csv_parts, geojson_parts
 from roadqa.results.queries.layers import layers_of
 from roadqa.results.queries.selection import Filter, ids
 from roadqa.results.queries.strip import strip_json
@@ -25,8 +21,6 @@ from roadqa.results.tiles.grid import Tile
 from roadqa.ui.api import AnyAccept, Pages
 
 MVT = "application/vnd.mapbox-vector-tile"
-CSV = "text/csv"
-GEOJSON = "application/geo+json"
 MOST_BINS = 4000
 LAST_PAGE = 10**7
 
@@ -51,11 +45,6 @@ class TableFilter(Filter):
 class Reading(AnyAccept, ProjectApiView):
     def asked(self, kind: type[Filter] = Filter) -> Filter:
         return kind(self.project, self.request.query_params)
-
-    def download(self, parts: Iterator[bytes], kind: str, suffix: str) -> StreamingHttpResponse:
-        name = f"{slugify(self.project.name, allow_unicode=True)}-measurements.{suffix}".lstrip("-")
-        headers = {"Content-Disposition": content_disposition_header(True, name)}
-        return StreamingHttpResponse(parts, content_type=kind, headers=headers)
 
 
 class LayersView(Reading):
@@ -110,21 +99,3 @@ class TableView(Reading):
 
     def _link(self, page: int) -> str:
         return replace_query_param(self.request.build_absolute_uri(), "page", page)
-
-
-class CsvView(Reading):
-    @extend_schema(
-        operation_id="measurements_csv", parameters=[Filter], responses={(200, CSV): str}
-    )
-    def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
-        """Every measurement that passes the filter, with the columns of `measurements/`."""
-        return self.download(csv_parts(self.asked().selection()), f"{CSV}; charset=utf-8", "csv")
-
-
-class GeoJsonView(Reading):
-    @extend_schema(
-        operation_id="measurements_geojson", parameters=[Filter], responses={(200, GEOJSON): dict}
-    )
-    def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
-        """A feature for each measurement: a point, a line along the road, or no geometry."""
-        return self.download(geojson_parts(self.asked().selection()), GEOJSON, "geojson")

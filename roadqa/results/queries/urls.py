@@ -12,7 +12,5 @@ api = [
         ("tiles/<int:z>/<int:x>/<int:y>.mvt", endpoints.TileView, "tile"),
         ("strip/", endpoints.StripView, "strip"),
         ("measurements/", endpoints.TableView, "measurements"),
-        ("measurements.csv", endpoints.CsvView, "measurements-csv"),
-        ("measurements.geojson", endpoints.GeoJsonView, "measurements-geojson"),
     )
 ]

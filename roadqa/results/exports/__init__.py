@@ -1,0 +1,1 @@
+"""Measurements as files, a slab at a time. docs/exports.md lists the columns."""
