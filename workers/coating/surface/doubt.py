@@ -17,12 +17,14 @@ MOST_TINT = 0.45
 # Hues nearer than this, in log colour, cannot be told apart.
 LEAST_HUE_GAP = 0.6
 GLINT_BESIDE_SHEET, GLINT_BESIDE_STONE, BLACK_BESIDE_STONE = 0.6, 1.15, 0.25
-ANYWHERE, OF_DARKNESS, OF_TINT, OF_GLINTS = 0.5, 8, 16, 10
+# As shares of the bare photo's stone: a tray's palest surface when it is stone, and when film.
+PALEST_STONE, PALEST_FILM = 0.7, 0.45
+ANYWHERE, OF_DARKNESS, OF_TINT, OF_GLINTS, OF_DULLNESS = 0.5, 8, 16, 10, 2
 
 
 def doubt_of_bare(view: View) -> Light:
     doubts = OF_DARKNESS * _darkness(view), OF_TINT * _excess_tint(view), OF_GLINTS * _glints(view)
-    return np.sum(doubts, axis=0) + np.float32(ANYWHERE)
+    return np.sum(doubts, axis=0) + np.float32(ANYWHERE + OF_DULLNESS * _dullness(view))
 
 
 def _darkness(view: View) -> Light:
@@ -38,6 +40,12 @@ def _excess_tint(view: View) -> Light:
     # The cues are half the logarithm of each channel's share of bare stone.
     tint = np.tensordot(2 * gap / max(gap @ gap, LEAST_HUE_GAP**2), view.cues[:3], 1)
     return (tint - np.float32(MOST_TINT)).clip(0)
+
+
+def _dullness(view: View) -> float:
+    """1 where nothing on the tray comes near the bare photo's stone."""
+    share = view.palest.mean() / view.stone.mean() if view.reference else 1
+    return float(np.interp(share, (PALEST_FILM, PALEST_STONE), (1, 0)))
 
 
 def _glints(view: View) -> Light:
