@@ -67,6 +67,7 @@ def _on_a_dull_sheet(photo: Pixels, contrast: Contrast, is_unlike: Mask, is_dark
     is_level = (stray < 0.04 + 4 * _usual(stray, contrast.seen)) & ~is_unlike
     sheet_like = _sheet_like(contrast, is_unlike, is_rough, is_level, is_dark)
     sheet_like |= _halos(contrast, is_level, sheet_like)
+    sheet_like |= _chinks(is_level, is_unlike, sheet_like)
     things = opened(_filled(closed(~sheet_like, 1), sheet_like), 3)
     is_grained = shrunk(things, 12) if is_dark else is_unlike | (shrunk(is_rough, 3) & ~is_level)
     things = _snapped(photo, things, shrunk(things, 3) & (is_grained | (contrast.shade > 1.15)))
@@ -154,6 +155,13 @@ def _halos(contrast: Contrast, is_level: Mask, sheet_like: Mask) -> Mask:
     """The camera's sharpening makes the sheet rough beside anything black."""
     labels, boxes = regions(opened(is_level, 1) & grown(contrast.shade < DARKEST_SHADOW, 7))
     return chosen(labels, share_in(labels, boxes, grown(sheet_like, 3)) > 0.2)
+
+
+def _chinks(is_level: Mask, is_unlike: Mask, sheet_like: Mask) -> Mask:
+    """Little of a narrow gap between coloured stones is smooth, but it has the sheet's tone."""
+    labels, boxes = regions(is_level)
+    is_chink = (boxes[:, 4] < 400) & (share_in(labels, boxes, grown(is_unlike, 7)) > 0.6)
+    return chosen(labels, is_chink & (share_in(labels, boxes, sheet_like) > 0))
 
 
 def _filled(things: Mask, sheet_like: Mask) -> Mask:
