@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "roadqa.accounts",
     "roadqa.projects",
     "roadqa.jobs",
+    "roadqa.notices",
     "roadqa.uploads",
     "roadqa.training",
     "roadqa.results",

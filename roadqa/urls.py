@@ -14,6 +14,7 @@ FEATURES: list[str] = [
     "results.queries",
     "results.exports",
     "results.records",
+    "results.review",
     "results.rigs",
     "specimens.typed",
     "specimens.photos",

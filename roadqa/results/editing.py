@@ -14,6 +14,7 @@ from roadqa.projects.placing import PLACE_FIELDS, settle
 from roadqa.results.bulk import in_batches, save_fields
 from roadqa.results.claiming import claim_for_sites
 from roadqa.results.describing import follow_point
+from roadqa.results.history.acts import record_for_tests
 from roadqa.results.locating import run_distances
 from roadqa.results.measurements import announce, redescribe, relocate, set_state
 from roadqa.results.models import Analysis, Change, Test
@@ -133,6 +134,7 @@ def _change(
             history.append(Change(test=test, action=action, fields=differences, made_by=user))
     tests = [change.test for change in Change.objects.bulk_create(history)]
     save_fields(tests, names)
+    record_for_tests(user, action, [(each.test, _in_words(each)) for each in history])
     if action == Change.Action.MOVED:
         relocate(tests)
         announce(project.pk, tests)
@@ -160,7 +162,23 @@ def _restate(
     Change.objects.bulk_create(
         Change(test=test, action=action, reason=reason, made_by=user) for test in tests
     )
+    said = f"{action.label}: {reason}" if reason else f"{action.label}."
+    record_for_tests(user, action, [(test, said) for test in tests])
     announce(project.pk, tests)
+
+
+def _in_words(change: Change) -> str:
+    parts = (
+        f"{Test._meta.get_field(name).verbose_name} from {_shown(before)} to {_shown(after)}"  # type: ignore[union-attr]
+        for name, (before, after) in change.fields.items()
+    )
+    return f"Changed {'; '.join(parts)}."
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.9g}"
+    return f"“{value}”" if value else "nothing"
 
 
 def _locked(project: Project, chosen: Iterable[Test]) -> list[Test]:

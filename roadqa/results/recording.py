@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from roadqa.accounts.models import Organisation, User
 from roadqa.projects.locking import lock_project
@@ -12,8 +13,10 @@ from roadqa.results.bulk import in_batches, save_fields
 from roadqa.results.describing import Describer
 from roadqa.results.editing import DESCRIPTION_FIELDS, MOVE_FIELDS, follow_points
 from roadqa.results.findings import Analysed, Finding
+from roadqa.results.history.acts import record_act
 from roadqa.results.measurements import add_measurements, announce, set_state
 from roadqa.results.models import Analysis, Change, Submission, Test
+from roadqa.results.review.reopening import ask_for_review
 from workers.contract import Notice
 
 
@@ -34,6 +37,12 @@ def record_submission(
     set_state([test for test in earlier.values() if test.is_current], Analysis.State.SUPERSEDED)
     rerun_by = submission.job.created_by if submission.job else sender
     _write(tests, findings, analysed, rerun_by)
+    if tests:
+        verb = "Analysed again" if earlier else "Analysed"
+        said = f"{verb}, giving {len(tests)} result{pluralize(len(tests))}."
+        only = tests[0] if len(tests) == 1 else None
+        record_act(project, rerun_by, "submitted", said, about=submission.name, test=only)
+        ask_for_review(project, rerun_by)
     follow_points(describer.newly_placed_points)
     announce(project.pk, [*tests, *earlier.values()])
     notices = list(describer.notices.values())
@@ -46,6 +55,7 @@ def record_submission(
 def record_typed(test: Test, user: User, analysed: Analysed, finding: Finding) -> Test:
     """For readings from a form. `test` is described and placed, and may be new or corrected."""
     lock_project(test.project_id)
+    said = "Recorded." if test.pk is None else "Corrected. The earlier result is kept."
     if test.pk is None:
         test.shape, test.created_by = finding.shape, user
         test.name = test.name or finding.name
@@ -54,6 +64,8 @@ def record_typed(test: Test, user: User, analysed: Analysed, finding: Finding) -
         test.refresh_from_db()
         set_state([test] if test.is_current else [], Analysis.State.SUPERSEDED)
     _write([test], [finding], analysed, user)
+    record_act(test.project, user, "submitted", said, about=test.name, test=test)
+    ask_for_review(test.project, user)
     announce(test.project_id, [test])
     return test
 

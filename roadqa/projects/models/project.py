@@ -62,6 +62,8 @@ class Project(models.Model):
         "traffic drives", max_length=10, choices=Traffic, default=Traffic.RIGHT
     )
     time_zone = models.CharField(max_length=64, default="UTC")
+    # Whether a result counts for a verdict only once a second person has approved it.
+    needs_approval = models.BooleanField(default=False)
     is_sample = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 

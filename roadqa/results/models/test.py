@@ -1,6 +1,6 @@
 """A test is what a person edits. Its analyses and its history only ever grow."""
 
-from typing import Any
+from typing import Any, Self
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
@@ -9,6 +9,29 @@ from roadqa.accounts.models import Organisation, User
 from roadqa.projects.models import Direction, Mix, Placed, Project, ProjectScoped, TestPoint
 from roadqa.results.models.submission import Submission
 from roadqa.training.models import Validation
+
+
+class TestQuerySet(ProjectScoped["Test"]):
+    def current(self) -> Self:
+        return self.filter(analysis__state=Analysis.State.CURRENT)
+
+    def counting(self) -> Self:
+        """Those that a verdict may use. One that was sent back never counts."""
+        unasked = models.Q(review_state=Test.ReviewState.SUBMITTED, project__needs_approval=False)
+        return self.current().filter(unasked | models.Q(review_state=Test.ReviewState.APPROVED))
+
+    def awaiting_review(self) -> Self:
+        asked = self.current().filter(project__needs_approval=True)
+        return asked.filter(review_state=Test.ReviewState.SUBMITTED)
+
+    def by_others_than(self, user: User) -> Self:
+        """Those that this person did not record, rerun, correct, edit or move."""
+        analysed = Analysis.objects.filter(test=models.OuterRef("pk"), created_by=user)
+        changed = Change.objects.filter(test=models.OuterRef("pk"), made_by=user)
+        edited = changed.filter(action__in=[Change.Action.EDITED, Change.Action.MOVED])
+        return self.exclude(created_by=user).filter(
+            ~models.Exists(analysed), ~models.Exists(edited)
+        )
 
 
 class Test(Placed):
@@ -24,6 +47,11 @@ class Test(Placed):
         ACCEPTANCE = "acceptance"
         REFEREE = "referee"
         TRIAL = "trial"
+
+    class ReviewState(models.TextChoices):
+        SUBMITTED = "submitted"
+        APPROVED = "approved"
+        RETURNED = "returned", "Sent back"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="tests")
     # Null for a test that was typed in.
@@ -52,10 +80,16 @@ class Test(Placed):
     markers = models.JSONField(default=list, blank=True)
     # The latest analysis, whatever its state.
     analysis = models.ForeignKey("Analysis", models.SET_NULL, null=True, related_name="+")
+    review_state = models.CharField(
+        max_length=10, choices=ReviewState, default=ReviewState.SUBMITTED, editable=False
+    )
+    retest_of = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="retests"
+    )
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
-    objects = ProjectScoped.as_manager()
+    objects = TestQuerySet.as_manager()
 
     class Meta:
         ordering = ["-pk"]

@@ -1,6 +1,5 @@
 """The read endpoints. They share one filter, and show current measurements only."""
 
-
 from django.http import Http404, HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema

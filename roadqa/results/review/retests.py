@@ -1,0 +1,39 @@
+from django.db import transaction
+
+from roadqa.accounts.models import User
+from roadqa.projects.locking import lock_project
+from roadqa.results.history.acts import record_for_tests
+from roadqa.results.measurements import announce
+from roadqa.results.models import Change, Test
+from workers.refusals import Refusal
+
+
+@transaction.atomic
+def mark_retest(retest: Test, first: Test | None, user: User) -> None:
+    """None takes the mark away. The first result stays as it is, and stays in view."""
+    lock_project(retest.project_id)
+    retest.refresh_from_db()
+    if retest.retest_of == first:
+        return
+    if first:
+        _check(retest, Test.objects.get(pk=first.pk))
+    names = [test.name if test else None for test in (retest.retest_of, first)]
+    retest.retest_of = first
+    retest.save(update_fields=["retest_of"])
+    edit = {"retest_of": names}
+    Change.objects.create(test=retest, action=Change.Action.EDITED, fields=edit, made_by=user)
+    said = f"Marked as a retest of {first}." if first else f"No longer a retest of {names[0]}."
+    record_for_tests(user, "retest", [(retest, said)])
+    announce(retest.project_id, [retest], [retest])
+
+
+def _check(retest: Test, first: Test) -> None:
+    if first.project_id != retest.project_id or first.method != retest.method:
+        raise Refusal("bad_retest", f"{retest} and {first} are not tests by the same method.")
+    if retest.tested_on and first.tested_on and retest.tested_on < first.tested_on:
+        raise Refusal("bad_retest", f"{retest} was tested before {first}, so it is no retest.")
+    earlier: Test | None = first
+    while earlier:
+        if earlier.pk == retest.pk:
+            raise Refusal("bad_retest", "A test cannot be a retest of itself or of its retest.")
+        earlier = earlier.retest_of
