@@ -1,0 +1,1 @@
+"""Proficiency rounds. No value leaves its laboratory until the round closes."""
