@@ -26,6 +26,7 @@ FEATURES: list[str] = [
     "drives",
     "acceptance",
     "interlab",
+    "interlab.rounds",
     "workspace.home",
     "workspace.intake",
     "workspace.learning",

@@ -229,3 +229,7 @@ class RoundAct(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def when(self) -> str:
+        return self.round.local(self.made_at)

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from roadqa.interlab.models import Participant, Round, RoundItem
-from roadqa.interlab.rounds.analysis import Level, by_kind, levels_by_round, median_grades
+from roadqa.interlab.rounds.analysis import (
+    Level,
+    by_kind,
+    levels_by_round,
+    levels_of,
+    median_grades,
+)
 from workers.statistics.laboratories.cells import cells_of
 from workers.statistics.laboratories.grading import Components, components_of, kappa_with_others
 from workers.statistics.laboratories.homogeneity import Homogeneity, homogeneity_of
@@ -118,6 +124,11 @@ def homogeneity(item: RoundItem, level: Level | None = None) -> HomogeneityCheck
     cells = cells_of({str(at): pair for at, pair in enumerate(item.homogeneity)})
     sd = level.proficiency.sd if level and level.proficiency else item.sd
     return HomogeneityCheck(homogeneity_of(cells), sd)
+
+
+def homogeneity_now(item: RoundItem) -> HomogeneityCheck | None:
+    levels = levels_of(item.round) if item.round.is_closed else []
+    return homogeneity(item, next((level for level in levels if level.item == item), None))
 
 
 def history(participant: Participant) -> list[tuple[Round, RoundItem, Score]]:

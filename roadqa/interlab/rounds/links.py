@@ -5,10 +5,12 @@ values and never shows them. Its key travels in the query, which Django leaves o
 """
 
 import secrets
+from typing import TypeVar
 
 from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.http import Http404
+from django.http.response import HttpResponseBase
 from django.urls import reverse
 from rest_framework.exceptions import Throttled
 
@@ -17,6 +19,8 @@ from roadqa.accounts.models import User, digest
 from roadqa.interlab.models import Participant, Round
 from roadqa.interlab.rounds.running import changing, record
 from workers.refusals import Refusal
+
+Answer = TypeVar("Answer", bound=HttpResponseBase)
 
 MOST_GUESTS = 300
 WINDOW_S = 600
@@ -78,3 +82,10 @@ def _count(name: str, most: int) -> None:
         cache.set(name, used := 1, WINDOW_S)
     if used > most:
         raise Throttled(detail="There have been too many requests. Try again in ten minutes.")
+
+
+def kept_private(response: Answer) -> Answer:
+    response["Referrer-Policy"] = "strict-origin"
+    response["X-Robots-Tag"] = "noindex"
+    response.setdefault("Cache-Control", "private, no-store")
+    return response

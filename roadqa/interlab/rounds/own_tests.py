@@ -34,7 +34,7 @@ def own_tests(
         test__organisation=None, project__organisation=organisation_id
     )
     found = Measurement.objects.visible(user).current().filter(ours, _alike(item))
-    found = found.filter(quantity=item.quantity)
+    found = found.filter(quantity=item.quantity, project__is_sample=item.round.consortium.is_sample)
     rows = (
         (found if ids is None else found.filter(test__in=ids))
         .values_list("test", "test__name", "test__tested_on")

@@ -33,7 +33,7 @@ def time_zones() -> list[str]:
 def changing(round: Round, *states: str) -> Iterator[None]:
     """Holds the round's row, so that nothing is written across its opening or closing."""
     with transaction.atomic():
-        round.refresh_from_db(from_queryset=Round.objects.select_for_update())
+        round.refresh_from_db(from_queryset=Round.objects.select_for_update(no_key=True))
         require_state(round, *states)
         yield
 

@@ -88,7 +88,11 @@ def _slots(count: int) -> tuple[float, list[float]]:
 
 
 def bars(
-    title: str, values: Mapping[str, float], limits: tuple[float, float], caption: str, own: str = ""
+    title: str,
+    values: Mapping[str, float],
+    limits: tuple[float, float],
+    caption: str,
+    own: str = "",
 ) -> Picture:
     """With `own`, that laboratory's bar is marked and no other is named."""
     axis = _scored(list(values.values()), limits, is_signed=title != "k")

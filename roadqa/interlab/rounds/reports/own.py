@@ -13,7 +13,6 @@ from roadqa.interlab.rounds.reports import charts, parts
 from roadqa.interlab.rounds.reports.parts import amount, figure
 from workers.formats.pdf.document import Block, Document, Facts, Heading, Paragraph, Table
 
-
 SPREADS = ("s_r", "s_R")
 
 

@@ -98,5 +98,5 @@ def _mandel_charts(level: Level) -> Iterator[Picture]:
 
 def _record(round: Round) -> Table:
     acts = round.acts.filter(is_named=False).select_related("made_by")
-    rows = [[round.local(it.made_at), it.made_by.name if it.made_by else "", it.text] for it in acts]
+    rows = [[it.when, it.made_by.name if it.made_by else "", it.text] for it in acts]
     return Table(("When", "Who", "What"), rows, wide=(2,))
