@@ -1,0 +1,1 @@
+"""Lots: cutting them, judging them, and deciding on them."""

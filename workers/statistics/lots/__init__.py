@@ -1,0 +1,1 @@
+"""The arithmetic of accepting a lot."""
