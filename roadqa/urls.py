@@ -27,6 +27,7 @@ FEATURES: list[str] = [
     "acceptance",
     "interlab",
     "interlab.rounds",
+    "workspace.handover",
     "workspace.home",
     "workspace.intake",
     "workspace.learning",

@@ -40,6 +40,7 @@ def spec_named(name: str) -> MethodSpec:
 def recognise(files: Sequence[InputFile]) -> Inspection:
     refuse_empty(files)
     _refuse_model(files[0])
+    _refuse_handover(files[0])
     found = [look for name in SPEC_NAMES if (look := spec_named(name).recognise(files))]
     if not found:
         _refuse_damaged_workbook(files[0])
@@ -59,6 +60,15 @@ def _refuse_model(file: InputFile) -> None:
             "is_a_model",
             f"{file.name} is a trained model, not a test. A manager can add it under Models, with "
             "Import a model.",
+        )
+
+
+def _refuse_handover(file: InputFile) -> None:
+    if file.name.lower().endswith("handover.zip"):
+        raise CannotRead(
+            "is_a_handover",
+            f"{file.name} is a whole project. A manager can import it into a new project, under "
+            "Settings, Handover.",
         )
 
 

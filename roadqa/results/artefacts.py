@@ -5,13 +5,13 @@ import io
 import uuid
 from pathlib import Path
 
-from roadqa.uploads.models import project_folder
+from roadqa.uploads.models import stored_path
 from roadqa.uploads.store import append_durably, start_part
 from workers.contract import Outcome
 
 
 def artefact_path(project_id: int, sha256: str) -> Path:
-    return project_folder(project_id) / "artefacts" / sha256
+    return stored_path(project_id, "artefacts", sha256)
 
 
 def keep_artefacts(project_id: int, outcome: Outcome, pictures: bool = False) -> dict[str, str]:

@@ -1,8 +1,10 @@
 """Originals, which never change, and the transfers that bring them."""
 
+import re
 import uuid
 from pathlib import Path
 
+from django.core.exceptions import SuspiciousFileOperation
 from django.core.files.storage import default_storage
 from django.db import models
 
@@ -17,8 +19,15 @@ def project_folder(project_id: int) -> Path:
     return Path(default_storage.path(f"projects/{project_id}"))
 
 
+def stored_path(project_id: int, folder: str, sha256: str) -> Path:
+    """A hash may have come from an imported archive, and must never lead out of the folder."""
+    if not re.fullmatch("[0-9a-f]{64}", sha256):
+        raise SuspiciousFileOperation(f"{sha256!r} is no hash")
+    return project_folder(project_id) / folder / sha256
+
+
 def original_path(project_id: int, sha256: str) -> Path:
-    return project_folder(project_id) / "uploads" / sha256
+    return stored_path(project_id, "uploads", sha256)
 
 
 class Upload(models.Model):

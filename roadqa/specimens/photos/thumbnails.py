@@ -7,14 +7,14 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from roadqa.results.models import Submission
-from roadqa.uploads.models import Upload, project_folder
+from roadqa.uploads.models import Upload, stored_path
 from roadqa.uploads.store import append_durably, start_part
 from workers.contract import InputFile
 from workers.refusals import Refusal
 
 
 def thumbnail_path(upload: Upload) -> Path:
-    return project_folder(upload.project_id) / "thumbnails" / upload.sha256
+    return stored_path(upload.project_id, "thumbnails", upload.sha256)
 
 
 def keep_thumbnail(upload: Upload) -> None:

@@ -42,7 +42,7 @@ def test_ogrinfo_opens_the_geopackage_in_the_chosen_system(geopackage):
     assert said.stderr == ""
     assert said.stdout.count('ID["EPSG",32632]]') == 2
     for part in (
-        "POINT (500000 ",
+        "POINT (500000.0 ",
         "Łódź 道路",
         "date (Date) = 2026/05/14",
         "basis (String) = measured",
@@ -67,10 +67,8 @@ def test_an_empty_geopackage_still_opens(read, tmp_path):
 
 
 def test_a_workbook_keeps_text_as_text(measured, read):
-    book = load_workbook(
-        io.BytesIO(read.get("measurements.xlsx").getvalue()), load_merged_cells=False
-    )
-    headings, *rows = book.get_sheet_by_index(0).to_python()
+    book = load_workbook(io.BytesIO(read.get("measurements.xlsx").getvalue()))
+    headings, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     columns = dict(zip(headings, zip(*rows, strict=True), strict=True))
     assert columns["test_name"] == ("=1+1", *["Łódź 道路"] * 3, "{=SUM(A1)}")
     assert (columns["value"][1], columns["from_station"][1]) == (1.1, "0+100.0")

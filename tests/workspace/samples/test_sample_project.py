@@ -17,6 +17,7 @@ from roadqa.workspace.samples.adding import sample_for, sample_with_users
 from roadqa.workspace.samples.removal import remove_sample
 from tests.coating.trays import confirmed
 from tests.fixtures.people import api_as, signed_in
+from tests.workspace.handover.moving import assert_moves_whole
 from workers.contract import ignore_progress
 from workers.texture.photo.pairs import read_pairs
 
@@ -74,6 +75,8 @@ def test_one_click_gives_the_whole_story_and_one_more_removes_it(
 
     assert not OwnQuantity.objects.filter(organisation=agency).exists()
     assert not ColumnMapping.objects.filter(organisation=agency).exists()
+
+    assert_moves_whole(sample, manager, run_jobs)
 
     with django_capture_on_commit_callbacks(execute=True):
         client.post(f"/projects/{sample.pk}/sample/remove/")

@@ -1,9 +1,9 @@
-/** Uploads a model, resumably if it is large, and hands it to the job that checks it. */
+/** Uploads a model or an archive, resumably if it is large, and hands it to the job that checks it. */
 
 import { sendJson } from "../lib/api";
 import { uploadFile } from "../lib/intake/sending";
 
-export default function modelImport(root: HTMLElement): void {
+export default function fileImport(root: HTMLElement): void {
   const input = root.querySelector("input")!;
   const button = root.querySelector("button")!;
   const bar = root.querySelector("progress")!;
@@ -20,7 +20,7 @@ export default function modelImport(root: HTMLElement): void {
         onWaiting: () => bar.removeAttribute("value"),
       });
       await sendJson(root.dataset.imports!, { upload });
-      document.body.dispatchEvent(new Event("models:changed"));
+      document.body.dispatchEvent(new Event(root.dataset.then!));
     } catch (error) {
       [fault.textContent, fault.hidden] = [`${(error as Error).message} Choose the file again.`, false];
     }

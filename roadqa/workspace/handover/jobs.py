@@ -1,0 +1,70 @@
+"""Starting, doing and finding a project's exports and imports. Only the jobs open an archive."""
+
+from pathlib import Path
+
+from django.db import transaction
+
+from roadqa.jobs.context import JobContext
+from roadqa.jobs.models import Job
+from roadqa.jobs.queue import enqueue
+from roadqa.projects.access import Access
+from roadqa.projects.locking import lock_project
+from roadqa.projects.models import Project, Role
+from roadqa.uploads.models import Upload, original_path, project_folder
+from roadqa.workspace.handover.exporting import write_archive
+from roadqa.workspace.handover.importing import import_tables, require_empty
+from roadqa.workspace.handover.opening import open_archive
+from workers.contract import InputFile, stage
+
+EXPORT, IMPORT = "export_handover", "import_handover"
+
+
+def require_manager(access: Access) -> None:
+    access.require(Role.MANAGER)
+
+
+def latest(project: Project, kind: str) -> Job | None:
+    return project.jobs.filter(kind=kind).first()
+
+
+def archive_path(project: Project) -> Path:
+    return project_folder(project.pk) / "handovers" / "latest.zip"
+
+
+@transaction.atomic
+def start_export(access: Access) -> Job:
+    require_manager(access)
+    lock_project(access.project.pk)
+    if (job := latest(access.project, EXPORT)) and job.is_active:
+        return job
+    label = "Handover archive"
+    return enqueue(EXPORT, access.project, {}, label=label, queue="batch", user=access.user)
+
+
+def start_import(access: Access, upload: Upload) -> Job:
+    require_manager(access)
+    require_empty(access.project)
+    file = {"sha256": upload.sha256, "name": upload.name}
+    return enqueue(IMPORT, access.project, file, label=upload.name, queue="batch", user=access.user)
+
+
+def export_project(context: JobContext) -> None:
+    path = archive_path(context.job.project)
+    part = path.with_name(f"{context.job.pk}-{context.job.attempt}.part")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        write_archive(context.job.project, part, context.progress)
+        with context.commit():
+            part.replace(path)
+    finally:
+        part.unlink(missing_ok=True)
+
+
+def import_project(context: JobContext) -> None:
+    project, said = context.job.project, context.job.payload
+    file = InputFile(original_path(project.pk, said["sha256"]), said["name"])
+    with open_archive(file) as archive:
+        archive.unpack_files(project_folder(project.pk), stage(context.progress, 0, 0.5))
+        with context.commit():
+            import_tables(project, archive)
+    file.path.unlink()

@@ -1,0 +1,117 @@
+"""Reading an archive. Nothing in it is trusted: not a path, a size or a hash."""
+
+import hashlib
+import json
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import DataError, IntegrityError
+
+from roadqa.uploads.limits import NoRoom, check_room
+from roadqa.uploads.store import append_durably, sha256_of, start_part
+from roadqa.workspace.handover import contents
+from roadqa.workspace.handover.manifest import (
+    FORMAT,
+    MANIFEST_NAME,
+    Manifest,
+    file_path,
+    table_path,
+)
+from workers.contract import InputFile, Progress
+from workers.refusals import CannotRead
+
+LARGEST_MANIFEST_BYTES = 128 * 1024**2
+LONGEST_ROW_BYTES = 256 * 1024**2
+# Real archives unpack to under 20 times their size.
+MOST_EXPANSION, ALWAYS_ALLOWED_BYTES = 100, 256 * 1024**2
+NAMED_BY_HASH = ("uploads/", "artefacts/")
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError),
+    *(ValueError, TypeError, LookupError, OverflowError, AttributeError),
+    *(ValidationError, DataError, IntegrityError),
+)
+
+
+class Archive:
+    def __init__(self, file: InputFile, opened: zipfile.ZipFile):
+        self.name, self.path, self.opened = file.name, file.path, opened
+        self._check_sizes(file.path.stat().st_size)
+        self.manifest = Manifest.model_validate_json(opened.read(MANIFEST_NAME))
+        self._check_version()
+        for label, entry in self.manifest.tables.items():
+            with opened.open(table_path(label)) as member:
+                digest = hashlib.file_digest(member, "sha256")  # type: ignore[call-overload]
+            self._check_hash(label, digest.hexdigest(), entry.sha256)
+
+    def rows(self, table: contents.Table) -> Iterator[dict[str, Any]]:
+        if entry := self.manifest.tables.get(table._meta.label):
+            with self.opened.open(table_path(table._meta.label)) as member:
+                for line in iter(partial(member.readline, LONGEST_ROW_BYTES), b""):
+                    yield dict(zip(entry.columns, json.loads(line), strict=True))
+
+    def unpack_files(self, folder: Path, progress: Progress) -> None:
+        for done, (name, sha256) in enumerate(self.manifest.files.items()):
+            progress(done / len(self.manifest.files))
+            if name.startswith(NAMED_BY_HASH):
+                self._check_hash(name, name.partition("/")[2], sha256)
+            if name.partition("/")[0] not in contents.FOLDERS_LEFT_OUT:
+                self._unpack(name, sha256, folder / name)
+
+    def _unpack(self, name: str, sha256: str, path: Path) -> None:
+        part = path.with_name(f"{uuid.uuid4().hex}.part")
+        start_part(part)
+        try:
+            with self.opened.open(file_path(name)) as member:
+                append_durably(part, member)
+            self._check_hash(name, sha256_of(part), sha256)
+            part.replace(path)
+        finally:
+            part.unlink(missing_ok=True)
+
+    def _check_hash(self, name: str, found: str, stated: str) -> None:
+        if found != stated:
+            message = f"{name} in {self.name} has changed since it was made. Ask for a new copy."
+            raise CannotRead("archive_changed", message)
+
+    def _check_sizes(self, packed_bytes: int) -> None:
+        sizes = {member.filename: member.file_size for member in self.opened.infolist()}
+        if MANIFEST_NAME not in sizes:
+            message = f"{self.name} is no handover archive. Make one under Settings, Handover."
+            raise CannotRead("not_an_archive", message)
+        total = sum(sizes.values())
+        allowed = max(MOST_EXPANSION * packed_bytes, ALWAYS_ALLOWED_BYTES)
+        if total > allowed or sizes[MANIFEST_NAME] > LARGEST_MANIFEST_BYTES:
+            message = f"{self.name} unpacks to far more than a real archive does. Make it again."
+            raise CannotRead("too_large", message)
+        try:
+            check_room(self.name, total)
+        except NoRoom as error:
+            raise CannotRead("disk_full", str(error)) from error
+
+    def _check_version(self) -> None:
+        known = {
+            label: {field.attname for field in contents.columns_of(table)}
+            for label, table in contents.all_tables().items()
+        }
+        tables = self.manifest.tables.items()
+        fits = all(set(entry.columns) <= known.get(label, set()) for label, entry in tables)
+        if self.manifest.format > FORMAT or not fits:
+            message = f"{self.name} comes from a newer RoadQA. Upgrade this one, then import it."
+            raise CannotRead("newer_archive", message)
+
+
+@contextmanager
+def open_archive(file: InputFile) -> Iterator[Archive]:
+    try:
+        with zipfile.ZipFile(file.path) as opened:
+            yield Archive(file, opened)
+    except _DAMAGE as error:
+        message = f"{file.name} is damaged, or is no handover archive. Copy or make it again."
+        raise CannotRead("damaged_archive", message) from error

@@ -1,0 +1,42 @@
+"""Ids that stand where no foreign key shows them. Each function changes one row in place."""
+
+from collections.abc import Callable
+from typing import Any
+
+from roadqa.jobs.models import Job
+from roadqa.results.models import Measurement, Submission, Test
+from roadqa.workspace.handover.numbering import Numbering
+
+Row = dict[str, Any]
+
+
+def _job(row: Row, numbering: Numbering) -> None:
+    """Only a submission's last job comes along, to show how it ended."""
+    row["kind"] = "inspect" if row["kind"] == "inspect" else "analyse"
+    row["payload"] = {"submission": numbering.of(Submission)[row["payload"]["submission"]]}
+    row["worker"], row["lease_until"] = "", None
+    if row["state"] in Job.ACTIVE_STATES:
+        row["state"] = Job.State.CANCELLED.value
+
+
+def _validation(row: Row, numbering: Numbering) -> None:
+    tests = numbering.of(Test)
+    for name in ("test_ids", "reference_test_ids"):
+        row[name] = [tests[old] for old in row[name] if old in tests]
+
+
+def _decision(row: Row, numbering: Numbering) -> None:
+    tests, measurements = numbering.of(Test), numbering.of(Measurement)
+    for limit in row["limits"]:
+        limit["measurement_ids"] = [measurements[old] for old in limit["measurement_ids"]]
+        if "test_id" in limit["columns"]:
+            limit["columns"]["test_id"] = [tests[old] for old in limit["columns"]["test_id"]]
+        for use in limit["uses"]:
+            use["test_id"] = tests[use["test_id"]]
+
+
+RELINKERS: dict[str, Callable[[Row, Numbering], None]] = {
+    "acceptance.Decision": _decision,
+    "jobs.Job": _job,
+    "training.Validation": _validation,
+}
