@@ -73,7 +73,9 @@ def train_model(
     card = _card(task, trained)
     testing = stage(progress, TRAINING_SHARE, 1)
     untested = Model(card, trained.files, sha256="")
-    card.evaluation = _evaluation(learner, untested, dataset, split.test, testing)
+    # A cross-validation ends with a run on everything, and brings its own evaluation.
+    if split.test:
+        card.evaluation = _evaluation(learner, untested, dataset, split.test, testing)
     return card, pack_model(card, trained.files)
 
 
