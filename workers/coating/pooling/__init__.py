@@ -1,0 +1,1 @@
+"""Coating results as laboratories exchange them: tables, archives and stripped images."""

@@ -1,0 +1,82 @@
+"""Which column of a laboratory's table holds what."""
+
+import re
+from dataclasses import dataclass
+
+from workers.coating.pooling.entries import spelling
+from workers.contract import InputFile
+from workers.refusals import CannotRead
+
+_HEADINGS = {
+    "aggregate": "aggregate aggregatetype rock rocktype stone stonetype",
+    "source": "source aggregatesource quarry origin",
+    "binder": "binder bindertype bindergrade bitumen bitumengrade bitumentype asphaltbinder",
+    "additive": "additive adhesionagent adhesionpromoter antistrip antistrippingagent",
+    "additive_pct": "dose dosage additivedose additivecontent additivepct",
+    "procedure": "procedure standard test testmethod testprocedure",
+    "conditioning_h": "time conditioning conditioningtime duration rollingtime hours minutes",
+    "scale": "scale",
+    "method": "method assessment readby",
+    "basis": "basis",
+    "model_version": "model modelversion",
+    "year": "year",
+    "date": "date testdate tested testedon",
+    "coverage_pct": "coverage coating coated coatedarea bitumencoverage degreeofcoverage",
+    "stripped_pct": "stripped stripping strippedarea strippingvalue uncovered uncoveredarea",
+    "grade": "grade rating adhesion adhesiongrade class",
+    "sample": "sample sampleid sampleno samplereference reference specimen",
+    "bottle": "bottle replicate",
+    "record": "record",
+    "laboratory": "laboratory lab",
+}
+_ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
+_UNIT = re.compile(r"[(\[](.*?)[)\]]|[ _,](?:in )?(h|hrs?|hours?|mins?|minutes?|days?|pct|%)$")
+_HOURS = {"h": 1, "hr": 1, "hour": 1, "min": 1 / 60, "minute": 1 / 60, "d": 24, "day": 24}
+RESULTS = ("coverage_pct", "stripped_pct", "grade")
+
+
+@dataclass(frozen=True)
+class Columns:
+    indexes: dict[str, int]
+    headings: list[str]
+    # What the time column's unit is in hours. None where its heading gives none.
+    hours: float | None
+
+    def heading(self, role: str) -> str:
+        return self.headings[self.indexes[role]] if role in self.indexes else role.capitalize()
+
+    @property
+    def unused(self) -> list[str]:
+        used = set(self.indexes.values())
+        return [name for index, name in enumerate(self.headings) if name and index not in used]
+
+
+def role_of(heading: str) -> str | None:
+    role = _ROLES.get(spelling(_UNIT.sub("", heading[:100].lower().strip())))
+    is_dose = role == "additive" and re.search("%|pct", heading.lower())
+    return "additive_pct" if is_dose else role
+
+
+def hours_in(unit: str) -> float | None:
+    return _HOURS.get(spelling(unit).removesuffix("s"))
+
+
+def find_columns(file: InputFile, headings: list[str]) -> Columns:
+    indexes: dict[str, int] = {}
+    for index, heading in enumerate(headings):
+        if (role := role_of(heading)) and indexes.setdefault(role, index) != index:
+            raise CannotRead(
+                "two_columns",
+                f"{file.name} has both {headings[indexes[role]]} and {heading}. Keep one such "
+                "column, with one result in each row.",
+            )
+    missing = [name.capitalize() for name in ("aggregate", "binder") if name not in indexes]
+    if missing := missing + ["Coverage (%) or Grade"] * indexes.keys().isdisjoint(RESULTS):
+        raise CannotRead(
+            "missing_column",
+            f"{file.name} has no column headed {', nor '.join(missing)}. Name the columns as in "
+            "the sample file.",
+        )
+    time = headings[indexes["conditioning_h"]] if "conditioning_h" in indexes else ""
+    units = map(hours_in, re.findall("[a-z]+", time.lower()))
+    return Columns(indexes, headings, next(filter(None, units), None))
