@@ -6,8 +6,10 @@ from datetime import timedelta
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
+from django.urls import reverse
 from django.utils import timezone
 
+from roadqa.accounts.mail import public_link
 from roadqa.accounts.models import Organisation, User, digest
 from roadqa.interlab.access import Seat
 from roadqa.interlab.models import Consortium, JoiningLink, Member
@@ -126,3 +128,7 @@ def _check_a_coordinator_remains(member: Member) -> None:
 def _require_owner(user: User, organisation: Organisation) -> None:
     if not Organisation.objects.owned_by(user).filter(pk=organisation.pk).exists():
         raise PermissionDenied("Only an owner of a laboratory can do this for it.")
+
+
+def link_address(secret: str) -> str:
+    return public_link(reverse("consortium-join", args=[secret]))

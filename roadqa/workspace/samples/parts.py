@@ -54,6 +54,7 @@ PARTS = {
         Part("scan", "Sample scans", "scan.xyz", queue="batch"),
         Part("photo", "Sample photos", "photo.jpg", queue="batch", is_photos=True),
         Part("coating", "Sample coating tests", "tray.jpg", queue="batch"),
+        Part("consortium", "Sample consortium", "past-results.csv", queue="batch"),
         Part("paving", "Sample paving record", "paving.csv", queue="batch", needs=ROAD),
         Part("plan", "Sample plan", "plan.csv", queue="batch", needs=LAYERS),
         Part("robot", "Sample robot surveys", "robot-log.csv", queue="batch", needs=LAYERS),

@@ -5,6 +5,7 @@ from functools import partial
 from django.db import transaction
 
 from roadqa.accounts.models import Installation, Organisation, User
+from roadqa.interlab.tidying import remove_sample_consortia
 from roadqa.jobs.events import publish
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
@@ -22,6 +23,7 @@ def remove_sample(project: Project) -> None:
     Installation.lock()
     project_id, organisation = project.pk, project.organisation
     lock_project(project_id)
+    remove_sample_consortia(project)
     project.delete()
     if not organisation.projects.exists():
         _remove_organisation(organisation)

@@ -1,0 +1,240 @@
+"""From a laboratory's choice, through a preview, into the pool."""
+
+import shutil
+import uuid
+from collections.abc import Collection
+from functools import partial
+from typing import IO, Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from roadqa.coating.confirmed import ConfirmedResult
+from roadqa.interlab.access import Seat
+from roadqa.interlab.copying import poolable_results
+from roadqa.interlab.models import Contribution, Member, Provenance, Record
+from roadqa.interlab.showing import preview_of, rows_of
+from roadqa.interlab.vocabulary import METHODS
+from roadqa.interlab.withdrawing import withdraw_changed
+from roadqa.jobs.models import Job
+from roadqa.jobs.queue import enqueue
+from roadqa.projects.models import Project, Role
+from roadqa.uploads.models import Upload
+from roadqa.uploads.store import append_durably, plain_name, start_part
+from workers.refusals import Refusal
+
+PREPARE_JOB = "pool_preview"
+ORIGINAL = "original"
+# With two, whatever is not one laboratory's is the other's.
+FEWEST_FOR_A_CODE = 3
+MOST_CHOSEN = 900
+State = Contribution.State
+
+
+def own_contributions(seat: Seat) -> QuerySet[Contribution]:
+    """They name files and tests, so colleagues other than owners see only their own."""
+    theirs = seat.member.contributions.select_related("job", "made_by")
+    return theirs if seat.is_owner else theirs.filter(made_by=seat.user)
+
+
+def state_of(contribution: Contribution) -> Contribution.State:
+    has_stopped = not (contribution.job and contribution.job.is_active)
+    is_lost = contribution.state == State.PREPARING and has_stopped
+    return State.REFUSED if is_lost else State(contribution.state)
+
+
+class Preview:
+    """A contribution's records as others see them. It can be paged like a queryset."""
+
+    def __init__(self, contribution: Contribution):
+        self.member = contribution.member
+        withdraw_changed(self.member.consortium)
+        contribution.refresh_from_db(fields=["state", "record_count"])
+        self.records = contribution.records.filter(withdrawn="").order_by("pk")
+
+    def __len__(self) -> int:
+        return self.records.count()
+
+    def __getitem__(self, page: slice) -> list[dict[str, Any]]:
+        return rows_of(preview_of(self.member.consortium, self.records[page]), self.member.pk)
+
+
+def ever_shared(member: Member) -> QuerySet[Record]:
+    once = member.contributions.filter(state__in=(State.SHARED, State.WITHDRAWN))
+    return Record.objects.filter(contribution__in=once)
+
+
+def results_on_offer(seat: Seat) -> dict[str, ConfirmedResult]:
+    withdraw_changed(seat.consortium)
+    pooled = ever_shared(seat.member).filter(withdrawn="", contribution__origin="tests")
+    shared = set(pooled.values_list("key", flat=True))
+    results = poolable_results(seat.projects(Role.MANAGER))
+    return {key: result for key, result in results.items() if key not in shared}
+
+
+def can_use_code(seat: Seat) -> bool:
+    return seat.consortium.members.count() >= FEWEST_FOR_A_CODE
+
+
+def working_project(seat: Seat) -> Project:
+    """Every job has a project. Nothing of the pool is written on a job or into its events."""
+    if not (projects := seat.projects(Role.MANAGER)):
+        raise Refusal(
+            "no_project",
+            f"This needs a manager of one of {seat.organisation}'s projects. If it has no project "
+            "yet, start one first.",
+        )
+    return projects[0]
+
+
+@transaction.atomic
+def preview_results(
+    seat: Seat, keys: Collection[str], is_named: bool = False, with_images: bool = False
+) -> Contribution:
+    if not 0 < len(keys) <= MOST_CHOSEN:
+        raise Refusal("bad_choice", f"Choose from 1 to {MOST_CHOSEN} results at a time.")
+    if not results_on_offer(seat).keys() >= set(keys):
+        raise Refusal("not_on_offer", "Some of these are shared already, or are not on offer.")
+    fields = {"origin": Contribution.Origin.TESTS, "chosen": sorted(set(keys))}
+    return _start(seat, is_named, with_images, **fields)
+
+
+def preview_file(
+    seat: Seat,
+    name: str,
+    stream: IO[bytes],
+    is_named: bool = False,
+    with_images: bool = False,
+    procedure: str = "",
+) -> Contribution:
+    """Only the job opens the file. It is kept apart from every project, until it has been read."""
+    working_project(seat)
+    draft = Contribution(member=seat.member)
+    start_part(draft.folder / ORIGINAL)
+    append_durably(draft.folder / ORIGINAL, stream)
+    fields = {"file_name": plain_name(name), "defaults": {"procedure": procedure}, "uid": draft.uid}
+    try:
+        return _start(seat, is_named, with_images, origin=Contribution.Origin.TABLE, **fields)
+    except Refusal:
+        shutil.rmtree(draft.folder)
+        raise
+
+
+def preview_sent(
+    seat: Seat, file: Any = None, upload: int | None = None, **choices: Any
+) -> Contribution:
+    """A file too large for one request comes as an upload to one of the laboratory's projects."""
+    if file:
+        return preview_file(seat, file.name, file, **choices)
+    uploads = Upload.objects.filter(project__in=seat.projects(Role.MANAGER))
+    if not (upload and (stored := uploads.filter(pk=upload).first())):
+        raise Refusal("no_file", "Choose a file, or name an upload in a project that you manage.")
+    with stored.local_path.open("rb") as stream:
+        return preview_file(seat, stored.name, stream, **choices)
+
+
+@transaction.atomic
+def _start(seat: Seat, is_named: bool, with_images: bool, **fields: object) -> Contribution:
+    if not (is_named or can_use_code(seat)):
+        raise Refusal(
+            "code_hides_nothing",
+            "Until three laboratories have joined, a code hides nothing. Wait for more, or share "
+            "by name.",
+        )
+    contribution = seat.member.contributions.create(
+        is_named=is_named, with_images=with_images, made_by=seat.user, **fields
+    )
+    contribution.job = enqueue(
+        PREPARE_JOB,
+        working_project(seat),
+        {"id": contribution.pk},
+        label="Preparing a preview",
+        queue=Job.Queue.BATCH if with_images or contribution.file_name else Job.Queue.QUICK,
+        user=seat.user,
+    )
+    contribution.save(update_fields=["job"])
+    return contribution
+
+
+def share(seat: Seat, contribution: Contribution) -> None:
+    """Exactly what the preview showed, but for what has been retracted or shared meanwhile."""
+    if not seat.projects(Role.MANAGER):
+        raise PermissionDenied("Only a manager of one of the laboratory's projects can share.")
+    withdraw_changed(seat.consortium)
+    with transaction.atomic():
+        seat.consortium.revise()
+        contribution.refresh_from_db()
+        if contribution.state != State.PREVIEW:
+            raise Refusal("no_preview", "Only a finished preview can be shared, and only once.")
+        contribution.records.exclude(withdrawn="").delete()
+        drop_repeats(contribution)
+        if not contribution.record_count:
+            raise Refusal("nothing_new", "Nothing in this preview is left to share.")
+        contribution.state, contribution.edition = State.SHARED, uuid.uuid4()
+        contribution.save()
+
+
+def drop_repeats(contribution: Contribution) -> None:
+    """What another laboratory has withdrawn does not come back through an old archive either."""
+    member, records = contribution.member, contribution.records
+    own = ever_shared(member)
+    known = Record.objects.filter(
+        contribution__member__consortium=member.consortium_id,
+        contribution__state__in=(State.SHARED, State.WITHDRAWN),
+    ).filter(Q(withdrawn="") | ~Q(contribution__member=member))
+    repeats = Q(key__in=own.filter(withdrawn="").values("key"))
+    repeats |= Q(uid__in=known.filter(uid__in=records.values("uid")).values("uid"))
+    contribution.duplicate_count += _drop(contribution, records.filter(repeats))
+    if dropped := _drop(contribution, _shown_otherwise(contribution)):
+        then = "under your code" if contribution.is_named else "by name"
+        contribution.notes.append(
+            f"Left out: {dropped:,}. They, or other trays of the same sample, have been shared "
+            f"{then}, and showing both would tell whose code it is."
+        )
+    contribution.record_count = records.count()
+
+
+def _shown_otherwise(contribution: Contribution) -> QuerySet[Record]:
+    other = ever_shared(contribution.member).filter(
+        contribution__is_named=not contribution.is_named
+    )
+    behind = Provenance.objects.filter(record__in=other)
+    return contribution.records.filter(
+        Q(key__in=other.values("key"))
+        | Q(uid__in=other.values("uid"))
+        | Q(provenance__series__in=behind.values("series"))
+        | Q(provenance__test__in=behind.values("test"))
+    )
+
+
+def _drop(contribution: Contribution, records: QuerySet[Record]) -> int:
+    for uid in records.filter(has_images=True).values_list("uid", flat=True):
+        transaction.on_commit(partial(shutil.rmtree, contribution.folder / uid, ignore_errors=True))
+    return records.only("pk").delete()[1].get(Record._meta.label, 0)
+
+
+@transaction.atomic
+def discard(contribution: Contribution) -> None:
+    contribution.member.consortium.revise()
+    contribution.refresh_from_db(fields=["state"])
+    if contribution.state in (State.SHARED, State.WITHDRAWN):
+        raise Refusal("was_shared", "This has been shared. Withdraw it instead.")
+    transaction.on_commit(partial(shutil.rmtree, contribution.folder, ignore_errors=True))
+    contribution.delete()
+
+
+def described_offer(key: str, result: ConfirmedResult) -> dict[str, Any]:
+    tray = result.test.tray
+    steps = (tray.followed.label, tray.time, METHODS[result.method])
+    return {
+        "key": key,
+        "name": result.test.name,
+        "project": tray.project_id,
+        "test": tray.pk,
+        "materials": tray.materials,
+        "protocol": " · ".join(filter(None, steps)),
+        "basis": result.basis,
+        "coverage_pct": result.values["coverage_pct"],
+        "has_images": bool(result.files),
+    }
