@@ -76,7 +76,9 @@ def main() -> None:
     parser.add_argument("--trays", type=int, default=32)
     count = parser.parse_args().trays
     photos = [varied_scene(FIRST_SEED + seed, 1, for_scoring=True) for seed in range(count)]
-    cabinet = [varied_scene(FIRST_SEED + count + seed, 8, for_scoring=True) for seed in range(count)]
+    cabinet = [
+        varied_scene(FIRST_SEED + count + seed, 8, for_scoring=True) for seed in range(count)
+    ]
     harsh = [replace(scene, variety=0.7) for scene in photos[: count // 2]]
     with TemporaryDirectory() as folder:
         met = [

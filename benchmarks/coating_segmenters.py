@@ -67,7 +67,7 @@ def speed_up(scene: Scene, paper: Segmenter, folder: Path) -> float:
     print(f"{count} stones about {view_of(tray).closeup.tray_stone_px:.0f} px wide, 8 lights:")
     for name, segmenter, runs in (
         ("paper", paper, 1),
-        ("default", choose_segmenter("auto", None), 4),
+        ("default", choose_segmenter("auto", None), 12),
     ):
         made = []
         times.append(least_seconds(lambda: made.append(surface_of(view_of(tray), segmenter)), runs))  # noqa: B023

@@ -19,7 +19,8 @@ from workers.coating.surface.segmenting import surface_of
 from workers.coating.tray import Tray
 from workers.learning.model import Model
 
-GROWTH = Growth(depth=6, trees=14, learning_rate=0.5)
+# On a busy machine, threads that wait for each other cost more than they save on so few pixels.
+GROWTH = Growth(depth=6, trees=14, learning_rate=0.5, threads=1)
 MOST_PIXELS = 12_000
 # The automatic result teaches whatever the strokes leave open, with this share of their weight.
 AUTOMATIC_WEIGHT = 0.3

@@ -28,6 +28,8 @@ class Growth:
     learning_rate: float
     pixel_share: float = 0.75
     feature_share: float = 1
+    # 0 is every core.
+    threads: int = 0
 
 
 GROWTHS = {"compact": Growth(6, 30, 0.3), "paper": Growth(12, 480, 0.1)}
@@ -105,6 +107,7 @@ def grow(
     options = {"objective": "multi:softprob", "num_class": len(design.classes), "seed": seed}
     options |= {"max_depth": growth.depth, "eta": growth.learning_rate, "max_bin": 64}
     options |= {"subsample": growth.pixel_share, "colsample_bytree": growth.feature_share}
+    options |= {"nthread": growth.threads}
     trees, began = xgboost.Booster(options, parts), perf_counter()
     marks = np.unique(np.linspace(0, growth.trees, CURVE_POINTS + 1).astype(int))[1:].tolist()
     curve: list[Epoch] = []

@@ -11,6 +11,8 @@ from workers.coating.film import THICK
 
 # Larger stones are reduced to this width. Their relief still shows.
 STONE_PX = 110
+# Smaller stones read as too well coated, so are enlarged, up to twice and up to this many pixels.
+SMALL_STONE_PX, MOST_ENLARGED_PX = 30, 400_000
 GAP_PX = 6
 # The paper filters its maps with a median of 7 pixels, on stones of about 390.
 PAPER_MEDIAN_PX, PAPER_STONE_PX = 7, 390
@@ -47,15 +49,13 @@ class Closeup:
             np.copyto(tray[source], classes[place], where=pixels)
         tray = _resized(overflowed(tray), self.stone_ids.shape[::-1], is_labels=True)
         median_px = median_px or _median_px(self.tray_stone_px)
-        filtered = np.zeros_like(tray)
+        # A speck of stone may be too small to show in the close-up.
+        filtered = (self.stone_ids > 0) * np.uint8(THICK)
         for source, _, _ in self.pieces:
             window = tuple(self._unscaled(side) for side in source)
-            piece = np.ascontiguousarray(tray[window])
-            own = cv2.medianBlur(piece, median_px) if median_px > 1 else piece
-            np.copyto(filtered[window], own, where=own > 0)
-        # A speck of stone may be too small to show in the close-up.
-        filtered[filtered == 0] = THICK
-        return filtered * (self.stone_ids > 0)
+            own = cv2.medianBlur(tray[window], median_px) if median_px > 1 else tray[window]
+            cv2.copyTo(own, np.minimum(own, filtered[window]), filtered[window])
+        return filtered
 
     def _unscaled(self, side: slice) -> slice:
         start, stop = (round(end / self.scale) for end in (side.start, side.stop))
@@ -64,7 +64,7 @@ class Closeup:
 
 def closeup_of(stone_ids: StoneIds, is_loose: bool, full_size: bool = False) -> Closeup:
     stone_px = _stone_px(stone_ids, is_loose)
-    scale = 1.0 if full_size else min(1.0, STONE_PX / stone_px)
+    scale = 1.0 if full_size else _scale(stone_px, np.count_nonzero(stone_ids))
     on_stone = _resized((stone_ids > 0).view(np.uint8), _scaled_size(stone_ids, scale), True)
     clumps = _clumps(on_stone)
     shape, places = _shelved([pixels.shape for _, pixels in clumps])
@@ -73,6 +73,11 @@ def closeup_of(stone_ids: StoneIds, is_loose: bool, full_size: bool = False) -> 
     for _, place, pixels in pieces:
         inside[place] = pixels
     return Closeup(stone_ids, stone_px, scale, pieces, inside)
+
+
+def _scale(stone_px: float, area_px: int) -> float:
+    enlarged = min(2, SMALL_STONE_PX / stone_px, (MOST_ENLARGED_PX / max(area_px, 1)) ** 0.5)
+    return min(max(1.0, enlarged), STONE_PX / stone_px)
 
 
 def _stone_px(stone_ids: StoneIds, is_loose: bool) -> float:

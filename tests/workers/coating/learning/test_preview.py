@@ -31,7 +31,9 @@ def test_painting_every_class_gives_thickness():
 
 
 def test_strokes_off_the_stones_change_nothing():
-    assert np.array_equal(preview(TRAY, np.uint8(TRAY.stone_ids == 0)).classes, segment(TRAY).classes)
+    assert np.array_equal(
+        preview(TRAY, np.uint8(TRAY.stone_ids == 0)).classes, segment(TRAY).classes
+    )
 
 
 @pytest.mark.parametrize(

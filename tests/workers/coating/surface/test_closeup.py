@@ -16,10 +16,10 @@ def squares(side, corners=((5, 5), (400, 20), (30, 500))):
 
 
 def test_small_stones_are_packed_and_put_back_pixel_for_pixel():
-    ids = squares(30)
+    ids = squares(40)
     classes = np.random.default_rng(0).integers(1, 5, ids.shape, np.uint8) * (ids > 0)
     closeup = closeup_of(ids, is_loose=False)
-    assert closeup.inside.sum() == 3 * 30**2
+    assert closeup.inside.sum() == 3 * 40**2
     assert closeup.inside.size < ids.size / 50
     assert np.array_equal(closeup.spread(closeup.gather(classes, is_labels=True)), classes)
 
