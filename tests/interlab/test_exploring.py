@@ -10,7 +10,7 @@ def test_a_cell_never_mixes_procedures_times_scales_or_additives(labs):
     imported(north, rows(60, 70) + rows(99, test="EN 12697-11,6") + rows(5, test="ASTM D3625,24"))
     imported(east, rows(80) + rows(95, additive="Amine,0.3"), is_named=True)
     scaled = b"Aggregate,Binder,Procedure,Time (h),Scale,Coverage\n"
-    scaled += b"Granite,50/70,EN 12697-11,24,percent,1"
+    scaled += b"Granite,50/70,EN 12697-11,24,percent,10"
     imported(east, scaled, name="other.csv", is_named=True)
     answer = get(north, "matrix/")
     (cell,) = answer["cells"]

@@ -106,6 +106,7 @@ def test_an_archive_s_ids_and_paths_are_not_trusted(labs, abroad, settings):
     [
         ("a.csv", b"Aggregate,Coverage\nGranite,60\n", "no column headed Binder"),
         ("a.csv", b"Aggregate,Binder,Coverage\nGranite,50/70,60\n", "no Procedure column"),
+        ("a.csv", b"Aggregate,Binder,Procedure,Coverage\nGranite,B,P,0.85\n", "may mean 85 %"),
         ("a.zip", b"PK\x03\x04 cut short", "damaged"),
     ],
 )

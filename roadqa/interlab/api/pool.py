@@ -59,7 +59,7 @@ class Export(AnyAccept, SearchView):
 
 
 class Image(AnyAccept, ConsortiumApiView):
-    @extend_schema(responses={(200, "image/*"): bytes})
+    @extend_schema(operation_id="pool_image", responses={(200, "image/*"): bytes})
     def get(self, request: Request, consortium_id: int, record: str, name: str) -> HttpResponseBase:
         """The name is photo.jpg, thumbnail.jpg, stones.png, classes.png or labels.png."""
         # Not as a file, whose time would tell when it was contributed.

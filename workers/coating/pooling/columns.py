@@ -13,7 +13,7 @@ _HEADINGS = {
     "binder": "binder bindertype bindergrade bitumen bitumengrade bitumentype asphaltbinder",
     "additive": "additive adhesionagent adhesionpromoter antistrip antistrippingagent",
     "additive_pct": "dose dosage additivedose additivecontent additivepct",
-    "procedure": "procedure standard test testmethod testprocedure",
+    "procedure": "procedure standard testmethod testprocedure",
     "conditioning_h": "time conditioning conditioningtime duration rollingtime hours minutes",
     "scale": "scale",
     "method": "method assessment readby",
@@ -32,6 +32,7 @@ _HEADINGS = {
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 _UNIT = re.compile(r"[(\[](.*?)[)\]]|[ _,](?:in )?(h|hrs?|hours?|mins?|minutes?|days?|pct|%)$")
 _HOURS = {"h": 1, "hr": 1, "hour": 1, "min": 1 / 60, "minute": 1 / 60, "d": 24, "day": 24}
+PRIVATE = ("sample", "bottle", "laboratory")
 RESULTS = ("coverage_pct", "stripped_pct", "grade")
 
 
@@ -65,6 +66,8 @@ def find_columns(file: InputFile, headings: list[str]) -> Columns:
     indexes: dict[str, int] = {}
     for index, heading in enumerate(headings):
         if (role := role_of(heading)) and indexes.setdefault(role, index) != index:
+            if role in PRIVATE:
+                continue
             raise CannotRead(
                 "two_columns",
                 f"{file.name} has both {headings[indexes[role]]} and {heading}. Keep one such "

@@ -23,6 +23,8 @@ METHODS = {
     **dict.fromkeys(("visual", "visually", "byeye", "eye", "operator"), "visual"),
     **dict.fromkeys(("photo", "fromphoto", "image", "imageanalysis", "digital"), "photo"),
 }
+# A column that never passes this is more likely to hold fractions than percentages.
+FRACTIONS = {"coverage_pct": 1, "stripped_pct": 1, "additive_pct": 0.02}
 _TIME = re.compile(r"(.*?)\s*([A-Za-z]*)")
 _YEAR = re.compile(r"(?<!\d)(19\d\d|20\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 
@@ -41,6 +43,7 @@ def read_sheet(
     if not (procedure or "procedure" in reader.columns.indexes):
         message = f"{file.name} has no Procedure column. Add one, or choose the procedure here."
         raise CannotRead("no_procedure", message)
+    _refuse_fractions(file, layout, reader.columns)
     for count, (number, cells) in enumerate(data_rows(file, layout)):
         if count >= entries.MOST_RECORDS:
             raise too_large(file, f"{entries.MOST_RECORDS:,} rows")
@@ -57,6 +60,21 @@ def _results_layout(file: InputFile, findings: Findings) -> Layout:
     if len(layouts) > 1:
         findings.notes.append(f"Only the sheet “{best.sheet}” was read.")
     return best
+
+
+def _refuse_fractions(file: InputFile, layout: Layout, columns: Columns) -> None:
+    """A spreadsheet keeps a cell that shows 85% as 0.85. RoadQA's own exports never do."""
+    for role, most in FRACTIONS.items():
+        if role in columns.indexes and "record" not in columns.indexes:
+            cells = (row[columns.indexes[role]] for row in layout.sample if not is_remark_row(row))
+            numbers = [number for number in map(layout.number, cells) if number]
+            if numbers and max(numbers) <= most and (role != "stripped_pct" or min(numbers) < 1):
+                raise CannotRead(
+                    "fractions",
+                    f"{columns.heading(role)} in {file.name} is at most {max(numbers):g}, which "
+                    f"may mean {100 * max(numbers):g} %. Write plain numbers, as 85 for 85 %, or "
+                    "save it as CSV with the % sign in each cell.",
+                )
 
 
 class _Reader:
