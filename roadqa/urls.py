@@ -7,10 +7,12 @@ from drf_spectacular.views import SpectacularAPIView
 
 FEATURES: list[str] = [
     "jobs",
+    "notices",
     "uploads",
     "results.submissions_api",
     "accounts",
     "projects.administration",
+    "results.history",
     "results.queries",
     "results.exports",
     "results.records",

@@ -58,6 +58,10 @@ def mark_read(notices: QuerySet[Notice]) -> int:
     return notices.filter(read_at=None).update(read_at=timezone.now())
 
 
+def wants_mail(user: User) -> bool:
+    return not MailOptOut.objects.filter(user=user).exists()
+
+
 def set_mail(user: User, is_wanted: bool) -> None:
     if is_wanted:
         MailOptOut.objects.filter(user=user).delete()

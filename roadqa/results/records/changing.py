@@ -76,7 +76,7 @@ def _moved(request: ProjectRequest, test: Test, back: str) -> HttpResponse:
 @technicians_page
 def retract(request: ProjectRequest, project: Project, test_id: int | None = None) -> HttpResponse:
     test = None if test_id is None else get_object_or_404(project.tests, pk=test_id)
-    tests = [test] if test else _selected(request, project)
+    tests = [test] if test else selected_tests(request, project)
     form, back = RetractForm(request.POST or None), way_back(request, test)
     if form.is_valid():
         retract_tests(project, tests, request.user, form.cleaned_data["reason"])
@@ -95,7 +95,7 @@ def reinstate(request: ProjectRequest, project: Project, test_id: int) -> HttpRe
 
 @technicians_page
 def edit_many(request: ProjectRequest, project: Project) -> HttpResponse:
-    tests, back, typed = _selected(request, project), way_back(request), request.POST or None
+    tests, back, typed = selected_tests(request, project), way_back(request), request.POST or None
     details, road = SharedDetailsForm(typed, project), RoadForm(typed, project, blank=UNCHANGED)
     if details.is_valid() and road.is_valid():
         where = {name: value for name, value in road.move().items() if value}
@@ -107,7 +107,7 @@ def edit_many(request: ProjectRequest, project: Project) -> HttpResponse:
     return render(request, "records/edit_many.html", context)
 
 
-def _selected(request: ProjectRequest, project: Project) -> list[Test]:
+def selected_tests(request: ProjectRequest, project: Project) -> list[Test]:
     """The ticked `id`s, or `all` that the filter finds, up to the newest that the list showed."""
     sieve, tests = Sieve(request.GET, project.tests.only("name", "project")), []
     try:

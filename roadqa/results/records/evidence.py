@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from roadqa.projects.access import ProjectRequest, project_page
@@ -36,21 +37,23 @@ def detailed(project: Project) -> QuerySet[Test]:
 
 @project_page()
 def panel(request: ProjectRequest, project: Project, test_id: int) -> HttpResponse:
+    review = _review(request, test_id)
     test = get_object_or_404(detailed(project), pk=test_id)
     if _is_unchanged(request, test):
         return HttpResponse(status=204)
-    context = _summary(project, test, quantities_of(project))
+    context = _summary(project, test, quantities_of(project)) | review
     return render(request, "records/panel.html", context | {"next": context["map_url"]})
 
 
 @project_page()
 def page(request: ProjectRequest, project: Project, test_id: int) -> HttpResponse:
+    review = _review(request, test_id)
     test = get_object_or_404(detailed(project), pk=test_id)
     if _is_unchanged(request, test):
         return HttpResponse(status=204)
     quantities = quantities_of(project)
     context = _summary(project, test, quantities) | _provenance(project, test, quantities)
-    return render(request, "records/test.html", context)
+    return render(request, "records/test.html", context | review)
 
 
 @project_page(write=Role.TECHNICIAN)
@@ -70,6 +73,13 @@ def rerun(request: ProjectRequest, project: Project, test_id: int) -> HttpRespon
     return redirect("test", project.pk, test.pk)
 
 
+def _review(request: ProjectRequest, test_id: int) -> Context:
+    """Before the test is read, so that an approval covers nothing newer than what was shown."""
+    may = request.access.can_manage and request.access.project.needs_approval
+    by_others = Test.objects.filter(pk=test_id).by_others_than(request.user)
+    return {"seen_at": timezone.now().isoformat(), "can_review": may and by_others.exists()}
+
+
 def _is_unchanged(request: ProjectRequest, test: Test) -> bool:
     """Any result in the project sets off a refresh, which must not reset a zoomed plot."""
     return request.GET.get("seen") == _stamp(test)
@@ -80,6 +90,7 @@ def _stamp(test: Test) -> str:
     state = (
         [getattr(test, name) for name in (*DESCRIPTION_FIELDS, *MOVE_FIELDS)],
         test.analysis and (test.analysis.pk, test.analysis.state),
+        (test.review_state, test.retest_of_id),
         test.site and test.site.revision,
         job and (job.pk, job.is_active),
         list(_neighbours(test).values_list("analysis", "analysis__state")),

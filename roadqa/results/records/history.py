@@ -23,6 +23,7 @@ LABELS = {
     "layer": "Layer",
     "laid_on": "Surface laid on",
     "remarks": "Remarks",
+    "retest_of": "Retest of",
     "source": "Placed by",
     "test_point": "Test point",
     "site": "Site",

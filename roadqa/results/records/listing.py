@@ -54,6 +54,7 @@ class Sieve(filters.FilterSet):
     until = filters.DateFilter("tested_on", "lte", label="Tested on or before")
     placed = filters.ChoiceFilter(choices=YES_OR_NO, method="by_place", label="Has a position")
     retracted = filters.ChoiceFilter(choices=YES_OR_NO, method="by_state", label="Is retracted")
+    review = filters.ChoiceFilter("review_state", choices=Test.ReviewState.choices)
     sort = filters.CharFilter(
         method="in_order",
         max_length=60,

@@ -50,13 +50,13 @@ def tests(request: ProjectRequest, project: Project) -> HttpResponse:
         "page": page,
         "unplaced_count": awaiting_place(project.tests.all()).count(),
         "newest_id": project.tests.values_list("pk", flat=True).first(),
-        **_table(project, list(page)),
+        **table_of(project, list(page)),
         **_choices(project, sieve.form.cleaned_data),
     }
     return render(request, "records/list.html", context)
 
 
-def _table(project: Project, tests: list[Test]) -> dict[str, Any]:
+def table_of(project: Project, tests: list[Test]) -> dict[str, Any]:
     """There is a column for each quantity that is a headline of some test on the page."""
     quantities = quantities_of(project)
     figures = [figures_of(project, test.analysis, quantities) for test in tests]

@@ -80,6 +80,7 @@ class TestSerializer(serializers.ModelSerializer):
         fields: tuple[str, ...] = (
             *("id", "method", "shape", "state", "values", "bases", "notes", "submission"),
             *(*DESCRIPTION_FIELDS, "organisation", "surface_age_days"),
+            *("review_state", "retest_of"),
             *(*PLACE_FIELDS, "station", "test_point", "point", "direction", "markers"),
             "created_at",
         )
