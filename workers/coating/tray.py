@@ -73,10 +73,7 @@ def tray_of(
     """From frames that line up and are already at the working size."""
     fused = fuse(frames)
     sheet = find_sheet(fused.maximum)
-    if mask is None:
-        aggregate = _found(name, fused, sheet, layout)
-    else:
-        aggregate = masked_aggregate(mask)
+    aggregate = _found(name, fused, sheet, layout) if mask is None else masked_aggregate(mask)
     if not aggregate.pieces:
         raise faults.empty_tray(name)
     faults.refuse_blurred(name, fused.maximum, aggregate)

@@ -64,7 +64,7 @@ class Closeup:
 
 def closeup_of(stone_ids: StoneIds, is_loose: bool, full_size: bool = False) -> Closeup:
     stone_px = _stone_px(stone_ids, is_loose)
-    scale = 1.0 if full_size else _scale(stone_px, np.count_nonzero(stone_ids))
+    scale = 1.0 if full_size else _scale(stone_px, int(np.count_nonzero(stone_ids)))
     on_stone = _resized((stone_ids > 0).view(np.uint8), _scaled_size(stone_ids, scale), True)
     clumps = _clumps(on_stone)
     shape, places = _shelved([pixels.shape for _, pixels in clumps])
