@@ -12,6 +12,31 @@ def test_an_overlap_is_flagged_and_counts_once_but_rework_is_not_flagged(works):
     assert works.lengths(5) == [600, 0, 0]
 
 
+def areas_m2(works, *days):
+    return [works.figures(day)["layers"][-1]["to_date"]["area_m2"] for day in days]
+
+
+def test_pulls_side_by_side_add_up_and_each_earns_its_share(works):
+    works.plan(works.base, 0, 400, 3, 4)
+    works.pave(3, works.base, 0, 400, width_m=1.75)
+    works.pave(4, works.base, 0, 200, width_m=1.85)
+    assert works.flags() == []
+    assert areas_m2(works, 3, 4) == pytest.approx([700, 700 + 370])
+    earned = [works.figures(day)["schedule"]["earned_pct"] for day in (3, 4)]
+    assert earned == pytest.approx([50, 75])
+    works.pave(5, works.base, 100, 400, width_m=1.75)
+    assert works.flags() == [("overlap", 100, 200)]
+    assert areas_m2(works, 5) == pytest.approx([200 * 3.6 + 200 * 3.5])
+
+
+def test_a_strip_laid_again_leaves_the_width_but_a_removal_does_not(works):
+    works.pave(3, works.base, 0, 100)
+    works.pave(4, works.base, 0, 100, width_m=1, work="rework")
+    works.pave(5, works.base, 0, 100, work="removed")
+    works.pave(6, works.base, 0, 100, width_m=2)
+    assert areas_m2(works, 3, 4, 5, 6) == pytest.approx([350, 350, 0, 200])
+
+
 def test_where_robot_and_record_disagree_the_later_holds_and_it_is_flagged_once(works):
     works.pave(3, works.base, 0, 500)
     for day in (4, 5):

@@ -15,7 +15,8 @@ from workers.layers.progress.heights import design_steps_mm, differs
 WORDING = {
     Doubt.OVERLAP: (
         "Overlap",
-        "{layer} is recorded twice. Its length counts once. If it was relaid, mark it as rework.",
+        "{layer} is recorded twice. Its length counts once. If it was relaid, mark it as rework. "
+        "If these are pulls side by side, give the width of each.",
     ),
     Doubt.DISAGREEMENT: (
         "Record and survey disagree",

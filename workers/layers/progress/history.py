@@ -8,7 +8,7 @@ import numpy as np
 
 from workers.layers.progress.design import NO_MIX, Grid, between, runs
 from workers.layers.progress.evidence import FORMATION, Doubt, Flag, Record, Sighting, Work
-from workers.layers.progress.replay import ABSENT, SURVEY_TOLERANCE_M, Replay, top_level
+from workers.layers.progress.replay import ABSENT, SURVEY_TOLERANCE_M, Change, Replay, top_level
 
 FOR_GOOD = 10**7
 
@@ -43,16 +43,23 @@ class History:
         # By source. The padding serves surveys, and ABSENT as the last index.
         padding = [0] * (len(replay.survey_days) + 1)
         self._days = np.array([*(each.day for each in self.records), *replay.survey_days, 0])
-        self.widths_m = np.array([*(each.width_m for each in self.records), *padding], dtype=float)
         self._mix_ids = np.array([*(each.mix_id for each in self.records), *padding])
-        self.positions, self.since, self.until, self.sources = _lives(replay.changes)
+        lives = _lives(replay.changes)
+        self.positions, self.since, self.until, self.sources, self.widths_m = lives
 
     def sources_on(self, day: int) -> np.ndarray:
         """At the end of that day, for each layer and cell."""
+        return self._on(day, self.sources, ABSENT)
+
+    def widths_on(self, day: int) -> np.ndarray:
+        """As recorded, for each layer and cell, and otherwise 0."""
+        return self._on(day, self.widths_m, 0.0)
+
+    def _on(self, day: int, of_lives: np.ndarray, absent: float) -> np.ndarray:
         alive = (self.since <= day) & (day < self.until)
-        sources = np.full(self.grid.exists.shape, ABSENT)
-        sources.put(self.positions[alive], self.sources[alive])
-        return sources
+        values = np.full(self.grid.exists.shape, absent)
+        values.put(self.positions[alive], of_lives[alive])
+        return values
 
     def stretches(self, day: int, level: int | None = None) -> list[Stretch]:
         """The whole lane: the layer on top, or else the one named, even where it is covered."""
@@ -134,14 +141,20 @@ class History:
                 )
 
 
-def _lives(changes: list[tuple[int, np.ndarray, np.ndarray]]) -> tuple[np.ndarray, ...]:
+def _lives(changes: list[Change]) -> tuple[np.ndarray, ...]:
     """Each change to a cell of a layer holds until the next."""
     nothing = np.zeros(0, dtype=int)
-    days, positions, sources = zip((0, nothing, nothing), *changes, strict=True)
+    days, positions, sources, widths_m = zip((0, nothing, nothing, nothing), *changes, strict=True)
     order = np.argsort(np.concatenate(positions), kind="stable")
     since = np.repeat(days, list(map(len, positions)))[order]
     position, source = np.concatenate(positions)[order], np.concatenate(sources)[order]
     until = np.full(len(since), FOR_GOOD)
     until[:-1] = np.where(position[1:] == position[:-1], since[1:], FOR_GOOD)
     kept = (source != ABSENT) & (since < until)
-    return position[kept], since[kept], until[kept], source[kept]
+    return (
+        position[kept],
+        since[kept],
+        until[kept],
+        source[kept],
+        np.concatenate(widths_m)[order[kept]],
+    )

@@ -6,6 +6,7 @@ from workers.layers.progress.design import Grid
 from workers.layers.progress.evidence import Work
 from workers.layers.progress.history import History
 from workers.layers.progress.replay import ABSENT
+from workers.layers.progress.widths import or_design_m, share_laid
 
 # What is in place, counted once. `design_tonnes` is its volume at the design density.
 IN_PLACE = ("length_m", "area_m2", "volume_m3", "design_tonnes")
@@ -29,7 +30,9 @@ def to_date(history: History, day: int) -> np.ndarray:
 
 def built(history: History, day: int, weighting: str) -> float:
     """The design quantity of all that is in place."""
-    return float(history.grid.amounts[weighting][history.sources_on(day) != ABSENT].sum())
+    grid = history.grid
+    amounts = grid.amounts[weighting] * share_laid(history.widths_on(day), grid.width_m)
+    return float(amounts[history.sources_on(day) != ABSENT].sum())
 
 
 def spread_rates_kg_m2(totals: dict[str, float]) -> tuple[float | None, float | None]:
@@ -42,8 +45,8 @@ def spread_rates_kg_m2(totals: dict[str, float]) -> tuple[float | None, float | 
 
 def _in_place(history: History, day: int) -> list[np.ndarray]:
     grid, sources = history.grid, history.sources_on(day)
-    length_m, laid_width_m = (sources != ABSENT) * grid.length_m, history.widths_m[sources]
-    area_m2 = length_m * np.where(laid_width_m > 0, laid_width_m, grid.width_m)
+    length_m = (sources != ABSENT) * grid.length_m
+    area_m2 = length_m * or_design_m(history.widths_on(day), grid.width_m)
     volume_m3 = area_m2 * grid.thickness_mm / 1000
     amounts = length_m, area_m2, volume_m3, volume_m3 * grid.density_t_m3
     return [each.sum(axis=1) for each in amounts]

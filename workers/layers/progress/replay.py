@@ -7,6 +7,7 @@ import numpy as np
 
 from workers.layers.progress.design import Grid, runs
 from workers.layers.progress.evidence import FORMATION, Doubt, Flag, Record, Sighting, Work
+from workers.layers.progress.widths import laid_again_m, lies_beside
 
 ABSENT = -1
 UNSEEN = -2
@@ -14,6 +15,8 @@ UNSEEN = -2
 SURVEY_TOLERANCE_M = 5.0
 # Joints are cut back and lapped by about this much.
 JOINT_TOLERANCE_M = 0.5
+
+Change = tuple[int, np.ndarray, np.ndarray, np.ndarray]
 
 
 def in_working_order(records: Sequence[Record]) -> list[Record]:
@@ -31,13 +34,14 @@ class Replay:
             self.surveys[sighting.day].append(sighting)
         self.survey_days = sorted(self.surveys)
         self.flags: list[Flag] = []
-        # Each is a day, positions in the flattened grid, and the sources that they now have.
-        self.changes: list[tuple[int, np.ndarray, np.ndarray]] = []
+        # Each is a day, positions in the flattened grid, and their new sources and widths.
+        self.changes: list[Change] = []
         self._levels = np.arange(len(grid.exists))[:, None]
         self._positions = np.arange(grid.exists.size).reshape(grid.exists.shape)
         self._present = np.full(grid.exists.shape, ABSENT)
         # What the paving record alone would have there.
         self._recorded = self._present.copy()
+        self._widths_m = np.zeros(grid.exists.shape)
         self._milled_on = np.zeros(len(grid.length_m), dtype=int)
         self._last_dispute = np.zeros(len(grid.length_m), dtype=int)
         # ABSENT indexes the last item, which is no record's.
@@ -56,27 +60,45 @@ class Replay:
 
     def _record(self, source: int, cells: slice) -> None:
         record = self.records[source]
+        widths_m, is_beside = self._widths_after(record, cells)
         if record.work != Work.LAID:
             self._take_up(record, cells)
         if record.work == Work.REMOVED:
             return
         exists = self.grid.exists[record.level, cells]
-        self._check_laying(record, cells, exists)
+        self._check_laying(record, cells, exists, is_beside)
         laid = self._positions[record.level, cells][exists]
         self._recorded.put(laid, source)
+        self._widths_m.put(laid, widths_m[exists])
         self._set(record.day, laid, np.full(len(laid), source))
+
+    def _widths_after(self, record: Record, cells: slice) -> tuple[np.ndarray, np.ndarray]:
+        """How wide the layer is with this row, and where the row lies beside earlier ones."""
+        region = record.level, cells
+        is_there = (self._recorded if record.work == Work.LAID else self._present)[region] != ABSENT
+        if not is_there.any():
+            return np.full(len(is_there), record.width_m), is_there
+        earlier_m = self._widths_m[region]
+        widths = earlier_m, record.width_m, self.grid.width_m[region]
+        is_beside = lies_beside(*widths) & (record.work == Work.LAID)
+        again_m = np.where(is_beside, earlier_m + record.width_m, laid_again_m(*widths))
+        return np.where(is_there, again_m, record.width_m), is_beside
 
     def _take_up(self, record: Record, cells: slice) -> None:
         """Whatever lay above the layer goes with it."""
         region = slice(record.level, None), cells
         gone = self._positions[region][self._present[region] != ABSENT]
         self._recorded[region], self._milled_on[cells] = ABSENT, record.day
+        self._widths_m[region] = 0
         self._set(record.day, gone, np.full(len(gone), ABSENT))
 
-    def _check_laying(self, record: Record, cells: slice, exists: np.ndarray) -> None:
+    def _check_laying(
+        self, record: Record, cells: slice, exists: np.ndarray, is_beside: np.ndarray
+    ) -> None:
         level, earlier = record.level, self._recorded[record.level, cells]
         if earlier.max(initial=ABSENT) != ABSENT:
-            self._flag_record(Doubt.OVERLAP, record, cells, earlier != ABSENT, level, earlier)
+            twice = (earlier != ABSENT) & ~is_beside
+            self._flag_record(Doubt.OVERLAP, record, cells, twice, level, earlier)
         above = self._recorded[level + 1 :, cells]
         if above.max(initial=ABSENT) != ABSENT:
             other = level + 1 + int(above.max(axis=1).argmax())
@@ -158,7 +180,7 @@ class Replay:
 
     def _set(self, day: int, positions: np.ndarray, sources: np.ndarray) -> None:
         self._present.put(positions, sources)
-        self.changes.append((day, positions, sources))
+        self.changes.append((day, positions, sources, self._widths_m.take(positions)))
 
     def _longer_than(self, least_m: float, marks: np.ndarray, offset: int) -> list[slice]:
         firsts, lasts = runs(marks)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from workers.layers.progress.history import FOR_GOOD, History
+from workers.layers.progress.widths import share_laid
 
 # The share within which two amounts are the same, so that rounding never leaves work unfinished.
 SAME = 1e-7
@@ -80,6 +81,7 @@ def account_of(history: History, activities: Sequence[Activity], weighting: str)
         planned.append((each.start, each.finish, unplanned[each.level, first:last].sum()))
         unplanned[each.level, first:last] = 0
     earned = (amounts - unplanned).take(history.positions)
+    earned *= share_laid(history.widths_m, history.grid.width_m.take(history.positions))
     pieces = np.column_stack([history.since, history.until, earned])
     return Account(np.array(planned).reshape(-1, 3), pieces[earned > 0])
 
