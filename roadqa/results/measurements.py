@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from django.db.models import F
+from django.db.models.lookups import GreaterThanOrEqual, LessThan
 
 from roadqa.jobs.events import publish
 from roadqa.results.bulk import BATCH, in_batches, insert_rows, save_fields, update_rows
@@ -72,9 +73,9 @@ def redescribe(tests: Sequence[Test]) -> None:
 def spread_mixes(test: Test, stretches: Iterable[tuple[float, float, int]]) -> bool:
     """Gives each measurement the mix at its middle. True if that changed any."""
     placed = Measurement.objects.filter(analysis=test.analysis_id)
-    placed = placed.alias(middle_m=(F("from_m") + F("to_m")) / 2)
+    middle_m = (F("from_m") + F("to_m")) / 2
     counts = [
-        placed.filter(middle_m__gte=from_m, middle_m__lt=to_m)
+        placed.filter(GreaterThanOrEqual(middle_m, from_m), LessThan(middle_m, to_m))
         .exclude(mix=mix_id)
         .update(mix=mix_id)
         for from_m, to_m, mix_id in stretches
