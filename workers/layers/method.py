@@ -88,11 +88,12 @@ def _notices(log: Log, settings: SurveySettings, steps: list[Step]) -> list[Noti
         notices.append(Notice("axes_inferred", message))
     if unsized := sum(step.step_mm is None for step in sure):
         message = (
-            f"{unsized} of the steps have no height, since pitch alone gives none. It takes the "
+            f"There is no height for {unsized} of the steps. A sure height takes the "
             "speed, or a distance sensor with its place on the robot and the wheelbase."
         )
         notices.append(Notice("no_heights", message))
-    if len(sure) > unsized and log.speed_source == "gps" and log.motion.tof_m is None:
+    is_ranged = log.motion.tof_m is not None and settings.wheelbase_m
+    if len(sure) > unsized and log.speed_source == "gps" and not is_ranged:
         message = "Heights rest on GPS speed, which is rough at a walk. Give the driving speed."
         notices.append(Notice("speed_from_gps", message))
     return notices

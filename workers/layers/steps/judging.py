@@ -199,7 +199,7 @@ def _step(trace: Trace, sized: Sized, doubt: str) -> Step:
         start_s=float(trace.time_s[outline.start]),
         end_s=float(trace.time_s[outline.stop - 1]),
         direction="up" if pulse.sign > 0 else "down",
-        step_mm=None if sized.height_m is None else 1000 * sized.height_m,
+        step_mm=None if sized.height_m is None or sized.is_rough else 1000 * sized.height_m,
         confidence=round(float(0.45 * sureness if doubt else 0.5 + 0.5 * sureness), 2),
         distance_m=(pulse.centre + 0.5) * CELL_M if pulse.has_speed else None,
         doubt=doubt,

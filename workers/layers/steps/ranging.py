@@ -29,6 +29,8 @@ TOF_NOISE_M, PITCH_FAULT, TOF_FAULT = 0.0015, 0.04, 0.1
 LEAST_READ_SHARE = 0.5
 # The most that a height's logarithm may be in doubt, and the most that a fit may miss by.
 WIDEST_SPREAD, WORST_COST = 0.09, 150.0
+# With the wheelbase fitted too, a height in more doubt than this is often over 8 % off.
+WIDEST_OPEN_SPREAD = 0.06
 # A second fit with another height leaves the matter open unless it is this much worse.
 CLEAR_LEAD, OTHER_HEIGHT = 2.0, 0.12
 # A height past any layer's needs this much more evidence.
@@ -61,8 +63,9 @@ def fit_pulses(trace: Trace, pulses: list[Pulse], geometry: RigGeometry) -> dict
         clear, fits, spreads = _fitted(seen, belief.pooled(fits, spreads))
     doubts = np.hypot(spreads.log_height, spreads.log_wheelbase_m)
     sizes = np.transpose([fits.unit_m, fits.height_m, doubts]).tolist()
+    widest = WIDEST_SPREAD if geometry.wheelbase_m else WIDEST_OPEN_SPREAD
     return {
-        pulse: Sized(pulse, unit_m / pulse.width_m, height_m, spread)
+        pulse: Sized(pulse, unit_m / pulse.width_m, height_m, spread, is_rough=spread > widest)
         for pulse, (unit_m, height_m, spread) in zip(clear, sizes, strict=True)
         if spread < WIDEST_SPREAD
     }

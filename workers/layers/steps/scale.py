@@ -40,6 +40,8 @@ class Sized:
     height_m: float | None = None
     # The standard error of the height's logarithm.
     spread: float = 0.0
+    # Good enough to judge the pulse by, but not to be given as its height.
+    is_rough: bool = False
 
     @property
     def is_measured(self) -> bool:
@@ -51,7 +53,8 @@ def size_pulses(
 ) -> list[Sized]:
     """`fitted` holds the pulses that the distance sensor could measure."""
     fitted = {pulse: fit for pulse, fit in fitted.items() if not _is_stray(fit, fitted)}
-    sized = {pulse: _by_speed(pulse) for pulse in pulses if pulse.has_speed} | fitted
+    sized = {pulse: _by_speed(pulse) for pulse in pulses if pulse.has_speed}
+    sized |= {pulse: fit for pulse, fit in fitted.items() if not (fit.is_rough and pulse in sized)}
     for pulse in set(pulses).difference(sized):
         if scales := [fitted[other].scale for other in _near(pulse, fitted)]:
             sized[pulse] = Sized(pulse, median(scales))

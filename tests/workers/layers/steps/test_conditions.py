@@ -60,6 +60,16 @@ def test_the_distance_sensor_parts_two_steps_that_pitch_cannot():
         assert [step.step_mm for step in steps] == pytest.approx([80 * size] * 3, rel=0.1)
 
 
+def test_a_height_that_rests_on_a_guessed_wheelbase_is_right_or_withheld():
+    for ahead_m in (0.05, 0.15, 0.3):
+        robot = replace(ROBOT, wheelbase_m=0.7, tof_ahead_m=ahead_m)
+        motion = simulate(Road(10, [Edge(4, 120, 0.2)]), robot).motion
+        (step,) = find_steps(replace(motion, speed_m_s=None))
+        assert step.step_mm in (None, pytest.approx(120, rel=0.08))
+        (step,) = find_steps(replace(motion, is_speed_rough=True))
+        assert step.step_mm == pytest.approx(120, rel=0.08)
+
+
 @pytest.mark.parametrize("reading_m", [np.nan, 0.3])
 def test_a_blind_or_stuck_distance_sensor_gives_no_height(reading_m):
     motion = lane()
