@@ -33,6 +33,8 @@ class NeedsAnswer(Refusal):
         super().__init__(code, message)
         self.setting = setting
         self.choices = list(choices)
+        # Series that help a person to answer. The app keeps them with the question.
+        self.plot: dict[str, list[float]] = {}
 
     def as_dict(self) -> dict[str, Any]:
         return {**super().as_dict(), "setting": self.setting, "choices": self.choices}

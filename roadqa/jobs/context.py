@@ -37,7 +37,8 @@ def finish(job: Job, state: Job.State, **fields: Any) -> bool:
 
 def refuse(job: Job, refusal: Refusal) -> bool:
     state = Job.State.NEEDS_ANSWER if isinstance(refusal, NeedsAnswer) else Job.State.FAILED
-    return finish(job, state, problem=_storable(refusal.as_dict()))
+    plot = {"plot": refusal.plot} if isinstance(refusal, NeedsAnswer) and refusal.plot else {}
+    return finish(job, state, problem=_storable(refusal.as_dict() | plot))
 
 
 def _storable(value: Any) -> Any:

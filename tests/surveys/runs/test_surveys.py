@@ -191,6 +191,24 @@ def test_labels_come_from_the_column_or_a_person(surveyor, project, technician, 
     assert motion.time_s[motion.labels == DOWN][[0, -1]] == pytest.approx([18, 20], abs=0.02)
 
 
+def test_each_axis_is_plotted_while_the_pitch_axis_is_asked(surveyor, client, technician):
+    time_s = np.arange(0, 200, 0.02)
+    # Pulses of 8° for a second: about x at 50 s, and down about y at 150 s.
+    gx, gy = (
+        np.gradient(np.interp(time_s - at_s, [-0.7, -0.5, 0.5, 0.7], [0, 8, 8, 0]), time_s)
+        for at_s in (50, 150)
+    )
+    rows = [f"{t:.2f},0,0,1,{x:.3f},{-y:.3f},0" for t, x, y in zip(time_s, gx, gy, strict=True)]
+    log = "\n".join(["time_s,ax,ay,az,gx (deg/s),gy (deg/s),gz (deg/s)", *rows])
+    survey = surveyor.send("askew.csv", log, method="survey")
+    plot = survey.problem["plot"]
+    assert survey.problem["setting"] == "pitch_axis"
+    assert plot["time_s"][np.argmax(plot["turn_x"])] == pytest.approx(50, abs=0.5)
+    assert plot["time_s"][np.argmin(plot["turn_y"])] == pytest.approx(150, abs=0.5)
+    client.force_login(technician)
+    assert "Each axis, as logged" in client.get(surveyor.page(survey)).text
+
+
 def test_a_question_is_answered_on_the_survey_s_page_and_kept_in_a_rig(
     surveyor, client, technician, run_jobs
 ):

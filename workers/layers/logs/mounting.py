@@ -24,6 +24,7 @@ SQUARE_WITHIN_DEG = 10.0
 # The smallest step tilts a small robot by twice this.
 NOTABLE_TILT_DEG = 1.2
 CLEARLY_MORE = 1.7
+MOST_PLOTTED = 800
 NO_EVIDENCE = "The robot hardly tilts about either axis, so neither gives a step."
 ROS_HEADING = re.compile(r"w_?x|.*angular.?vel.*|.*roll.*", re.IGNORECASE)
 
@@ -86,6 +87,19 @@ class Inertial:
         )
         shake *= units.GRAVITY_M_S2 / np.linalg.norm(self.gravity)
         return float(turn / shake) if shake else np.inf
+
+
+def plot_of(inertial: Inertial) -> dict[str, list[float]]:
+    """What can be shown before axes and units are known. Thinning keeps each stretch's peak."""
+    turns = inertial.turns
+    parts = np.array_split(np.arange(len(turns)), min(len(turns), MOST_PLOTTED))
+    rows = [
+        part[np.abs(turns[part][:, inertial.level_axes]).max(axis=1).argmax()] for part in parts
+    ]
+    series = {"time_s": (np.array(rows) + 0.5) * inertial.bin_s}
+    for name, values in (("turn", turns), ("accel", inertial.forces)):
+        series |= {f"{name}_{axis}": values[rows, place] for place, axis in enumerate(AXES)}
+    return {name: np.nan_to_num(values).round(4).tolist() for name, values in series.items()}
 
 
 def _tilt(angles: Floats) -> Floats:

@@ -20,6 +20,7 @@ from workers.layers.logs.settings import LogSettings
 from workers.layers.logs.tracking import start_of, whereabouts_of
 from workers.layers.logs.travel import Whereabouts
 from workers.layers.motion import GRAVITY_M_S2, Motion
+from workers.refusals import NeedsAnswer
 
 NOTED_GAP_S = 0.5
 
@@ -86,8 +87,12 @@ def _in_robot_frame(
         inertial.gravity, settings.accel_unit, sensors.sources[ACCEL].unit, findings
     )
     m_s2 = GRAVITY_M_S2 / units.PER_G[unit]
-    rad_s = units.RAD_S_PER[mounting.gyro_unit(inertial, gyro_source, settings, findings)]
-    axis = mounting.pitch_axis(inertial, rad_s, gyro_source, settings.pitch_axis, findings)
+    try:
+        rad_s = units.RAD_S_PER[mounting.gyro_unit(inertial, gyro_source, settings, findings)]
+        axis = mounting.pitch_axis(inertial, rad_s, gyro_source, settings.pitch_axis, findings)
+    except NeedsAnswer as question:
+        question.plot = mounting.plot_of(inertial)
+        raise
     frame, backwards = mounting.frame_of(inertial, axis), settings.mounted_backwards
     if backwards is None and wheels is not None:
         backwards = mounting.faces_backwards(inertial, frame, rad_s, wheels)
