@@ -14,8 +14,11 @@ from workers.layers.logs.reading import Log, read_log
 from workers.layers.motion import RigGeometry
 from workers.layers.spec import FINDINGS, TRACES, SurveySettings
 from workers.layers.steps.detector import find_steps
+from workers.layers.steps.facing import is_reversed
 from workers.layers.steps.step import Step
 from workers.learning.model import Model
+
+SEEN_AHEAD = "Only so does the distance sensor see the ground rise before a step up."
 
 
 def analyse(
@@ -24,9 +27,13 @@ def analyse(
     progress: Progress,
     model: Model | None,
 ) -> Outcome:
-    log = read_log(files, settings, stage(progress, 0, 0.6))
-    geometry = RigGeometry(settings.wheelbase_m, settings.tof_ahead_m, settings.wheel_radius_m)
-    steps = find_steps(log.motion, geometry, stage(progress, 0.6, 0.8))
+    log, steps = _read(files, settings, stage(progress, 0, 0.7))
+    if settings.mounted_backwards is None and is_reversed(log.motion, steps):
+        backwards = not log.findings.inferred.get("mounted_backwards")
+        turned = settings.model_copy(update={"mounted_backwards": backwards})
+        del log
+        log, steps = _read(files, turned, stage(progress, 0.7, 0.8))
+        log.findings.infer("mounted_backwards", backwards, SEEN_AHEAD)
     model = None if settings.detector == "physics" else model
     if model:
         # Imported here, since torch costs seconds and much memory.
@@ -54,6 +61,14 @@ def analyse(
             "survey.png": lambda: views.picture(traces(), steps, log.findings.name),
         },
     )
+
+
+def _read(
+    files: Sequence[InputFile], settings: SurveySettings, progress: Progress
+) -> tuple[Log, list[Step]]:
+    log = read_log(files, settings, stage(progress, 0, 0.75))
+    geometry = RigGeometry(settings.wheelbase_m, settings.tof_ahead_m, settings.wheel_radius_m)
+    return log, find_steps(log.motion, geometry, stage(progress, 0.75, 1))
 
 
 def _rows(log: Log, steps: list[Step]) -> list[Row]:

@@ -1,7 +1,7 @@
 """How the sensor sits on the robot, and so which of its readings is pitch."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -212,6 +212,25 @@ def along(direction: Floats, axes: list[Singles], scale: float) -> Singles:
     parts = zip(direction * scale, axes, strict=True)
     first, *others = (np.float32(share) * axis for share, axis in parts if share)
     return sum(others, first)
+
+
+def right_handed(
+    inertial: Inertial, frame: Floats, axis: int, rad_s_per: float, findings: Findings
+) -> Inertial:
+    """Some loggers turn the pitch rate's sign, so that nose up is positive."""
+    turned = replace(
+        inertial, gyro=[-each if n == axis else each for n, each in enumerate(inertial.gyro)]
+    )
+    if inertial.scale_by_tilt() or not (scale := turned.scale_by_tilt()):
+        return inertial
+    if not scale[0] < rad_s_per < scale[1]:
+        return inertial
+    findings.warn(
+        "mirrored_gyro",
+        f"The gyroscope and the accelerometer in {findings.name} tilt opposite ways about "
+        f"{AXES[axis]}. A positive rate is read as nose up. Check one step that you know.",
+    )
+    return turned if frame[1, axis] > 0 else inertial
 
 
 def faces_backwards(inertial: Inertial, frame: Floats, rad_s_per: float, speed: Singles) -> bool:

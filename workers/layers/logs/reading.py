@@ -94,6 +94,7 @@ def _in_robot_frame(
         question.plot = mounting.plot_of(inertial)
         raise
     frame, backwards = mounting.frame_of(inertial, axis), settings.mounted_backwards
+    inertial = mounting.right_handed(inertial, frame, axis, rad_s, findings)
     if backwards is None and wheels is not None:
         backwards = mounting.faces_backwards(inertial, frame, rad_s, wheels)
         if backwards:

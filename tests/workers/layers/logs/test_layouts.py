@@ -130,6 +130,25 @@ def test_a_phone_in_a_leaning_holder(tmp_path):
     assert motion.pitch_rate_rad_s == pytest.approx(run().motion.pitch_rate_rad_s, abs=1e-3)
 
 
+def test_the_distance_sensor_shows_a_sensor_that_faces_backwards(tmp_path):
+    table = columns()
+    table |= {name: -table[name] for name in ("ax", "ay", "gx", "gy")}
+    outcome = analysed(tmp_path, table)
+    assert_finds_the_steps(outcome)
+    assert outcome.inferred["mounted_backwards"] is True
+    told = analysed(tmp_path, table, mounted_backwards=False)
+    assert [row["direction"] for row in told.rows] == ["down", "up"]
+
+
+def test_a_pitch_rate_that_is_positive_nose_up_with_x_forward(tmp_path):
+    table = columns()
+    del table["distance"]
+    table |= {"ax": table["ay"], "ay": -table["ax"], "gx": table["gy"], "gy": table["gx"]}
+    outcome = analysed(tmp_path, table, gyro_unit="deg/s")
+    assert_finds_the_steps(outcome)
+    assert "mirrored_gyro" in [notice.code for notice in outcome.warnings]
+
+
 def test_the_wheels_show_a_sensor_that_faces_backwards(tmp_path):
     stopping = run(legs=((4, 0.5, 2), (13, 0.8, 2), (22, 0.6, 2), (26, 0.8)))
     table = columns(stopping)
