@@ -28,6 +28,7 @@ export class Section {
     this.lengthM = (last - first) * (1 + 2 * MARGIN_SHARE);
     const stage = element("div", { class: "survey-stage" }, this.body, this.handles);
     root.replaceChildren(this.stepRow(), stage, this.doubtRow(), this.knownRow(), this.tickRow());
+    new ResizeObserver(() => root.clientWidth && root.lastElementChild!.replaceWith(this.tickRow())).observe(root);
     draft.onChange((isReshaped) => this.draw(isReshaped));
   }
 
