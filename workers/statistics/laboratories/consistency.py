@@ -121,7 +121,8 @@ def _grubbs(end: str, extreme_first: Sequence[Cell]) -> list[Check]:
     limits = _limits(partial(critical.grubbs, p), "iso5725")
     single = Check(f"grubbs_{end}", names[:1], distance, *limits)
     # One far result would drag its innocent neighbour into the test for two.
-    if p < 4 or single.flag == "outlier":
+    # Of four, any two that tie would make outliers of the other two.
+    if p < 4 or single.flag == "outlier" or (p == 4 and means[2] == means[3]):
         return [single]
     share = float(critical.share_without_lowest_pair(np.array(means)))
     limits = _limits(partial(critical.double_grubbs, p), "iso5725")
