@@ -22,6 +22,8 @@ from workers.statistics.laboratories.proficiency import (
 )
 from workers.statistics.laboratories.standards import Standard
 
+TIES_CAUTION = "Some results tie, so the outlier tests can flag a small difference."
+
 
 @dataclass
 class Level:
@@ -85,7 +87,9 @@ class Level:
         if self.precision is None:
             return ["No result counts here, so there is no precision.", *self.score_notes]
         why_not = filter(None, (self.precision.why_not, *self.consistency.why_not))
-        return [*why_not, *self.score_notes]
+        has_ties = len({cell.mean for cell in self.kept}) < len(self.kept)
+        caution = [TIES_CAUTION] if has_ties and self.consistency.flagged else []
+        return [*why_not, *caution, *self.score_notes]
 
 
 def levels_of(round: Round) -> list[Level]:

@@ -75,7 +75,7 @@ def _pairing(
 def grading(levels: Sequence[Level]) -> list[tuple[RoundItem, Components | None]]:
     """For each item that has photos."""
     tested = {level.item.pk: level.precision for level in levels}
-    shown = {level.item.photo_of_id for level in levels} - {None}
+    shown = {level.item.photo_of_id for level in levels if level.item.photo_of_id}
     found = []
     for item in RoundItem.objects.filter(pk__in=shown):
         photos = [it.precision for it in levels if it.item.photo_of_id == item.pk and it.precision]

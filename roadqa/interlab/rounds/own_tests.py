@@ -9,7 +9,7 @@ from django.db.models import Avg, Count, Q
 from roadqa.accounts.models import User
 from roadqa.coating.procedures import PROCEDURES
 from roadqa.interlab.models import RoundItem
-from roadqa.results.models import Measurement
+from roadqa.results.models import Measurement, Test
 from workers.contract import Basis
 
 NEWEST = 30
@@ -35,6 +35,7 @@ def own_tests(
     )
     found = Measurement.objects.visible(user).current().filter(ours, _alike(item))
     found = found.filter(quantity=item.quantity, project__is_sample=item.round.consortium.is_sample)
+    found = found.filter(test__in=Test.objects.counting())
     rows = (
         (found if ids is None else found.filter(test__in=ids))
         .values_list("test", "test__name", "test__tested_on")

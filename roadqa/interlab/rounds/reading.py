@@ -12,6 +12,7 @@ from roadqa.interlab.rounds.links import guest_key
 from roadqa.interlab.rounds.roster import roster_of
 from roadqa.interlab.rounds.running import changing, record
 from roadqa.interlab.rounds.sending import Entry, Source, asked_items, send_results
+from roadqa.interlab.rounds.sheets import UNNAMED
 from roadqa.interlab.rounds.values import check_value
 from roadqa.jobs.context import JobContext
 from workers.contract import InputFile
@@ -68,7 +69,7 @@ def _keep_sheet(file: RoundFile, participant: Participant, sheet: sheets.Sheet) 
     _check_sender(file, participant, sheet)
     items = {item.reference: item for item in asked_items(file.round)}
     rows: dict[RoundItem, list[sheets.Entry]] = {}
-    for cell in sheet.entries:
+    for cell in (cell for cell in sheet.entries if not cell.is_excluded):
         place = f"{file.name}, row {cell.row}"
         item = items.get(cell.level.split()[0].upper())
         if item is None:
@@ -98,8 +99,9 @@ def _check_sender(file: RoundFile, participant: Participant, sheet: sheets.Sheet
         return guest_key(plain_text(name).removeprefix("'"))
 
     others = {key(line.name) for line in roster_of(file.round)} - {key(str(participant))}
-    for cell in sheet.entries:
-        if key(cell.lab) in others or cell.lab != sheet.entries[0].lab:
+    named = [cell for cell in sheet.entries if key(cell.lab) != key(UNNAMED)]
+    for cell in named:
+        if key(cell.lab) in others or cell.lab != named[0].lab:
             raise Refusal(
                 "other_laboratory",
                 f"{file.name}, row {cell.row}: it names {shown(cell.lab)}, and you chose "

@@ -25,7 +25,7 @@ FAULTY_BIAS = -8
 
 def add_sample_round(consortium: Consortium, user: User) -> None:
     chance = random.Random(5)
-    biases = [chance.gauss(0, 1) for _ in range(LABORATORIES)]
+    biases = [chance.gauss(0, 0.6) for _ in range(LABORATORIES)]
     for name in ("Sample round 1", "Sample round 2"):
         round, items = _opened(consortium, user, name, chance)
         for at, participant in enumerate(_participants(round)):
@@ -68,7 +68,8 @@ def _entries(
 ) -> list[sending.Entry]:
     entries = []
     for item, (_, truth, between, within) in zip(items, ITEMS, strict=True):
-        mean = truth + between * (FAULTY_BIAS if is_faulty and item.unit == "%" else bias)
+        its_bias = FAULTY_BIAS if is_faulty and item.unit == "%" else bias
+        mean = truth + between * chance.gauss(its_bias, 0.6)
         values = [_read(item, chance.gauss(mean, within)) for _ in range(item.replicates)]
         entries.append(sending.Entry(item.pk, values, uncertainty=2 * between))
     return entries

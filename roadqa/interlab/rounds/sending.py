@@ -65,6 +65,7 @@ def send_results(
         standing(participant).filter(item__in=[it.item for it in entries]).update(is_current=False)
         RoundResult.objects.bulk_create(results)
         _require_tests_used_once(participant)
+        _require_unmixed(participant)
     return results
 
 
@@ -119,13 +120,25 @@ def _fill_from_tests(result: RoundResult, ids: Sequence[int]) -> None:
         raise Refusal(
             "unfit_test",
             f"{result.item}: choose your own laboratory's current tests of this quantity, "
-            "procedure and reading time, each once. Indicative values cannot be sent.",
+            "procedure and reading time, each once. One that is indicative, sent back or awaiting "
+            "approval cannot be sent.",
         )
     tests.reverse()
     result.values, result.test_ids = [test.value for test in tests], [test.id for test in tests]
     result.source = Source.TESTS
     if any(test.basis == Basis.VALIDATED.value for test in tests):
         result.basis = Basis.VALIDATED.value
+
+
+def _require_unmixed(participant: Participant) -> None:
+    """The coordinator knows what it imported, and could find the member's code by it."""
+    sources = set(standing(participant).values_list("source", flat=True))
+    if participant.organisation_id and Source.SHEET in sources and len(sources) > 1:
+        raise Refusal(
+            "imported_results",
+            "The coordinator imported a sheet for you. Replace all of its results at once, or "
+            "withdraw them first: beside your own, they would give your code away.",
+        )
 
 
 def _require_tests_used_once(participant: Participant) -> None:

@@ -71,6 +71,12 @@ def test_odd_rounds_say_what_they_cannot_give(labs, results, note, scores):
     assert all("Your scores" in Client().get(guest.page).text for guest in guests[:1])
 
 
+def test_two_tied_pairs_do_not_flag_each_other(labs):
+    run = Run(labs[0], replicates=1)
+    run.guests_send([[80]], [[80]], [[85]], [[85]])
+    assert [each["flags"] for each in run.close()["items"][0]["laboratories"]] == [[]] * 4
+
+
 def test_unlike_times_and_procedures_are_never_pooled_or_paired(labs):
     unlike = ({"reading_h": 6}, {"reading_h": 24}, {"reading_h": 24, "procedure": "Boiling"})
     run = Run(labs[0], *(COVERAGE | each for each in unlike), replicates=1)

@@ -120,6 +120,15 @@ def test_a_sheet_cannot_replace_what_a_laboratory_sent_itself(labs):
     assert not re.search("late|Eastern|33.125", public)
 
 
+def test_an_imported_value_cannot_mark_a_members_own_results(labs):
+    run = Run(labs[0], COVERAGE, COVERAGE | {"sample": "B"})
+    sheet = f"Sample,Lab,Result\nR{run.id}-{run.items[0]},Ours,33.125\n"
+    ok(run.upload("files/", "a.csv", sheet, laboratory=f"member-{labs[1].organisation.pk}"))
+    run.outcome()
+    assert "give your code away" in refusal(run.send(labs[1], [], [70]))
+    assert {each["source"] for each in ok(run.send(labs[1], [60], [70]))} == {"typed"}
+
+
 def test_after_closing_nobody_is_named_and_each_has_only_its_own_code(labs):
     run = Run(labs[0])
     for lab, value in zip(labs, (51.125, 61.125, 71.125), strict=True):

@@ -82,7 +82,8 @@ def test_only_own_like_and_trusted_tests_can_be_sent(labs):
 
     good = [tray(labs[1], 70), tray(labs[1], 75)]
     unfit = [tray(labs[1], 90, conditioning_h=6), tray(labs[1], 60, procedure="astm_d3625")]
-    unfit += [tray(labs[2], 50), tray(labs[1], 40)]
+    unfit += [tray(labs[2], 50), tray(labs[1], 45), tray(labs[1], 40)]
+    labs[1].project.tests.filter(pk=unfit[-2]).update(review_state="returned")
     Measurement.objects.filter(test=unfit[-1]).update(basis="indicative")
     assert [it["id"] for it in ok(run.get(f"items/{run.items[0]}/tests/", labs[1]))] == good[::-1]
     assert len({refusal(send(test)) for test in (*unfit, 10**9)}) == 1

@@ -12,7 +12,7 @@ from roadqa.interlab.rounds.running import FROZEN_ONCE_OPEN, time_zones
 from roadqa.interlab.rounds.values import typed_pairs
 
 
-class RoundForm(forms.ModelForm):  # type: ignore[type-arg]
+class RoundForm(forms.ModelForm):
     time_zone = forms.ChoiceField(choices=lambda: [(zone, zone) for zone in time_zones()])
 
     class Meta:
@@ -50,7 +50,7 @@ def _quantities() -> list[tuple[str, str]]:
     return [*named, ("", "Another quantity")]
 
 
-class ItemForm(forms.ModelForm):  # type: ignore[type-arg]
+class ItemForm(forms.ModelForm):
     quantity = forms.ChoiceField(choices=_quantities, required=False)
     FIXED = ("assigned", "assigned_uncertainty", "sd")
 

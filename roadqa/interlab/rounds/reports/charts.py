@@ -1,6 +1,7 @@
 """Small SVG charts, the same on a page and in a PDF."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -13,6 +14,8 @@ INK, SOFT, RULE, OTHER = "#18212b", "#505c69", "#e8ebee", "#9aa7b4"
 OWN, WARN, BAD = "#0b5cad", "#b87400", "#a8231a"
 MOST_LABELS = 30
 LONGEST_LABEL = 44
+# In a PDF, a chart's text does not fall back on another font by itself.
+CJK = re.compile("[\u2e80-\ud7af\uf900-\ufaff\uff00-\uffef]+")
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,10 @@ def _text(x: float, y: float, words: str, anchor: str = "middle", turn: int = 0)
     words = "".join(letter if letter.isprintable() else " " for letter in words)
     words = words if len(words) <= LONGEST_LABEL else f"{words[: LONGEST_LABEL - 1]}…"
     place = f"translate({x:.1f} {y:.1f}) rotate({turn})"
-    return _tag("text", escape(words), transform=place, text_anchor=anchor, fill=SOFT)
+    marked = CJK.sub(
+        lambda run: _tag("tspan", run[0], font_family="Noto Sans CJK SC"), escape(words)
+    )
+    return _tag("text", marked, transform=place, text_anchor=anchor, fill=SOFT)
 
 
 def _line(x1: float, y1: float, x2: float, y2: float, colour: str, dashes: str = "none") -> str:
@@ -64,7 +70,7 @@ def _grid(axis: Axis, title: str) -> list[str]:
 
 def _picture(parts: Sequence[str], height: int, caption: str) -> Picture:
     frame = {"xmlns": "http://www.w3.org/2000/svg", "viewBox": f"0 0 {WIDTH} {height}"}
-    font = {"font_family": "Inter Variable, DejaVu Sans, Noto Sans CJK SC", "font_size": 11}
+    font = {"font_family": "Inter Variable, DejaVu Sans", "font_size": 11}
     svg = _tag("svg", "".join(parts), role="img", **frame, **font, aria_hidden="true")
     return Picture(svg.encode(), caption)
 
@@ -102,7 +108,7 @@ def bars(
         top, bottom = sorted((axis.at(0), axis.at(value)))
         size = {"width": width, "height": max(bottom - top, 1.5)}
         fill = OWN if own in ("", code) else OTHER
-        parts.append(_tag("rect", x=x - width / 2, y=top, fill=fill, **size))
+        parts.append(_tag("rect", "", x=x - width / 2, y=top, fill=fill, **size))
         if code == own:
             parts.append(_text(x, 181, "You"))
         elif not own and len(values) <= MOST_LABELS:

@@ -60,6 +60,7 @@ def _scores(levels: Sequence[Level], code: str) -> Table:
     rows = [
         [
             str(level.item),
+            parts.signal(level.scores.get(code)),
             amount(level.item, level.cells[code].mean),
             amount(level.item, getattr(level.proficiency, "assigned", None)),
             amount(level.item, getattr(level.proficiency, "sd", None)),
@@ -67,9 +68,9 @@ def _scores(levels: Sequence[Level], code: str) -> Table:
         ]
         for level in levels
     ]
-    headings = ("Sample", "Your mean", "Assigned", "σ", *parts.SCORE_HEADINGS)
+    headings = ("Sample", "Signal", "Your mean", "Assigned", "σ", *parts.SCORE_HEADINGS)
     tones = [parts.tone(level.scores.get(code)) for level in levels]
-    return Table(headings, rows, numbers=range(1, 8), tones=tones)
+    return Table(headings, rows, numbers=range(2, 9), tones=tones)
 
 
 def _remarks(levels: Sequence[Level], code: str) -> Iterator[Block]:

@@ -21,7 +21,7 @@ from workers.statistics.laboratories.proficiency import Score
 
 NONE = "–"
 TONES: dict[str, Tone] = {"satisfactory": "", "warning": "warn", "action": "bad"}
-SCORE_HEADINGS = ("z", "z′", "ζ", "En", "Signal")
+SCORE_HEADINGS = ("z", "z′", "ζ", "En")
 SCORES_EXPLAINED = Paragraph(
     "z is the distance of a laboratory's mean from the assigned value, in units of σ. Up to 2 is "
     "satisfactory, above 2 is a warning, and from 3 it calls for action. z′ also allows for the "
@@ -57,10 +57,11 @@ def readings(result: RoundResult) -> str:
 
 
 def score_cells(score: Score | None) -> list[str]:
-    if score is None:
-        return [NONE] * 4 + ["Not scored"]
-    scores = (score.z, score.z_prime, score.zeta, score.En)
-    return [*map(figure, scores), score.signal.capitalize()]
+    return [figure(getattr(score, name, None)) for name in ("z", "z_prime", "zeta", "En")]
+
+
+def signal(score: Score | None) -> str:
+    return score.signal.capitalize() if score else "Not scored"
 
 
 def tone(score: Score | None) -> Tone:

@@ -46,7 +46,7 @@ def _level(level: Level) -> Iterator[Block]:
     yield Heading(str(level.item))
     yield from parts.facts(parts.assigned_facts(level))
     if level.results:
-        headings = ("Lab", "Results", "Mean", "h", "k", *parts.SCORE_HEADINGS, "Remarks")
+        headings = ("Lab", "Results", "Mean", "h", "k", *parts.SCORE_HEADINGS, "Signal", "Remarks")
         rows = [_row(level, code) for code in level.results]
         tones = [parts.tone(level.scores.get(code)) for code in level.results]
         yield Table(headings, rows, numbers=range(2, 9), wide=(1, 10), tones=tones)
@@ -67,7 +67,8 @@ def _row(level: Level, code: str) -> list[str]:
     if result.source == RoundResult.Source.SHEET:
         remarks.append(result.get_source_display())
     sent = [code, parts.readings(result), amount(level.item, level.cells[code].mean)]
-    return [*sent, *mandel, *parts.score_cells(level.scores.get(code)), ". ".join(remarks)]
+    score = level.scores.get(code)
+    return [*sent, *mandel, *parts.score_cells(score), parts.signal(score), ". ".join(remarks)]
 
 
 def _outlier_tests(level: Level) -> Iterator[Block]:
@@ -92,7 +93,7 @@ def _mandel_charts(level: Level) -> Iterator[Picture]:
     ):
         if first := next(iter(checks.values()), None):
             values = {code: check.statistic for code, check in checks.items()}
-            caption = f"Mandel's {name}, {where} laboratories ({lines})"
+            caption = f"{level.item.sample}: Mandel's {name}, {where} laboratories ({lines})"
             yield charts.bars(name, values, (first.straggler_from, first.outlier_from), caption)
 
 
