@@ -108,11 +108,12 @@ def as_workbook(text):
     return stream.getvalue()
 
 
-@pytest.mark.parametrize("saved_as", ["plain", "continental", "workbook"])
+@pytest.mark.parametrize("saved_as", ["plain", "continental", "workbook", "full-width"])
 def test_a_returned_sheet_is_imported_and_marked(labs, saved_as):
     run = Run(labs[0], *(COVERAGE | {"sample": name} for name in ("Łódź 道路", "=1+1", "C")))
     plain = filled(run, ",,", "80.5,81,3", "60,,")
-    content = {"plain": plain, "workbook": as_workbook(plain)}.get(saved_as)
+    wide = plain.replace("(", "\uff08").replace(")", "\uff09")
+    content = {"plain": plain, "workbook": as_workbook(plain), "full-width": wide}.get(saved_as)
     content = content or filled(run, ",,", "80~5,81,3", "60,,", separator=";")
     ok(run.upload("files/", "back", content, laboratory=f"member-{labs[1].organisation.pk}"))
     assert "Empty cells were left out" in (outcome := run.outcome())["note"], outcome

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from workers.contract import InputFile
-from workers.formats.cells import looks_numeric, shown
+from workers.formats.cells import looks_numeric, plain_text, shown
 from workers.formats.headers import parse_heading
 from workers.formats.layout import Layout
 from workers.refusals import CannotRead, NeedsAnswer
@@ -53,7 +53,7 @@ class Columns:
 
 
 def role_of(heading: str) -> str | None:
-    words = parse_heading(heading.partition("(")[0] or heading).words
+    words = parse_heading(plain_text(heading).partition("(")[0] or heading).words
     roles = (role for role, known in ROLE_OF_WORD if not known.isdisjoint(words))
     return SYMBOLS.get(words) or next(roles, None)
 
@@ -85,7 +85,7 @@ def columns_of(file: InputFile, layout: Layout, value_column: str | None = None)
 
 
 def _is_standard(heading: str) -> bool:
-    return heading.partition("(")[0].strip() == "u" or "standard" in heading.lower()
+    return plain_text(heading).partition("(")[0].strip() == "u" or "standard" in heading.lower()
 
 
 def _values(file: InputFile, layout: Layout, found: dict[str | None, list[int]]) -> dict[int, str]:
