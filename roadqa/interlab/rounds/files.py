@@ -15,7 +15,6 @@ from roadqa.interlab.rounds.roster import participant_for
 from roadqa.interlab.rounds.running import changing
 from roadqa.interlab.rounds.sending import enrolled, require_none_of_its_own
 from roadqa.jobs.queue import enqueue
-from roadqa.projects.models import Role
 from roadqa.uploads.store import plain_name
 from workers.refusals import Refusal
 
@@ -41,13 +40,13 @@ def import_sheet(seat: Seat, round: Round, line_id: str, sheet: UploadedFile) ->
 
 def _keep(seat: Seat, round: Round, upload: UploadedFile, **purpose: Any) -> RoundFile:
     """The job is one of a project's, whose people see it. It carries only an id."""
-    if not (projects := seat.projects(Role.TECHNICIAN)):
+    if not (project := seat.organisation.projects.order_by("is_sample", "pk").first()):
         message = f"Files are read under a project, and {seat.organisation} has none. Create one."
         raise Refusal("no_project", message)
     name = plain_name(upload.name or "")
     file = round.files.create(name=name, content=upload.read(), sent_by=seat.user, **purpose)
     label = "File for a proficiency round"
-    file.job = enqueue("round_file", projects[0], {"file": file.pk}, label=label, user=seat.user)
+    file.job = enqueue("round_file", project, {"file": file.pk}, label=label, user=seat.user)
     file.save(update_fields=["job"])
     return file
 
