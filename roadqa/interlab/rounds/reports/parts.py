@@ -33,7 +33,10 @@ SCORES_EXPLAINED = Paragraph(
 
 def document(round: Round, subtitle: str, blocks: Sequence[Block]) -> Document:
     issuer, reference = round.consortium.name, f"{round.name} · {subtitle}"
-    return Document(round.name, subtitle, issuer, reference=reference, blocks=list(blocks))
+    watermark = "Sample" if round.consortium.is_sample else ""
+    return Document(
+        round.name, subtitle, issuer, reference=reference, watermark=watermark, blocks=list(blocks)
+    )
 
 
 def round_facts(round: Round, levels: Sequence[Level]) -> list[tuple[str, str]]:
