@@ -20,6 +20,7 @@ from roadqa.interlab.withdrawing import withdraw_changed
 from roadqa.jobs.models import Job
 from roadqa.jobs.queue import enqueue
 from roadqa.projects.models import Project, Role
+from roadqa.results.models import Test
 from roadqa.uploads.models import Upload
 from roadqa.uploads.store import append_durably, plain_name, start_part
 from workers.refusals import Refusal
@@ -69,8 +70,11 @@ def results_on_offer(seat: Seat) -> dict[str, ConfirmedResult]:
     withdraw_changed(seat.consortium)
     pooled = ever_shared(seat.member).filter(withdrawn="", contribution__origin="tests")
     shared = set(pooled.values_list("key", flat=True))
-    results = poolable_results(seat.projects(Role.MANAGER))
-    return {key: result for key, result in results.items() if key not in shared}
+    projects = seat.projects(Role.MANAGER)
+    trays = Test.objects.filter(project__in=projects, tray__isnull=False)
+    counting = set(trays.counting().values_list("pk", flat=True))
+    results = poolable_results(projects).items()
+    return {key: it for key, it in results if key not in shared and it.test.pk in counting}
 
 
 def can_use_code(seat: Seat) -> bool:

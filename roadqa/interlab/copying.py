@@ -10,6 +10,7 @@ from roadqa.coating.procedures import HALVES
 from roadqa.interlab.models import Contribution
 from roadqa.interlab.vocabulary import CONVENTIONS, SCALES, STANDARD
 from roadqa.projects.models import Project
+from roadqa.results.models import Test
 from workers.coating.pooling.entries import Entry, tidy
 
 
@@ -19,6 +20,7 @@ def poolable_results(projects: Iterable[Project]) -> dict[str, ConfirmedResult]:
         f"{result.test.pk}-{result.method}": result
         for result in confirmed_results(projects)
         if tidy(result.aggregate) and tidy(result.binder) and result.procedure in STANDARD
+        if result.test.review_state != Test.ReviewState.RETURNED
     }
 
 

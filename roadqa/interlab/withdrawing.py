@@ -14,7 +14,7 @@ from roadqa.accounts.models import Organisation, User
 from roadqa.interlab.copying import poolable_results, standing_of
 from roadqa.interlab.models import Consortium, Contribution, Provenance, Record
 from roadqa.results.bulk import in_batches
-from roadqa.results.models import Analysis
+from roadqa.results.models import Analysis, Test
 from workers.refusals import Refusal
 
 
@@ -52,6 +52,7 @@ def withdraw_changed(consortium: Consortium) -> None:
     unchanged = live.alias(hours=Coalesce("test__tray__conditioning_h", -1.0)).filter(
         test__analysis=F("analysis_number"),
         test__analysis__state=Analysis.State.CURRENT,
+        test__review_state__in=(Test.ReviewState.SUBMITTED, Test.ReviewState.APPROVED),
         test__tray__series=F("series"),
         hours=F("conditioning_h"),
     )

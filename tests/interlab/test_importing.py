@@ -2,10 +2,23 @@ import io
 import zipfile
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from roadqa.interlab.models import Consortium
+from roadqa.uploads.store import store_upload
 from tests.fixtures.consortia import add_laboratory
-from tests.interlab.pooling import exported, get, imported, post, previewed, records, rows, shared
+from tests.interlab.pooling import (
+    HEADER,
+    exported,
+    get,
+    imported,
+    post,
+    prepared,
+    previewed,
+    records,
+    rows,
+    shared,
+)
 from workers.formats.xlsx_output import Sheet, workbook_of
 
 
@@ -115,3 +128,25 @@ def test_a_file_that_cannot_be_read_says_why(labs, name, content, words):
     assert refused["state"] == "refused"
     assert words in refused["problem"]
     assert get(labs[0], "records/")["count"] == 0
+
+
+def test_the_pages_import_share_show_and_withdraw(labs, run_jobs):
+    lab = labs[1]
+    content = HEADER + rows(60, aggregate="<b>Granite") + rows(80, 90, additive="Amine,0.3")
+    sent = {"file": SimpleUploadedFile("a.csv", content.encode()), "is_named": "code"}
+    own = lab.pages.post(lab.url("contributions/import/"), sent).url
+    run_jobs()
+    assert b"3 records" in lab.pages.get(own).content
+    lab.pages.post(own, {"action": "share"})
+    page = labs[0].pages.get(lab.url(), {"year_from": "soon"}).content
+    assert b"&lt;b&gt;Granite" in page
+    assert b"Year from: A valid integer" in page
+    lab.pages.post(own, {"action": "withdraw", "records": records(lab)[0]["record"]})
+    assert sorted(each["coverage_pct"] for each in records(labs[0])) == [80, 90]
+
+
+def test_a_large_file_comes_as_an_upload_of_the_laboratory_s_own(labs):
+    content = (HEADER + rows(60)).encode()
+    upload, _ = store_upload(labs[1].project, "a.csv", content, labs[1].owner)
+    assert post(labs[0], "imports/", upload=upload.pk).json()["error"]["code"] == "no_file"
+    assert prepared(labs[1], post(labs[1], "imports/", upload=upload.pk))["record_count"] == 1

@@ -140,7 +140,7 @@ def test_another_laboratory_s_result_cannot_be_contributed(labs):
     assert post(labs[0], "contributions/", results=[f"{tray.pk}-visual"]).status_code == 400
 
 
-@pytest.mark.parametrize("change", ["retracted", "estimated again", "another binder"])
+@pytest.mark.parametrize("change", ["retracted", "sent back", "estimated again", "another binder"])
 def test_a_result_that_changes_leaves_the_pool_and_its_laboratory_is_told(labs, change):
     east = labs[1]
     tray, _ = (by_eye(east.project, east.owner, value, **TRAY) for value in (65, 70))
@@ -148,6 +148,8 @@ def test_a_result_that_changes_leaves_the_pool_and_its_laboratory_is_told(labs, 
     assert len(records(labs[0])) == 2
     if change == "retracted":
         Analysis.objects.filter(test=tray.test).update(state=Analysis.State.RETRACTED)
+    elif change == "sent back":
+        east.project.tests.filter(pk=tray.pk).update(review_state="returned")
     elif change == "estimated again":
         recording.add_estimate(fresh(tray), east.owner, "Operator B", 85)
     else:
@@ -156,6 +158,13 @@ def test_a_result_that_changes_leaves_the_pool_and_its_laboratory_is_told(labs, 
         tray.save()
     assert [each["coverage_pct"] for each in records(labs[0])] == [70]
     assert b"1 changed since" in east.pages.get(east.url("contributions/")).content
+
+
+def test_a_result_that_awaits_approval_is_not_on_offer(labs):
+    east = labs[1]
+    by_eye(east.project, east.owner, 65, **TRAY)
+    east.organisation.projects.update(needs_approval=True)
+    assert get(east, "results/") == []
 
 
 def test_images_hold_only_counted_stones_and_no_metadata():

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from workers.coating.film import THICK
 from workers.coating.pictures import map_png
@@ -17,7 +17,7 @@ MASK, THUMBNAIL = "mask.png", "thumbnail.jpg"
 EXCHANGED = (PHOTO, STONES, CLASSES, LABELS)
 # One for everyone, since the colour of its sheet would tell a laboratory's photos apart.
 SHEET_RGB = (104, 138, 180)
-MARGIN_PX, THUMBNAIL_PX, MOST_PIXELS = 24, 420, 16_000_000
+FRINGE_PX, MARGIN_PX, THUMBNAIL_PX, MOST_PIXELS = 2, 24, 420, 16_000_000
 
 
 def stripped(files: Mapping[str, bytes], counted: Collection[int] = ()) -> dict[str, bytes]:
@@ -29,6 +29,7 @@ def stripped(files: Mapping[str, bytes], counted: Collection[int] = ()) -> dict[
     if not {STONES, CLASSES} <= maps.keys():
         raise _unusable("a mask is missing")
     kept = np.isin(maps[STONES], list(counted)) if counted else maps[STONES] > 0
+    kept = _without_fringe(kept)
     if not kept.any() or any(maps[name].max() > THICK for name in maps.keys() - {STONES}):
         raise _unusable("its masks show no stone, or a class that there is not")
     blanked = _framed(np.where(kept[..., None], photo, np.uint8(SHEET_RGB)), kept, SHEET_RGB)
@@ -38,6 +39,12 @@ def stripped(files: Mapping[str, bytes], counted: Collection[int] = ()) -> dict[
     for name, codes in (maps | {MASK: kept * 255}).items():
         made[name] = map_png(_framed((codes * kept).astype("u2" if name == STONES else "u1"), kept))
     return made
+
+
+def _without_fringe(kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """A stone's outermost pixels have the sheet's colour in them."""
+    image = Image.fromarray(kept.astype(np.uint8))
+    return np.asarray(image.filter(ImageFilter.MinFilter(2 * FRINGE_PX + 1))) > 0
 
 
 def _framed(image: NDArray, kept: NDArray[np.bool_], fill: object = 0) -> NDArray:
