@@ -19,7 +19,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from roadqa.cli.installation import setup_django
-from tests.fixtures.server import Server, wait_until
+from tests.fixtures.server import Server
 
 RECORDS, LABORATORIES, IMPORTED_ROWS, REQUESTS = 500_000, 50, 100_000, 40
 TARGET_MS, IMPORT_TARGET_S = 200, 20
@@ -59,8 +59,8 @@ def fill() -> tuple[int, str]:
 
 
 def _columns(terms: dict[str, list[Any]], contribution_id: int, count: int) -> dict[str, Any]:
-    varied = terms | {"conditioning_h": [6, 24, 24], "year": range(2000, 2026)}
-    varied |= {"coverage_pct": range(0, 101, 5)}
+    varied: dict[str, Any] = {"year": range(2000, 2026), "coverage_pct": range(0, 101, 5)}
+    varied |= {"conditioning_h": [6, 24, 24], **terms}
     same = {"contribution": contribution_id, "scale": "en_12697_11", "method": "visual"}
     same |= {"basis": "measured", "withdrawn": "", "model_version": "", "credited_to": ""}
     same |= {"has_images": False, "has_labels": False}
@@ -73,12 +73,13 @@ def _columns(terms: dict[str, list[Any]], contribution_id: int, count: int) -> d
 def filters() -> Iterator[dict[str, Any]]:
     """A quarter of them leave nearly every record, which is the slowest case."""
     for number in range(REQUESTS):
-        yield {"year_from": 1960 + number} | [
+        kinds: list[dict[str, Any]] = [
             {},
             {"q": f"quarry {rng.randrange(40)}"},
             {"aggregate": rng.choice(NAMES["aggregate"])},
             {"binder": rng.choice(NAMES["binder"]), "year_to": rng.randrange(2005, 2026)},
-        ][number % 4]
+        ]
+        yield {"year_from": 1960 + number} | kinds[number % 4]
 
 
 def table() -> bytes:
@@ -103,7 +104,8 @@ def measure(api: Any) -> bool:
     def import_and_share(content: bytes) -> None:
         sent = api.post("imports/", files={"file": ("results.csv", content)}).raise_for_status()
         own = f"contributions/{sent.json()['id']}/"
-        wait_until(lambda: time.sleep(0.2) or ask(own)["state"] != "preparing", 300)
+        while ask(own)["state"] == "preparing":
+            time.sleep(0.25)
         ask(f"{own}records/")
         api.post(f"{own}share/").raise_for_status()
         assert ask("records/")["count"] == RECORDS + IMPORTED_ROWS

@@ -45,7 +45,14 @@ def test_faults_name_their_row_and_cell_and_the_rest_can_be_shared(labs):
         workbook_of(
             Sheet(
                 "Results",
-                ["Aggregate", "Binder", "Procedure", "Time", "Year", "Coverage"],
+                [
+                    "Aggregate",
+                    "Binder",
+                    "Procedure",
+                    "On the rollers\uff08h\uff09",
+                    "Year",
+                    "Coverage",
+                ],
                 [["Granite", "50/70", "Rolling bottle (EN 12697-11)", "24 h", 2021, "62.5 %"]],
             )
         ),

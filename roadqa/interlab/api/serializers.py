@@ -120,7 +120,7 @@ class SharedTraining(Strict):
     settings = serializers.DictField(default=dict, help_text="As for `roadqa train coating`.")
 
 
-_OPTIONAL = {"required": False, "allow_blank": True, "max_length": 500}
+_OPTIONAL: dict[str, Any] = {"required": False, "allow_blank": True, "max_length": 500}
 _MATERIALS = ("aggregate", "source", "binder", "additive", "procedure")
 PoolFilters = _shape(
     "PoolFilters",

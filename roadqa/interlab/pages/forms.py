@@ -43,8 +43,8 @@ class SharingForm(forms.Form):
         help_text="Everything but the stones is blanked. Their labels may train a shared model.",
     )
 
-    def __init__(self, seat: Seat, *sent: Any):
-        super().__init__(*sent, initial={"is_named": "code"})
+    def __init__(self, seat: Seat, data: Any = None, files: Any = None):
+        super().__init__(data, files, initial={"is_named": "code"})
         self.fields["is_named"].help_text = (
             f"Your code is {seat.member.code}. The coordinator is not told whose it is."
             if can_use_code(seat)

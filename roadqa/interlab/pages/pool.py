@@ -45,8 +45,12 @@ def _search(request: ConsortiumRequest, seat: Seat, **fixed: Any) -> exploring.S
 def explore(request: ConsortiumRequest, seat: Seat) -> HttpResponse:
     view = request.GET.get("view", "") if request.GET.get("view") in VIEWS else "matrix"
     search = _search(request, seat, **({"with_images": True} if view == "gallery" else {}))
-    context = {"tab": "explore", "view": view, "views": VIEWS, "filters": search.filters}
-    context |= {"total": len(search.pool.records), **_answer(request, search, view)}
+    context: dict[str, Any] = {"tab": "explore", "view": view, "views": VIEWS}
+    context |= {
+        "filters": search.filters,
+        "total": len(search.pool.records),
+        **_answer(request, search, view),
+    }
     pickers = PICKERS | (
         {} if "answer" in context else {"protocol": "Test", "treatment": "Additive"}
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from workers.coating.pooling.entries import spelling
 from workers.contract import InputFile
+from workers.formats.cells import plain_text
 from workers.refusals import CannotRead
 
 _HEADINGS = {
@@ -53,8 +54,13 @@ class Columns:
 
 
 def role_of(heading: str) -> str | None:
-    role = _ROLES.get(spelling(_UNIT.sub("", heading[:100].lower().strip())))
-    is_dose = role == "additive" and re.search("%|pct", heading.lower())
+    """To overlook a time or an additive would average unlike tests, so any wording will do."""
+    text = plain_text(heading[:100]).lower()
+    role = _ROLES.get(spelling(_UNIT.sub("", text)))
+    if not role and any(hours_in(it[1] or it[2] or "") for it in _UNIT.finditer(text)):
+        return "conditioning_h"
+    role = role or ("additive" if "additive" in text else None)
+    is_dose = role == "additive" and re.search("%|pct|dos|amount", text)
     return "additive_pct" if is_dose else role
 
 
@@ -81,5 +87,5 @@ def find_columns(file: InputFile, headings: list[str]) -> Columns:
             "the sample file.",
         )
     time = headings[indexes["conditioning_h"]] if "conditioning_h" in indexes else ""
-    units = map(hours_in, re.findall("[a-z]+", time.lower()))
+    units = map(hours_in, re.findall("[a-z]+", plain_text(time).lower()))
     return Columns(indexes, headings, next(filter(None, units), None))

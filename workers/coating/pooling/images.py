@@ -32,7 +32,7 @@ def stripped(files: Mapping[str, bytes], counted: Collection[int] = ()) -> dict[
     kept = _without_fringe(kept)
     if not kept.any() or any(maps[name].max() > THICK for name in maps.keys() - {STONES}):
         raise _unusable("its masks show no stone, or a class that there is not")
-    blanked = _framed(np.where(kept[..., None], photo, np.uint8(SHEET_RGB)), kept, SHEET_RGB)
+    blanked = _framed(np.where(kept[..., None], photo, np.array(SHEET_RGB, "u1")), kept, SHEET_RGB)
     thumbnail = Image.fromarray(blanked)
     thumbnail.thumbnail((THUMBNAIL_PX, THUMBNAIL_PX))
     made = {PHOTO: jpeg_of(blanked, 95), THUMBNAIL: jpeg_of(np.asarray(thumbnail), 80)}

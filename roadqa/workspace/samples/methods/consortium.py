@@ -114,7 +114,7 @@ def _trays(laboratory: int) -> Iterator[tuple[Entry, dict[str, bytes]]]:
         bare = 1 - STONES[aggregate, source] / 100
         size = {"stones": 6, "stone_px": 80, "width_px": 440, "height_px": 330}
         scene: dict[str, Any] = {"aggregate": aggregate.lower(), "shares": (bare, 0, 0, 1 - bare)}
-        tray = render(Scene(seed=10 * laboratory + number, **scene, **size))
+        tray = render(Scene(seed=10 * laboratory + number, **scene | size))
         classes = map_png(tray.classes)
         files = {images.PHOTO: tray.jpegs()[0], images.STONES: map_png(tray.stones.astype("u2"))}
         fields: dict[str, Any] = {"aggregate": aggregate, "source": source, "binder": "50/70"}
