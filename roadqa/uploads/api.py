@@ -17,6 +17,7 @@ from roadqa.projects.models import Role
 from roadqa.ui.api import AnyAccept
 from roadqa.uploads.limits import check_room
 from roadqa.uploads.models import Upload
+from roadqa.uploads.sound import deny_sound_unless, may_have_original
 from roadqa.uploads.store import store_stream
 
 # Never the type that the name suggests: a browser must not run an uploaded page.
@@ -71,8 +72,9 @@ class UploadDetail(UploadView, generics.RetrieveAPIView[Upload]):
 class UploadDownload(AnyAccept, UploadView):
     @extend_schema(responses={(200, ORIGINAL_TYPE): OpenApiTypes.BINARY})
     def get(self, request: Request, **ids: int) -> FileResponse:
-        """The original, byte for byte."""
+        """The original, byte for byte. Viewers are refused one that holds sound."""
         upload = self.get_object()
+        deny_sound_unless(may_have_original(self.access, upload))
         if not upload.local_path.exists():
             raise NotFound(f"{upload.name} is missing from the server's disk. Send it again.")
         file = upload.local_path.open("rb")

@@ -7,10 +7,11 @@ import numpy as np
 
 from workers.acoustics.calibration import tone_of
 from workers.acoustics.flags import SILENT_SWING
+from workers.acoustics.recognition import pair_with_tracks
 from workers.acoustics.spec import DriveSettings
 from workers.contract import InputFile
 from workers.formats.audio import Recording, open_recording
-from workers.formats.audio.kinds import audio_kind
+from workers.formats.audio_kinds import audio_kind
 from workers.formats.tracks import Track, looks_like_track, read_track
 from workers.refusals import CannotAnalyse, CannotRead
 
@@ -31,6 +32,9 @@ class Inputs:
 def read_inputs(files: Sequence[InputFile], settings: DriveSettings) -> Inputs:
     sounds = [file for file in files if audio_kind(file)] or [_meant_as_sound(files)]
     others = [file for file in files if file not in sounds]
+    if len(others) > 1 and (pairs := pair_with_tracks([sounds[0], *others])) and pairs[0][1]:
+        # A drop sends every spare track in the folder, since it cannot tell their times.
+        others = [pairs[0][1]]
     if len(others) > 1 or len(sounds) > (2 if settings.calibrator_db else 1):
         raise CannotRead(
             "one_drive_only",

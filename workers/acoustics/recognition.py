@@ -8,7 +8,7 @@ from typing import Any
 
 from workers.contract import InputFile, Inspection
 from workers.formats.audio import Recording, open_recording
-from workers.formats.audio.kinds import audio_kind
+from workers.formats.audio_kinds import audio_kind
 from workers.formats.instants import Clock
 from workers.formats.tracks import Track, looks_like_track, match_clocks, read_track
 from workers.refusals import Refusal
@@ -36,6 +36,7 @@ def _facts(file: InputFile) -> dict[str, Any]:
         "format": recording.format,
         "rate_hz": recording.rate_hz,
         "channels": recording.channels,
+        "rig_signature": [recording.format, recording.rate_hz, recording.channels],
         "duration_s": recording.duration_s,
         "start_time": recording.start.isoformat() if recording.start else None,
     }

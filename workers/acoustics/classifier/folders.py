@@ -6,7 +6,7 @@ from pathlib import Path
 from workers.acoustics.classifier.labels import Labels, Stretch, drive_example
 from workers.contract import InputFile, refuse_empty
 from workers.formats.audio import open_recording
-from workers.formats.audio.kinds import audio_kind
+from workers.formats.audio_kinds import audio_kind
 from workers.learning.dataset import MAX_EXAMPLES, Dataset, Example, Manifest
 from workers.refusals import CannotRead
 

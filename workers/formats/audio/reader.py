@@ -1,10 +1,10 @@
 """Opening a recording of any supported kind, within the limits."""
 
 from workers.contract import InputFile
-from workers.formats.audio.kinds import audio_kind
 from workers.formats.audio.recording import Recording, damaged
 from workers.formats.audio.sound_files import open_sound_file
 from workers.formats.audio.uff import open_uff
+from workers.formats.audio_kinds import audio_kind
 from workers.refusals import CannotRead
 
 MIN_RATE_HZ, MAX_RATE_HZ = 4_000, 384_000

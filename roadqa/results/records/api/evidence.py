@@ -14,6 +14,7 @@ from roadqa.projects.access import ProjectApiView
 from roadqa.results.artefacts import artefact_path
 from roadqa.results.models import Analysis
 from roadqa.results.records.along import values_along
+from roadqa.uploads.sound import deny_sound_unless, may_have_artefact
 
 
 class Artefact(ProjectApiView):
@@ -26,6 +27,7 @@ class Artefact(ProjectApiView):
         sha256 = get_object_or_404(analyses, pk=analysis_id).artefacts.get(name)
         if sha256 is None:
             raise NotFound("The analysis made no file of that name.")
+        deny_sound_unless(may_have_artefact(self.access, name))
         if not (path := artefact_path(project_id, sha256)).exists():
             raise NotFound(f"{name} is missing from the server's disk. Analyse the file again.")
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
