@@ -23,6 +23,7 @@ from workers.refusals import NeedsAnswer, Refusal
 # Files up to this size take about a second. Larger ones must not hold the quick queue up.
 QUICK_BYTES = 4_000_000
 MOST_WAITING_QUICKLY = 4
+MOST_FILES = 12
 
 
 @transaction.atomic
@@ -74,6 +75,21 @@ def resubmit(
     submission.refresh_from_db()
     _amend(submission, method, settings or {}, details or {})
     _start(submission, user)
+
+
+@transaction.atomic
+def add_file(submission: Submission, upload: Upload, user: User) -> None:
+    """A file, such as a track, that did not come with the rest. All are analysed again."""
+    lock_project(submission.project_id)
+    hashes = list(submission.files.values_list("upload__sha256", flat=True))
+    if upload.sha256 in hashes or len(hashes) >= MOST_FILES:
+        raise Refusal("has_file", f"{submission} has that file already, or has too many.")
+    fingerprint = fingerprint_of([*hashes, upload.sha256])
+    if other := submission.project.submissions.filter(fingerprint=fingerprint).first():
+        raise Refusal("sent_before", f"These files were already sent together, as {other}.")
+    submission.files.create(upload=upload, name=upload.name)
+    Submission.objects.filter(pk=submission.pk).update(fingerprint=fingerprint)
+    resubmit(submission, user)
 
 
 @transaction.atomic

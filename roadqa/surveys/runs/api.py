@@ -12,6 +12,7 @@ from rest_framework.serializers import Serializer
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Lane, Project, Role
 from roadqa.results.models import Submission
+from roadqa.results.submitting import add_file
 from roadqa.surveys.confirming import Extent, withdraw_confirmation
 from roadqa.surveys.runs import changes, serializers
 from roadqa.surveys.runs.listing import rows_of, surveys_of
@@ -123,5 +124,5 @@ class Files(SurveyView):
         """Add an upload, such as its track, and analyse the survey again."""
         survey, said = self.survey(), self.said(serializers.SurveyFileSerializer)
         upload = get_object_or_404(self.project.uploads, pk=said["upload"])
-        changes.add_file(survey, upload, self.access.user)
+        add_file(survey, upload, self.access.user)
         return Response(status=204)

@@ -14,16 +14,13 @@ from roadqa.projects.models import Lane, Source
 from roadqa.projects.placing import distance_of
 from roadqa.results.editing import edit_tests, move_tests
 from roadqa.results.models import Submission
-from roadqa.results.submitting import fingerprint_of, resubmit
 from roadqa.surveys.changes import today
 from roadqa.surveys.confirming import Extent, Step, record_survey_extents
 from roadqa.surveys.models import ConfirmedSurvey, SurveyEnd, SurveyLabels
 from roadqa.surveys.runs.account import account_of
 from roadqa.surveys.runs.passes import SHORTEST_PASS_M, Pass
-from roadqa.uploads.models import Upload
 from workers.refusals import Refusal
 
-MOST_FILES = 12
 # A step counts as the edge of a confirmed extent if it lies this close to it.
 EDGE_REACH_M = 10.0
 LACKS = {
@@ -124,18 +121,3 @@ def set_labels(submission: Submission, spans: Sequence[Sequence] | None) -> None
         if other[0] < one[1]:
             raise Refusal("bad_labels", f"Two labels overlap at {other[0]:.1f} s. Shorten one.")
     SurveyLabels.objects.update_or_create(submission=submission, defaults={"spans": ordered})
-
-
-@transaction.atomic
-def add_file(submission: Submission, upload: Upload, user: User) -> None:
-    """A track, or the wheels' own log, that did not come with the rest. It is analysed again."""
-    lock_project(submission.project_id)
-    hashes = list(submission.files.values_list("upload__sha256", flat=True))
-    if upload.sha256 in hashes or len(hashes) >= MOST_FILES:
-        raise Refusal("has_file", f"{submission} has that file already, or has too many.")
-    fingerprint = fingerprint_of([*hashes, upload.sha256])
-    if other := submission.project.submissions.filter(fingerprint=fingerprint).first():
-        raise Refusal("sent_before", f"These files were already sent together, as {other}.")
-    submission.files.create(upload=upload, name=upload.name)
-    Submission.objects.filter(pk=submission.pk).update(fingerprint=fingerprint)
-    resubmit(submission, user)

@@ -10,8 +10,8 @@ from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.display import shown
 from roadqa.projects.models import Project, Role
 from roadqa.projects.road import station_label
+from roadqa.results import submitting
 from roadqa.results.models import Submission
-from roadqa.results.submitting import resubmit
 from roadqa.surveys.confirming import withdraw_confirmation
 from roadqa.surveys.runs import changes
 from roadqa.surveys.runs.account import account_of
@@ -48,7 +48,7 @@ def read_again(request: ProjectRequest, project: Project, survey_id: int) -> Htt
     submission = get_object_or_404(surveys_of(project), pk=survey_id)
     if (form := ReadingForm(submission, request.POST)).is_valid():
         with refusals_on(form):
-            resubmit(submission, request.user, settings=form.amendments)
+            submitting.resubmit(submission, request.user, settings=form.amendments)
             return _back(project, survey_id)
     return _page(request, submission, "", reading_form=form)
 
@@ -60,7 +60,7 @@ def add_file(request: ProjectRequest, project: Project, survey_id: int) -> HttpR
     if (form := FileForm(submission, request.POST)).is_valid():
         with refusals_on(form):
             upload = project.uploads.get(pk=form.cleaned_data["upload"])
-            changes.add_file(submission, upload, request.user)
+            submitting.add_file(submission, upload, request.user)
             return _back(project, survey_id)
     return _page(request, submission, "", file_form=form)
 
