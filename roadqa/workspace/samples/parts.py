@@ -55,6 +55,7 @@ PARTS = {
         Part("photo", "Sample photos", "photo.jpg", queue="batch", is_photos=True),
         Part("coating", "Sample coating tests", "tray.jpg", queue="batch"),
         Part("consortium", "Sample consortium", "past-results.csv", queue="batch"),
+        Part("drives", "Sample drives", "drive.wav", queue="batch", needs=ROAD),
         Part("paving", "Sample paving record", "paving.csv", queue="batch", needs=ROAD),
         Part("plan", "Sample plan", "plan.csv", queue="batch", needs=LAYERS),
         Part("robot", "Sample robot surveys", "robot-log.csv", queue="batch", needs=LAYERS),
