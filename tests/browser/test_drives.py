@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.browser.steps import fill, open_method, set_up_with_a_project
 from tests.drives import roads
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 90_000
 
 
 def test_one_labelled_drive_classifies_the_other(server, new_page):
@@ -44,6 +44,7 @@ def test_one_labelled_drive_classifies_the_other(server, new_page):
     page.get_by_text("Advanced").click()
     fill(page, {"Epochs": "3", "Batches in an epoch": "15"})
     page.get_by_role("button", name="Start training").click()
+    page.get_by_role("link", name="See its card").click()
     page.get_by_role("button", name="Promote version 1").click()
     page.get_by_role("button", name="Rerun 2 uploads").click()
 

@@ -42,7 +42,7 @@ def test_a_drive_crosses_two_sites_and_no_lane_is_guessed(driver, project):
     second_lane.pk, second_lane.name, second_lane.order = None, "R2", 2
     second_lane.save()
     far = straight_site(project, "Far", 600)
-    far.centreline = Centreline.from_lonlat([north_of_start(500), north_of_start(1100)]).()
+    far.centreline = Centreline.from_lonlat([north_of_start(500), north_of_start(1100)]).as_json()
     far.save()
     drive = driver.send(roads.pair())
     legs = [(it.site.name, it.lane and it.lane.name) for it in drive.tests.order_by("pk")]
