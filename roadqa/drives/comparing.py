@@ -64,7 +64,7 @@ def _leg(test: Test, levels_db: np.ndarray, difference: Difference | None) -> di
         "test": test.pk,
         "drive": test.submission_id,
         "name": test.name,
-        "date": test.tested_on and test.tested_on.isoformat(),
+        "date": test.tested_on,
         "lane": test.lane.name if test.lane else "",
         "instrument": test.instrument,
         "levels_db": [None if np.isnan(level) else round(level, 2) for level in levels_db.tolist()],

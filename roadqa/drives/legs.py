@@ -52,9 +52,9 @@ def legs_on_sites(segments: Sequence[Segment], sites: Sequence[Site]) -> list[Le
     return _keyed([leg for leg in legs if len(leg.segments) >= FEWEST_SEGMENTS])
 
 
-def whole_leg(segments: Sequence[Segment], first: Row) -> Leg:
+def whole_leg(segments: Sequence[Segment], sites: Sequence[Site], first: Row) -> Leg:
     """For a drive that its track puts on no site. `first` is its first row."""
-    leg = Leg("whole", {})
+    leg = Leg("whole", _fix_off(segments, sites))
     start_m, end_m = first.get("start_chainage_m"), first.get("end_chainage_m")
     if start_m is not None and end_m is not None:
         direction = _direction(1 if end_m >= start_m else -1)
@@ -64,6 +64,16 @@ def whole_leg(segments: Sequence[Segment], first: Row) -> Leg:
             leg.segments.append(segment)
             leg.ends_m.append((segment.start_m, segment.end_m))
     return leg
+
+
+def _fix_off(segments: Sequence[Segment], sites: Sequence[Site]) -> dict[str, Any]:
+    """Its first fix on no site, so that it is not taken for a run along one that it crosses."""
+    if fixes := [(it.start_lon, it.start_lat) for it in segments if it.start_lon is not None]:
+        placed = place_route(sites, *np.array(fixes, float).T)
+        for index, (lon, lat) in enumerate(fixes):
+            if placed.site_at(index) is None:
+                return {"longitude": lon, "latitude": lat}
+    return {}
 
 
 def _along_sites(

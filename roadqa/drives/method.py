@@ -40,7 +40,7 @@ def store_drive(submission: Submission, analysed: Analysed) -> list[Notice]:
     outcome.inferred.pop("pa_per_unit", None)
     outcome.other_bases[SURFACE.key] = outcome.basis_of("surface")
     segments = _segments(submission, outcome)
-    legs = legs_on_sites(segments, sites) or [whole_leg(segments, outcome.rows[0])]
+    legs = legs_on_sites(segments, sites) or [whole_leg(segments, sites, outcome.rows[0])]
     _keep_moved_starts(submission, legs)
     for leg in legs:
         leg.mark_segments()
@@ -166,7 +166,6 @@ def follow_new_sites(project_id: int, test_ids: Collection[int]) -> list[Test]:
         submission__project=project_id,
         has_track=True,
         submission__tests__key="whole",
-        submission__tests__site=None,
         submission__tests__analysis__state=Analysis.State.CURRENT,
     )
     waiting = unplaced.exclude(submission__job__state__in=Job.ACTIVE_STATES)

@@ -124,7 +124,7 @@ class ComparedLegSerializer(api.Serializer[Any]):
     test = api.IntegerField()
     drive = api.IntegerField()
     name = api.CharField()
-    date = api.CharField(allow_null=True)
+    date = api.DateField(allow_null=True)
     lane = api.CharField()
     instrument = api.CharField()
     levels_db = api.ListField(child=_number())

@@ -59,6 +59,13 @@ def test_a_drive_that_came_before_its_road_is_placed_when_the_road_comes(driver,
     assert driver.ended(drive).current_tests().get().lane.name == "R1"
 
 
+def test_a_drive_elsewhere_is_not_put_on_the_only_site(driver, site):
+    drive = driver.send(roads.pair(offset_m=300))
+    assert drive.tests.get().site is None
+    assert {it.from_m for it in driver.measured(drive, "cpx_dbfs")} == {None}
+    assert driver.read(drive)["segments"][0]["start_lon"] is not None
+
+
 def test_flagged_segments_are_shown_and_not_counted(driver, site):
     drive = driver.send(roads.pair(), slowest_kmh=85)
     segments = driver.read(drive)["segments"]

@@ -67,7 +67,7 @@ function rowOf(desk: Desk, section: Section): HTMLElement {
     "tr",
     {},
     cell([button]),
-    cell([placeOf(desk, first)]),
+    cell([placeOf(desk, at(segments, section.start_s + (first.end_s - first.start_s) / 2) ?? first)]),
     cell([Number.isNaN(lengthM) ? `${Math.round(section.end_s - section.start_s)} s` : inUnits(desk, "distance_m", lengthM)], "number"),
     cell(swatched(groupLook(section.group))),
     cell([levelText(desk, section.corrected)], "number"),

@@ -22,7 +22,7 @@ from workers.acoustics.simulation import PA_PER_UNIT, SURFACES, Drive, Speeds, g
 FROM_M, TO_M, LANE_OFFSET_M, KNOT_M = 320, 1480, 1.75, 20
 SOUNDS = ("Dense asphalt", "Stone mastic asphalt", "Surface dressing")
 SPEEDS = (
-    Speeds([0, 12, 22, 36, 46], [70, 70, 90, 90, 75]),
+    Speeds([0, 3, 9, 22, 29, 42, 48], [68, 68, 90, 90, 68, 68, 88]),
     Speeds([0, 10, 20, 30, 42], [88, 88, 72, 72, 86]),
 )
 RIG = {
