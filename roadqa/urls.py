@@ -27,6 +27,7 @@ FEATURES: list[str] = [
     "surveys.runs",
     "drives",
     "acceptance",
+    "acceptance.reports",
     "interlab",
     "interlab.rounds",
     "workspace.handover",

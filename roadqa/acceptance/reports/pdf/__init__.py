@@ -1,0 +1,1 @@
+"""What each report says and draws. Only jobs import this package."""
