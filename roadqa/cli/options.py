@@ -1,5 +1,8 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from functools import partial
+
 import click
 
 
@@ -22,3 +25,12 @@ set_option = click.option(
     callback=_by_name,
     help="A setting of the method. Repeat it for each one.",
 )
+
+
+def server_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Hands the command `url`, `token` and `project`."""
+    needed = partial(click.option, required=True, show_envvar=True)
+    url = needed("--url", envvar="ROADQA_URL", help="The server.")
+    token = needed("--token", envvar="ROADQA_TOKEN", help="API token.")
+    project = needed("--project", type=click.IntRange(min=1), metavar="ID", help="Its id.")
+    return url(token(project(command)))

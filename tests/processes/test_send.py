@@ -127,3 +127,17 @@ def test_an_upload_outlasts_the_server_and_the_command(live, start, tmp_path):
     ]
     # A second transfer would have left the first one's part behind.
     assert received() == 0
+
+
+def test_a_watched_folder_is_sent_as_it_fills_and_a_bad_file_stops_nothing(live, start, tmp_path):
+    (tmp_path / "inbox").mkdir()
+    (tmp_path / "inbox" / "letter.txt").write_text("The results will follow on Monday.")
+    watcher = start("inbox", "--watch", "--settle", "0.2")
+    try:
+        wait_until(lambda: live.api.get("submissions/").json()["count"] == 1)
+        (tmp_path / "inbox" / "run.csv").write_bytes(sine_profile(2))
+        wait_until(lambda: live.api.get("tests/").json()["count"] == 1)
+        assert watcher.poll() is None
+    finally:
+        watcher.kill()
+    assert live.api.get("submissions/").json()["count"] == 2

@@ -15,7 +15,7 @@ LITTER = ("thumbs.db", "desktop.ini")
 
 def parcels_of(given: Iterable[Path]) -> list[Parcel]:
     """A .shp takes its companions along, whether or not they are named, and a log its track."""
-    paths = list(dict.fromkeys(path for each in given for path in _files_at(each)))
+    paths = list(dict.fromkeys(path for each in given for path in files_at(each)))
     shapes = {path: _beside(path, COMPANIONS) for path in paths if path.suffix.lower() == ".shp"}
     taken = {part for shape in shapes for part in _beside(shape, COMPANIONS + LEFTOVERS)}
     shapes |= (tracks := _with_recordings(paths))
@@ -72,7 +72,7 @@ def sets_of(given: Iterable[Path]) -> list[Parcel]:
     """Files that are named are one set, and so are the photos in each folder."""
     sets: dict[Path | None, Parcel] = {}
     for each in dict.fromkeys(given):
-        for path in filter(is_photo_name, _files_at(each)) if each.is_dir() else [each]:
+        for path in filter(is_photo_name, files_at(each)) if each.is_dir() else [each]:
             sets.setdefault(path.parent if each.is_dir() else None, []).append(path)
     return list(sets.values())
 
@@ -81,7 +81,7 @@ def is_photo_name(path: Path) -> bool:
     return path.suffix.lower() in PHOTO_SUFFIXES
 
 
-def _files_at(path: Path) -> Iterator[Path]:
+def files_at(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
