@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 import click
 
-COMMANDS = ("serve", "worker", "sample", "send", "analyse", "frame", "train")
+COMMANDS = ("serve", "worker", "sample", "send", "analyse", "frame", "train", "station")
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "roadqa.settings")
 

@@ -1,0 +1,1 @@
+"""What `roadqa station` is made of. Like `send`, it needs no database."""
