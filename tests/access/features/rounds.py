@@ -33,6 +33,9 @@ RULES = [
 def add(project, people, send):
     owner = people["owner"]
     consortium = found_consortium(owner, project.organisation, f"{SECRET} rounds").consortium
+    # The walk's project is a sample, and only a sample consortium works with one.
+    consortium.sample_project = project
+    consortium.save()
     seat = enter(owner, consortium.pk, "coordinator")
     (ended, _), (current, photo) = _opened(seat), _opened(seat)
     running.close_round(ended, owner)
