@@ -21,7 +21,7 @@ LEFT_OUT = {
 }
 APPS_LEFT_OUT = {"interlab", "notices", "training", "workspace"}
 # An organisation's lists that values refer to, each with the column that matches two entries.
-SHARED_LISTS = {"results.OwnQuantity": "key"}
+SHARED_LISTS = {"results.OwnQuantity": "key", "drives.SurfaceClass": "name"}
 FOLDERS_LEFT_OUT = {"parts", "handovers"}
 
 

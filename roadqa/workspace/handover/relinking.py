@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from roadqa.drives.models import SurfaceClass
+from roadqa.drives.surfaces import SURFACE, UNKNOWN_ID
 from roadqa.jobs.models import Job
+from roadqa.projects.models import Site
 from roadqa.results.models import Measurement, Submission, Test
 from roadqa.workspace.handover.numbering import Numbering
 
@@ -35,8 +38,33 @@ def _decision(row: Row, numbering: Numbering) -> None:
             use["test_id"] = tests[use["test_id"]]
 
 
+def _surface(old: int, numbering: Numbering) -> int:
+    return numbering.of(SurfaceClass).get(old, UNKNOWN_ID)
+
+
+def _measurement(row: Row, numbering: Numbering) -> None:
+    if row["quantity"] == SURFACE.key:
+        row["value"] = _surface(row["value"], numbering)
+
+
+def _analysis(row: Row, numbering: Numbering) -> None:
+    if SURFACE.key in row["values"]:
+        row["values"][SURFACE.key] = _surface(row["values"][SURFACE.key], numbering)
+
+
+def _drive(row: Row, numbering: Numbering) -> None:
+    sites = numbering.of(Site)
+    row["site_ids"] = [sites[old] for old in row["site_ids"] if old in sites]
+    for segment in row["segment_rows"]:
+        if segment.get("surface") is not None:
+            segment["surface"] = _surface(segment["surface"], numbering)
+
+
 RELINKERS: dict[str, Callable[[Row, Numbering], None]] = {
     "acceptance.Decision": _decision,
+    "drives.Drive": _drive,
     "jobs.Job": _job,
+    "results.Analysis": _analysis,
+    "results.Measurement": _measurement,
     "training.Validation": _validation,
 }

@@ -17,7 +17,7 @@ from roadqa.results.history.acts import check_history
 from roadqa.results.models import Test as Record
 from roadqa.results.submitting import resubmit
 from tests.acceptance.lots import failing_lot, verdict_of
-from tests.fixtures.measurements import Reader
+from tests.fixtures.measurements import Reader, record, sections
 from tests.fixtures.people import api_as, signed_in
 from tests.fixtures.results import sine_profile
 from tests.workspace.handover.moving import exported, imported, measurements_of, row_counts
@@ -108,6 +108,16 @@ def test_lots_keep_their_verdicts_and_the_history_its_chain(
     assert frozen.test_ids == set(copy.tests.values_list("pk", flat=True))
     assert frozen.limits[0].measurement_ids == fresh.limits[0].measurement_ids
     assert check_history(copy) == check_history(project)
+
+
+def test_surface_classes_join_the_receiver_s_list_by_name(
+    project, site, manager, stranger, run_jobs
+):
+    ours = [project.organisation.surface_classes.create(name=n, colour="#0072b2") for n in "AB"]
+    stranger.memberships.get().organisation.surface_classes.create(name="b", colour="#e69f00")
+    record(project, sections([ours[0].pk, 0, ours[1].pk], quantity="surface_class"), method="drive")
+    copy, _ = imported(exported(project, manager, run_jobs), stranger, run_jobs)
+    assert [row["class_name"] for row in Reader(copy, stranger).rows()] == ["A", "Unknown", "b"]
 
 
 def test_the_command_moves_it_too(project, archive, manager, tmp_path):
