@@ -47,11 +47,6 @@ def _measurement(row: Row, numbering: Numbering) -> None:
         row["value"] = _surface(row["value"], numbering)
 
 
-def _analysis(row: Row, numbering: Numbering) -> None:
-    if SURFACE.key in row["values"]:
-        row["values"][SURFACE.key] = _surface(row["values"][SURFACE.key], numbering)
-
-
 def _drive(row: Row, numbering: Numbering) -> None:
     sites = numbering.of(Site)
     row["site_ids"] = [sites[old] for old in row["site_ids"] if old in sites]
@@ -64,7 +59,6 @@ RELINKERS: dict[str, Callable[[Row, Numbering], None]] = {
     "acceptance.Decision": _decision,
     "drives.Drive": _drive,
     "jobs.Job": _job,
-    "results.Analysis": _analysis,
     "results.Measurement": _measurement,
     "training.Validation": _validation,
 }
