@@ -14,7 +14,7 @@ from django.http import FileResponse, Http404, StreamingHttpResponse
 from roadqa.interlab.access import Seat
 from roadqa.interlab.models import Consortium, Contribution, Record
 from roadqa.interlab.withdrawing import withdraw_changed
-from workers.coating.pooling import archive, images
+from workers.coating.pooling import packing
 from workers.coating.pooling.entries import MOST_RECORDS, Entry
 from workers.formats.csv_output import inert
 from workers.formats.xlsx_output import Sheet, workbook_of
@@ -54,7 +54,7 @@ def archived(consortium: Consortium, records: pl.DataFrame) -> IO[bytes]:
     folders = image_folders(consortium, records)
     _refuse_over(len(folders), MOST_ARCHIVED_IMAGES, "records with images")
     stream = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    archive.write_archive(stream, records.iter_rows(named=True), folders, consortium.is_sample)
+    packing.write_archive(stream, records.iter_rows(named=True), folders, consortium.is_sample)
     stream.seek(0)
     return stream
 
@@ -71,7 +71,7 @@ def image_path(seat: Seat, record_id: str, name: str) -> Path:
     withdraw_changed(seat.consortium)
     own = Record.objects.filter(contribution__member=seat.member, withdrawn="")
     pictured = (Record.objects.pooled(seat.consortium) | own).filter(uid=record_id, has_images=True)
-    record = pictured.first() if name in (*images.EXCHANGED, images.THUMBNAIL) else None
+    record = pictured.first() if name in (*packing.EXCHANGED, packing.THUMBNAIL) else None
     if record and (path := record.contribution.folder / record.uid / name).exists():
         return path
     raise Http404("No such image.")

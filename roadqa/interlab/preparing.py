@@ -18,7 +18,7 @@ from roadqa.jobs.context import JobContext
 from roadqa.results.artefacts import artefact_path
 from roadqa.results.bulk import insert_rows
 from roadqa.uploads.store import append_durably, start_part
-from workers.coating.pooling import archive, images
+from workers.coating.pooling import archive, images, packing
 from workers.coating.pooling.entries import Entry, Findings
 from workers.coating.pooling.sheet import read_sheet
 from workers.contract import InputFile, Progress
@@ -55,7 +55,7 @@ class Draft:
             path.unlink(missing_ok=True)
             start_part(path)
             append_durably(path, io.BytesIO(content))
-        self.has_labels[key] = images.LABELS in stripped
+        self.has_labels[key] = packing.LABELS in stripped
 
 
 def prepare(context: JobContext) -> None:
@@ -161,9 +161,9 @@ def _copy(draft: Draft, key: str, result: ConfirmedResult) -> None:
     files = {name: path.read_bytes() for name, path in result.files.items()}
     # Labels are a person's: their strokes, or else the classes that they confirmed.
     if tray.strokes:
-        files[images.LABELS] = artefact_path(tray.project_id, tray.strokes).read_bytes()
+        files[packing.LABELS] = artefact_path(tray.project_id, tray.strokes).read_bytes()
     elif tray.confirmed:
-        files[images.LABELS] = files[images.CLASSES]
+        files[packing.LABELS] = files[packing.CLASSES]
     # What the reviewer left out may well be a tag.
     counted = [row["id"] for row in reading.stones if row["counted"]]
     _strip(draft, key, result.test.name, files, counted)

@@ -14,15 +14,15 @@ from roadqa.interlab.withdrawing import withdraw_changed
 from roadqa.jobs.context import JobContext
 from roadqa.uploads.store import append_durably, start_part
 from workers.coating.learning import spec
-from workers.coating.pooling import images
+from workers.coating.pooling import packing
 from workers.coating.pooling.training import train_across_laboratories
 from workers.learning.dataset import Dataset, Example, Manifest
 from workers.refusals import Refusal
 
 ROLES = {
-    spec.PHOTO_ROLE: images.PHOTO,
-    spec.MASK_ROLE: images.MASK,
-    spec.LABELS_ROLE: images.LABELS,
+    spec.PHOTO_ROLE: packing.PHOTO,
+    spec.MASK_ROLE: packing.MASK,
+    spec.LABELS_ROLE: packing.LABELS,
 }
 # A refusal's own words might say which trays were left out together.
 FAILED = (

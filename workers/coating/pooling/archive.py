@@ -1,4 +1,4 @@
-"""The archive that carries pooled records, with their images, from one RoadQA to another.
+"""Reading an archive of pooled records, with their images, from another RoadQA.
 
 Members are only ever read under names made from checked ids, so no path in an archive is trusted.
 """
@@ -6,43 +6,18 @@ Members are only ever read under names made from checked ids, so no path in an a
 import json
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, Any
 
 from pydantic import ValidationError
 
 from workers.coating.pooling.entries import MOST_RECORDS, Conventions, Entry, Findings
-from workers.coating.pooling.images import EXCHANGED
+from workers.coating.pooling.packing import ABOUT, EXCHANGED, FORMAT, RECORDS, member_name
 from workers.contract import InputFile, Progress
 from workers.formats.workbooks import too_large
 from workers.refusals import CannotRead
 
-ABOUT, RECORDS = "roadqa-pool.json", "records.jsonl"
-FORMAT = 1
 MOST_UNPACKED_BYTES, MOST_IMAGE_BYTES, LONGEST_LINE = 4 * 1024**3, 32 * 1024**2, 8192
-
-
-def write_archive(
-    stream: IO[bytes],
-    records: Iterable[Mapping[str, Any]],
-    folders: Mapping[str, Path],
-    is_simulated: bool,
-) -> None:
-    """`folders` holds the images of some records. No member carries its file's time."""
-    with zipfile.ZipFile(stream, "w") as archive:
-        about = {"format": FORMAT, "simulated": is_simulated}
-        archive.writestr(zipfile.ZipInfo(ABOUT), json.dumps(about))
-        listing = zipfile.ZipInfo(RECORDS)
-        listing.compress_type = zipfile.ZIP_DEFLATED
-        with archive.open(listing, "w") as lines:
-            for record in records:
-                fields = {name: record[name] for name in Entry.model_fields}
-                lines.write(json.dumps(fields).encode() + b"\n")
-        for record_id, folder in sorted(folders.items()):
-            for path in filter(Path.exists, (folder / name for name in EXCHANGED)):
-                archive.writestr(zipfile.ZipInfo(_member(record_id, path.name)), path.read_bytes())
 
 
 def is_archive(file: InputFile) -> bool:
@@ -76,16 +51,14 @@ def archived_images(file: InputFile) -> Iterator[Callable[[str], dict[str, bytes
         sizes = {member.filename: member.file_size for member in archive.infolist()}
 
         def images_of(record_id: str) -> dict[str, bytes]:
-            found = {name: it for name in EXCHANGED if (it := _member(record_id, name)) in sizes}
+            found = {
+                name: it for name in EXCHANGED if (it := member_name(record_id, name)) in sizes
+            }
             if any(sizes[member] > MOST_IMAGE_BYTES for member in found.values()):
                 raise too_large(file, "32 MB in one image")
             return {name: _read(archive, it, MOST_IMAGE_BYTES) for name, it in found.items()}
 
         yield images_of
-
-
-def _member(record_id: str, name: str) -> str:
-    return f"images/{record_id}/{name}"
 
 
 def _read(archive: zipfile.ZipFile, name: str, most_bytes: int) -> bytes:

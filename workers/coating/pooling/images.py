@@ -9,12 +9,10 @@ from PIL import Image, ImageFilter
 
 from workers.coating.film import THICK
 from workers.coating.pictures import map_png
+from workers.coating.pooling.packing import CLASSES, LABELS, MASK, PHOTO, STONES, THUMBNAIL
 from workers.formats.photos import DAMAGE, jpeg_of
 from workers.refusals import CannotRead
 
-PHOTO, STONES, CLASSES, LABELS = "photo.jpg", "stones.png", "classes.png", "labels.png"
-MASK, THUMBNAIL = "mask.png", "thumbnail.jpg"
-EXCHANGED = (PHOTO, STONES, CLASSES, LABELS)
 # One for everyone, since the colour of its sheet would tell a laboratory's photos apart.
 SHEET_RGB = (104, 138, 180)
 FRINGE_PX, MARGIN_PX, THUMBNAIL_PX, MOST_PIXELS = 2, 24, 420, 16_000_000

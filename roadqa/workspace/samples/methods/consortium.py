@@ -17,7 +17,7 @@ from roadqa.interlab.rounds.sample import add_sample_round
 from roadqa.interlab.vocabulary import STANDARD
 from roadqa.projects.models import Project
 from workers.coating.pictures import map_png
-from workers.coating.pooling import images
+from workers.coating.pooling import images, packing
 from workers.coating.pooling.entries import Entry
 from workers.coating.simulation.render import render
 from workers.coating.simulation.scene import Scene
@@ -116,8 +116,8 @@ def _trays(laboratory: int) -> Iterator[tuple[Entry, dict[str, bytes]]]:
         scene: dict[str, Any] = {"aggregate": aggregate.lower(), "shares": (bare, 0, 0, 1 - bare)}
         tray = render(Scene(seed=10 * laboratory + number, **scene | size))
         classes = map_png(tray.classes)
-        files = {images.PHOTO: tray.jpegs()[0], images.STONES: map_png(tray.stones.astype("u2"))}
+        files = {packing.PHOTO: tray.jpegs()[0], packing.STONES: map_png(tray.stones.astype("u2"))}
         fields: dict[str, Any] = {"aggregate": aggregate, "source": source, "binder": "50/70"}
         fields |= {"conditioning_h": 24, "year": 2025, "coverage_pct": round(tray.coverage_pct, 1)}
-        stripped = images.stripped(files | {images.CLASSES: classes, images.LABELS: classes})
+        stripped = images.stripped(files | {packing.CLASSES: classes, packing.LABELS: classes})
         yield Entry(**fields | ROLLING, method="photo"), stripped

@@ -1,0 +1,43 @@
+"""What an archive of pooled records holds, and writing one. Light enough for the web process."""
+
+import json
+import zipfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+from workers.coating.pooling.entries import Entry
+
+ABOUT, RECORDS = "roadqa-pool.json", "records.jsonl"
+FORMAT = 1
+PHOTO, STONES, CLASSES, LABELS = "photo.jpg", "stones.png", "classes.png", "labels.png"
+EXCHANGED = (PHOTO, STONES, CLASSES, LABELS)
+# Made from the others, wherever they arrive.
+MASK, THUMBNAIL = "mask.png", "thumbnail.jpg"
+
+
+def write_archive(
+    stream: IO[bytes],
+    records: Iterable[Mapping[str, Any]],
+    folders: Mapping[str, Path],
+    is_simulated: bool,
+) -> None:
+    """`folders` holds the images of some records. No member carries its file's time."""
+    with zipfile.ZipFile(stream, "w") as archive:
+        about = {"format": FORMAT, "simulated": is_simulated}
+        archive.writestr(zipfile.ZipInfo(ABOUT), json.dumps(about))
+        listing = zipfile.ZipInfo(RECORDS)
+        listing.compress_type = zipfile.ZIP_DEFLATED
+        with archive.open(listing, "w") as lines:
+            for record in records:
+                fields = {name: record[name] for name in Entry.model_fields}
+                lines.write(json.dumps(fields).encode() + b"\n")
+        for record_id, folder in sorted(folders.items()):
+            for path in filter(Path.exists, (folder / name for name in EXCHANGED)):
+                archive.writestr(
+                    zipfile.ZipInfo(member_name(record_id, path.name)), path.read_bytes()
+                )
+
+
+def member_name(record_id: str, name: str) -> str:
+    return f"images/{record_id}/{name}"
