@@ -46,7 +46,7 @@ def comparison_of(first: Test, others: Sequence[Test]) -> dict[str, Any]:
     levels = Measurement.objects.current().filter(test__in=legs, quantity=key)
     for test_id, *row in levels.exclude(from_m=None).values_list("test", "from_m", "to_m", "value"):
         rows[test_id].append(row)
-    compared = compare_drives([rows[leg.pk] for leg in legs], LENGTH_M)
+    compared = compare_drives([np.array(rows[leg.pk], float) for leg in legs], LENGTH_M)
     middles_m = compared.starts_m + LENGTH_M / 2
     stations_m = road_of(first.site).stationing.station_at(middles_m) if first.site else middles_m
     differences = [None, *compared.differences]

@@ -37,7 +37,7 @@ class AnalysisForm(SettingsForm):
         self.fields["start_time"].widget.attrs["placeholder"] = "2026-06-02 09:30:00"
 
     @property
-    def amendments(self) -> dict[str, dict[str, Any]]:
+    def amendments(self) -> dict[str, Any]:
         """What equals the rig's choice is not pinned, so that it goes on following the rig."""
         settings = {
             name: None if value == self.standing.get(name, self.fields[name].initial) else value

@@ -1,7 +1,7 @@
 """Cuts a drive into legs, each along one site in one direction."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,7 +49,7 @@ def legs_on_sites(segments: Sequence[Segment], sites: Sequence[Site]) -> list[Le
             legs.append(Leg("", place, site=site, sign=sign, origin_m=from_m))
         legs[-1].segments.append(segment)
         legs[-1].ends_m.append((from_m, to_m))
-    return _keyed([leg for leg in legs if len(leg.segments) >= FEWEST_SEGMENTS])
+    return [leg for leg in legs if len(leg.segments) >= FEWEST_SEGMENTS]
 
 
 def whole_leg(segments: Sequence[Segment], sites: Sequence[Site], first: Row) -> Leg:
@@ -101,11 +101,15 @@ def _direction(sign: int) -> str:
     return (Direction.INCREASING if sign > 0 else Direction.DECREASING).value
 
 
-def _keyed(legs: list[Leg]) -> list[Leg]:
-    """So that a rerun finds the same tests, even if it has gained a leg elsewhere."""
+def give_keys(legs: Sequence[Leg], earlier: Iterable[tuple[int | None, str]]) -> None:
+    """So that a rerun finds the same tests, even if it has gained a leg elsewhere.
+
+    `earlier` has each test's site and key. A site keeps its mark, as a handover changes its id.
+    """
+    marks = {site_id: key.split()[1] for site_id, key in earlier if key.startswith("site ")}
     counts: Counter[str] = Counter()
     for leg in legs:
-        way = f"site {leg.site and leg.site.pk} {leg.place['direction']}"
-        counts[way] += 1
-        leg.key = f"{way} {counts[way]}"
-    return legs
+        if leg.site:
+            way = f"site {marks.get(leg.site.pk, leg.site.pk)} {leg.place['direction']}"
+            counts[way] += 1
+            leg.key = f"{way} {counts[way]}"

@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from roadqa.drives.legs import Leg, legs_on_sites, whole_leg
+from roadqa.drives.legs import Leg, give_keys, legs_on_sites, whole_leg
 from roadqa.drives.models import Drive
 from roadqa.drives.rigs import rig_identity
 from roadqa.drives.segments import Segment, joined
@@ -41,6 +41,7 @@ def store_drive(submission: Submission, analysed: Analysed) -> list[Notice]:
     outcome.other_bases[SURFACE.key] = outcome.basis_of("surface")
     segments = _segments(submission, outcome)
     legs = legs_on_sites(segments, sites) or [whole_leg(segments, sites, outcome.rows[0])]
+    give_keys(legs, submission.tests.values_list("site", "key"))
     _keep_moved_starts(submission, legs)
     for leg in legs:
         leg.mark_segments()

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from roadqa.drives.examples import Labelled, labelled_drives
 from roadqa.drives.models import Drive
@@ -138,7 +139,7 @@ def validate(access: Access, tolerance_pct: float) -> Validation:
 def apply_validation(submission: Submission, outcome: Outcome, validation: Validation) -> None:
     """Only for a rig that was tested, and a drive that meets no class but those proven."""
     names = {row["surface"] for row in outcome.rows if "surface" in row} - {UNKNOWN}
-    proof = validation.correction
+    proof: Any = validation.correction
     proven = submission.project.organisation.surface_classes.filter(pk__in=proof["classes"])
     known = {name.casefold() for each in proven for name in (each.name, *each.former_names)}
     is_proven = {name.casefold() for name in names} <= known

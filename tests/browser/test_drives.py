@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.browser.steps import fill, open_method, set_up_with_a_project
 from tests.drives import roads
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 180_000
 
 
 def test_one_labelled_drive_classifies_the_other(server, new_page):

@@ -23,7 +23,7 @@ FROM_M, TO_M, LANE_OFFSET_M, KNOT_M = 320, 1480, 1.75, 20
 SOUNDS = ("Dense asphalt", "Stone mastic asphalt", "Surface dressing")
 SPEEDS = (
     Speeds([0, 3, 9, 22, 29, 42, 48], [68, 68, 90, 90, 68, 68, 88]),
-    Speeds([0, 10, 20, 30, 42], [88, 88, 72, 72, 86]),
+    Speeds([0, 2, 8, 20, 27, 43, 49], [95, 95, 65, 65, 95, 95, 68]),
 )
 RIG = {
     "vehicle": "Simulated van",
@@ -51,8 +51,8 @@ def add(project: Project, user: User, made: list[Made]) -> None:
     rig = rig or add_rig(Access(user, project), "drive", name="Sample van", settings=RIG)
     for number, (drive, pair) in enumerate(made):
         named = [(store_upload(project, it.name, it.content, user)[0], it.name) for it in pair]
-        said = {"settings": {"utc_offset_h": 0}, "details": {"instrument": rig.name}}
-        submission, _ = submit(project, user, named, method="drive", **said)
+        settings = {"utc_offset_h": 0}
+        submission, _ = submit(project, user, named, method="drive", settings=settings)
         Submission.objects.filter(pk=submission.pk).update(rig=rig)
         if number == 0:
             _label(submission, user, drive)
