@@ -16,7 +16,7 @@ from roadqa.surveys.progress.study import Study
 
 DESCRIBED = (
     *("name", "tested_on", "operator", "instrument", "purpose", "layer", "laid_on", "remarks"),
-    *("site", "lane", "mix", "wheel_path", "direction"),
+    *("site", "lane", "mix", "wheel_path", "direction", "retest_of"),
 )
 # To about a centimetre, so that working a place out again does not count as a move.
 PLACED = {"lon": 7, "lat": 7, "distance_m": 2, "offset_m": 2}
@@ -122,7 +122,7 @@ def _rounded(figures: Any) -> str:
 
 
 def _loaded(tests: QuerySet[Test]) -> list[Test]:
-    related = tests.select_related("analysis", "site", "lane", "mix", "project")
+    related = tests.select_related("analysis", "site", "lane", "mix", "project", "retest_of")
     return list(related.defer("site__centreline").order_by("pk"))
 
 

@@ -28,6 +28,9 @@
   picture(name, width: calc.min(room.width, height * (natural.width / natural.height)))
 })
 
+// What might not fit on one page has to be allowed to break.
+#let is-long(words) = words.len() > 1000 or words.split("\n").len() > 20
+
 #let blocks = (
   Heading: it => {
     if it.on_new_page { pagebreak(weak: true) }
@@ -38,12 +41,12 @@
     else if it.tone == "muted" { par(text(size: 7.5pt, fill: soft, it.text)) }
     else { block(width: 100%, inset: 7pt, radius: 2pt, fill: tones.at(it.tone), it.text) }
   },
-  Facts: it => grid(
+  Facts: it => block(breakable: is-long(it.pairs.flatten().sum(default: "")), grid(
     columns: (32mm, 1fr) * it.columns,
     column-gutter: 3mm,
     row-gutter: 2.4mm,
     ..it.pairs.map(((label, value)) => (text(fill: soft, label), value)).flatten(),
-  ),
+  )),
   Table: it => {
     set text(size: 7.5pt)
     table(

@@ -30,13 +30,14 @@ def tray(exhibit: Exhibit) -> list[Block]:
 
 def _materials(its: Tray) -> list[tuple[str, str]]:
     dose = f", {its.additive_pct:g} % of the binder" if its.additive_pct else ""
+    followed = f"Follows the method of: {its.followed.label}"
     facts = [
         ("Sample", its.sample),
         ("Aggregate", its.aggregate or "Not stated"),
         ("Source", its.source),
         ("Binder", its.binder or "Not stated"),
         ("Additive", f"{its.additive or 'None'}{dose}"),
-        ("Follows the method of", its.followed.label if its.procedure else "Not stated"),
+        ("Procedure", followed if its.procedure else "Not stated"),
         ("Conditioned for", its.time),
         ("Bottle", its.bottle),
     ]

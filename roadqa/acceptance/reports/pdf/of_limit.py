@@ -132,4 +132,4 @@ def _left_out(verdict: LimitVerdict) -> list[Block]:
         return [heading, Paragraph("No result in this lot was left out.")]
     is_any_indicative = any(use.basis == Basis.INDICATIVE for use in verdict.left_out)
     note: list[Block] = [Paragraph(DECIDES_NOTHING, "muted")] if is_any_indicative else []
-    return [heading, Table(LEFT_OUT, rows, (3, 4), (0, 6)), *note]
+    return [heading, Table(LEFT_OUT, rows, (3, 4), (0, 1, 6)), *note]

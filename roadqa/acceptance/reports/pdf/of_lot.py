@@ -51,7 +51,7 @@ def _verdict(verdict: Verdict) -> list[Block]:
         *(("Lane", str(lot.lane or "All lanes")), ("Layer", lot.layer or "Whatever is on top")),
         *(("Mix", str(lot.mix or "")), ("Laid or relaid on", date_label(lot.laid_on))),
         *(("Specification", _version(verdict)), ("Decided", decided)),
-        ("Remarks on the decision", decision.remarks if decision else ""),
+        ("Decision remarks", decision.remarks if decision else ""),
     ]
     said = f"{verdict.outcome.label}. {verdict.sentence}"
     flag: list[Block] = [Paragraph(f"Later data. {lot.flag}", "warn")] if lot.flag else []
@@ -78,7 +78,7 @@ def _map(verdict: Verdict, tests: dict[int, Test]) -> list[Block]:
     looks |= dict.fromkeys(verdict.test_ids, (of_limit.STATES["within"][1], "Counted"))
     looks |= dict.fromkeys(outside, (of_limit.RED, "Outside a limit"))
     spots: list[Spot] = [
-        spot_of(test, test.name, *looks[pk])
+        spot_of(test, test.name if pk in verdict.test_ids else "", *looks[pk])
         for pk, test in sorted(tests.items(), key=lambda pair: pair[0] in verdict.test_ids)
         if test.shape == Test.Shape.POINT
     ]
@@ -115,8 +115,8 @@ def _decisions(lot: Lot) -> list[Block]:
         )
         for it in decisions.order_by("pk")
     ]
-    listed = [Heading("Every decision on this lot"), Table(DECISIONS, rows, wide=(4,))]
-    return listed if len(rows) > 1 else []  # type: ignore[return-value]
+    listed: list[Block] = [Heading("Every decision on this lot"), Table(DECISIONS, rows, wide=(4,))]
+    return listed if len(rows) > 1 else []
 
 
 def _evidence(

@@ -1,9 +1,11 @@
 """A progress report for a period."""
 
+from itertools import groupby
+
 from roadqa.acceptance.models import Report
 from roadqa.acceptance.reports.pdf.diagrams import long_section, time_chainage
 from roadqa.acceptance.reports.pdf.maps import maps_of
-from roadqa.acceptance.reports.pdf.marks import Band
+from roadqa.acceptance.reports.pdf.marks import ROAD_COLOUR, Band
 from roadqa.acceptance.reports.subjects import study_of
 from roadqa.projects.road import station_label
 from roadqa.results.records.facts import date_label
@@ -17,9 +19,9 @@ from workers.contract import Progress
 from workers.formats.pdf.document import Block, Facts, Heading, Paragraph, Pictures, Table, Tone
 
 SOURCE = (
-    "Every figure is measured: it comes from the paving record and from confirmed surveys dated "
-    "on or before the period's last day. Areas and volumes use the design's widths and depths, "
-    "unless a record gives its own width. A forecast carries recent rates forward."
+    "Built and earned work is measured: it comes from the paving record and confirmed surveys, up "
+    "to the period's last day. Area is length × the recorded width, or else the design's. A "
+    "forecast assumes that the pace so far continues, and is no measurement."
 )
 SCHEDULE = (
     *("Layer", "Built", "Planned", "Earned", "Schedule index", "Working days behind"),
@@ -33,12 +35,13 @@ def blocks_of(report: Report, progress: Progress) -> list[Block]:
     study = study_of(report)
     whole, sites = figures_of(study)
     blocks: list[Block] = [_standing(study, whole), Heading("Schedule"), _schedule(whole)]
+    blocks.append(Paragraph(SOURCE, "muted"))
     if len(sites) > 1:
         blocks += [Heading("Quantities, all sites"), _quantities(study, whole)]
     for done, (works, figures) in enumerate(zip(study.works, sites, strict=True)):
         progress(done / len(sites))
         blocks += _site(study, works, figures, len(sites) > 1)
-    return [*blocks, *_record(study), *_checks(study), Paragraph(SOURCE, "muted")]
+    return [*blocks, *_record(study), *_checks(study)]
 
 
 def _standing(study: Study, whole: Figures) -> Facts:
@@ -92,23 +95,26 @@ def _quantities(study: Study, scope: Figures) -> Table:
 
 def _site(study: Study, works: SiteWorks, figures: Figures, is_one_of_many: bool) -> list[Block]:
     lanes = [lane for lane in study.lanes if lane.works is works]
-    # The whole site, and then its layers from the bottom, which is the order of the key.
-    bands = [Band(works.site, None, 0, works.site.length_m, "#d3d8dd", "Not yet built")]
-    lying = [(it, lane.lane.pk) for lane in lanes for it in works.lying(lane.lane.pk, study.on)]
-    bands += [
-        Band(works.site, lane_id, it.from_m, it.to_m, study.colour_of(layer), layer.name)
-        for layer in works.layers
-        for it, lane_id in lying
-        if it.layer == layer
-    ]
     drawn = [draw(study, lane) for lane in lanes for draw in (long_section, time_chainage)]
     return [
         Heading(f"{works.site}: the layer on top on {date_label(study.on)}", 1, is_one_of_many),
-        *maps_of(study.project, [], bands),
+        *maps_of(study.project, [], _on_top(study, works)),
         *([Heading("Schedule", 2), _schedule(figures)] if is_one_of_many else []),
         *(Heading(f"{works.site}: quantities"), _quantities(study, figures)),
         *(Heading(f"{works.site}: diagrams", on_new_page=True), Pictures(drawn)),
     ]
+
+
+def _on_top(study: Study, works: SiteWorks) -> list[Band]:
+    """From the bottom layer up, which is the order of the key."""
+    bands = []
+    for lane_id in works.road.lanes:
+        for layer, alike in groupby(works.lying(lane_id, study.on), lambda each: each.layer):
+            if layer and (lying := list(alike)):
+                ends_m, look = (lying[0].from_m, lying[-1].to_m), study.colour_of(layer)
+                bands.append((layer.order, Band(works.site, lane_id, *ends_m, look, layer.name)))
+    bare = Band(works.site, None, 0, works.site.length_m, ROAD_COLOUR, "No layer laid")
+    return [bare, *(band for _, band in sorted(bands, key=lambda pair: pair[0]))]
 
 
 def _record(study: Study) -> list[Block]:

@@ -37,6 +37,8 @@ def section_of(
     facts = [("Method", method_of(test)[0]), *place_facts(exhibit.project, test)]
     facts += description_facts(test)
     facts.append(("Recorded on", day_of(test.created_at)))
+    if test.retest_of:
+        facts.append(("Retest of", test.retest_of.name))
     body: list[Block] = [
         Facts(facts + [("Review", review)] * bool(review)),
         *_results(exhibit, quantities),
@@ -83,8 +85,8 @@ def _provenance(exhibit: Exhibit) -> list[Block]:
     analysis, submission = exhibit.analysis, exhibit.test.submission
     files = submission.files.values_list("upload__sha256", "name") if submission else []
     names = dict(files)
-    lines = [f"Analysed on {day_of(analysis.created_at)} by RoadQA's "]
-    lines[0] += f"{analysis.method} method, version {analysis.method_version}."
+    version = f"RoadQA's {analysis.method} method, version {analysis.method_version}"
+    lines = [f"Analysed on {day_of(analysis.created_at)} by {version}."]
     if earlier := exhibit.test.analyses.exclude(pk=analysis.pk).count():
         lines[0] += f" Earlier analyses of this test, which are kept: {earlier}."
     if settings := settings_of(analysis):

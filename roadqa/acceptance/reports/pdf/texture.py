@@ -37,7 +37,8 @@ def surface(exhibit: Exhibit) -> list[Block]:
         view, depth = json.loads(content), shown(exhibit.project, MPD)
         is_estimate = bool(exhibit.analysis.model_hash)
         caption = "Heights as the model estimates them." if is_estimate else "The levelled surface."
-        pictures += [_heights(view, depth, caption), _histogram(view["histogram"], depth)]
+        heights = _heights(view, depth, caption)
+        pictures = [*pictures, heights] if pictures else [heights, _histogram(view, depth)]
     return [Pictures(pictures, 2, 60)] if pictures else []
 
 
@@ -62,7 +63,7 @@ def _envelope(trace: dict[str, Any], length: Shown, depth: Shown) -> Picture:
     plot = Plot(x, Axis.over(f"Height ({depth.unit})", lows, highs), HALF_WIDTH_MM, 36)
     bars = np.column_stack([lows, highs, np.full(len(lows), np.nan)]).ravel()
     plot.line(np.repeat(along, 3), bars)
-    return plot.picture(f"Lowest and highest heights as read ({trace['name']}).")
+    return plot.picture(f"Lowest and highest heights as read, from “{trace['name']}”.")
 
 
 def _close_up(detail: dict[str, Any], depth: Shown) -> Picture:
@@ -87,7 +88,8 @@ def _heights(view: dict[str, Any], depth: Shown, caption: str) -> Picture:
     return plot.picture("{} Dark blue is {} and yellow {}.".format(caption, *ends))
 
 
-def _histogram(histogram: dict[str, Any], depth: Shown) -> Picture:
+def _histogram(view: dict[str, Any], depth: Shown) -> Picture:
+    histogram = view["histogram"]
     heights, shares = _scaled(histogram["height_mm"], depth), histogram["share_pct"]
     x = Axis.over(f"Height ({depth.unit})", heights)
     plot = Plot(x, Axis.over("Share of area (%)", 0, shares), HALF_WIDTH_MM, 55)
