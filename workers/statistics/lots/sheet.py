@@ -1,0 +1,88 @@
+"""One column of results from a table, which may be all that the table has."""
+
+import numpy as np
+
+from workers.contract import InputFile, Notice
+from workers.formats.cells import has_no_value, is_remark_row, looks_numeric, shown
+from workers.formats.headers import parse_heading
+from workers.formats.layout import Layout, fit, sniff_layout
+from workers.formats.tables import data_rows
+from workers.refusals import CannotRead, NeedsAnswer
+from workers.statistics.laboratories.columns import role_of
+from workers.statistics.laboratories.sheet import BLANKS_NAMED, LARGEST_VALUE, MOST_RESULTS
+
+# Beside those that `role_of` knows, these head numbers that say which test, not what it found.
+PLACE_WORDS = set("lot sublot station chainage sta ch km offset lane point core n nr number".split())
+
+
+def read_values(file: InputFile, wanted: str | None) -> tuple[np.ndarray, str, list[Notice]]:
+    """The values, their column's heading, and what was left out."""
+    layout = sniff_layout(file, known=lambda heading: role_of(heading) is not None)
+    header = layout.header or [f"column {at + 1}" for at in range(layout.width)]
+    column = _column(file, layout, header, wanted)
+    values: list[float] = []
+    blanks = []
+    for row, cells in data_rows(file, layout):
+        if len(values) >= MOST_RESULTS:
+            raise _fault(file, "too_large", row, f"it has over {MOST_RESULTS:,} results.")
+        if any(cells[layout.width :]):
+            cause = "it has more cells than the table has columns. Check its decimal mark."
+            raise _fault(file, "bad_row", row, cause)
+        cells = fit(cells, layout.width)
+        if is_remark_row(cells) or cells == layout.header:
+            continue
+        if has_no_value(cells[column]):
+            blanks.append(str(row))
+        else:
+            values.append(_number(file, layout, row, cells[column]))
+    if not values:
+        raise _no_values(file)
+    return np.array(values), header[column], _left_out(blanks)
+
+
+def _number(file: InputFile, layout: Layout, row: int, cell: str) -> float:
+    number = layout.number(cell.removesuffix("%"))
+    if number is None or not abs(number) < LARGEST_VALUE:
+        cause = f"{shown(cell)} is not a number. Correct it, or leave it blank if there is no result."
+        raise _fault(file, "not_a_number", row, cause)
+    return number
+
+
+def _column(file: InputFile, layout: Layout, header: list[str], wanted: str | None) -> int:
+    if wanted:
+        found = [at for at, it in enumerate(header) if it.casefold() == wanted.strip().casefold()]
+        if not found:
+            message = f"{file.name} has no column {shown(wanted)}. Choose one of its own."
+            raise NeedsAnswer("which_column", message, "value_column", header)
+        return found[0]
+    cells = [[row[at].removesuffix("%") for row in layout.sample] for at in range(layout.width)]
+    numeric = [at for at, its in enumerate(cells) if any(map(looks_numeric, its))]
+    if not numeric:
+        raise _no_values(file)
+    named = [at for at in numeric if role_of(header[at]) == "value"]
+    likely = [at for at in numeric if not _names_tests(header[at], cells[at], layout)]
+    if len(found := named or likely or numeric) == 1:
+        return found[0]
+    message = f"{file.name} has several columns of numbers. Say which holds the results."
+    raise NeedsAnswer("which_column", message, "value_column", [header[at] for at in found])
+
+
+def _names_tests(heading: str, cells: list[str], layout: Layout) -> bool:
+    if layout.header is None:
+        # "1,2" and "1,3" may be decimals, so only a count from 1 is taken for the tests' numbers.
+        return len(cells) > 2 and cells == [str(at + 1) for at in range(len(cells))]
+    return bool(role_of(heading) or PLACE_WORDS & set(parse_heading(heading).words))
+
+
+def _left_out(blanks: list[str]) -> list[Notice]:
+    more = len(blanks) - BLANKS_NAMED
+    rows = ", ".join(blanks[:BLANKS_NAMED]) + f" and {more:,} more" * (more > 0)
+    return [Notice("missing_values", f"Rows with no result were left out: {rows}.")] * bool(blanks)
+
+
+def _no_values(file: InputFile) -> CannotRead:
+    return CannotRead("no_rows", f"{file.name} holds no numbers. Give one result to a row.")
+
+
+def _fault(file: InputFile, code: str, row: int, cause: str) -> CannotRead:
+    return CannotRead(code, f"{file.name}, row {row}: {cause}")
