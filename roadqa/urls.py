@@ -28,6 +28,7 @@ FEATURES: list[str] = [
     "drives",
     "acceptance",
     "acceptance.reports",
+    "acceptance.lots",
     "interlab",
     "interlab.rounds",
     "workspace.handover",

@@ -22,6 +22,7 @@ SPEC_NAMES = {
 }
 # They work on tables of results, for `roadqa analyse`. No dropped file is taken for one.
 CALCULATOR_NAMES = {
+    "lot": "workers.statistics.lots.spec:SPEC",
     "precision": "workers.statistics.laboratories.spec:PRECISION",
     "proficiency": "workers.statistics.laboratories.spec:PROFICIENCY",
     "homogeneity": "workers.statistics.laboratories.spec:HOMOGENEITY",

@@ -5,9 +5,14 @@ class AcceptanceConfig(AppConfig):
     name = "roadqa.acceptance"
 
     def ready(self) -> None:
+        from roadqa.acceptance.lots.overlay import VERDICT, VERDICTS, verdict_classes
         from roadqa.acceptance.lots.standing import follow_tests
         from roadqa.acceptance.reports.registration import register_reports
+        from roadqa.results.classes import register_classes
         from roadqa.results.measurements import register_follower
+        from roadqa.results.stretches import register_stretches
 
         register_follower(follow_tests)
         register_reports()
+        register_classes(VERDICT.key, verdict_classes)
+        register_stretches(VERDICTS)

@@ -26,6 +26,6 @@ def delete_mix(mix: Mix) -> None:
     except (RestrictedError, ProtectedError) as error:
         raise Refusal(
             "mix_in_use",
-            f"“{mix}” cannot be deleted while tests, layers or paving use it. Give them another "
-            "mix first, or rename this one.",
+            f"“{mix}” cannot be deleted while tests, layers, paving, lots or limits use it. Give "
+            "them another mix first, or rename this one.",
         ) from error

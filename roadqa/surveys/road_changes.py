@@ -52,14 +52,14 @@ def keep_stations(site: Site, moved: Callable[[float], float]) -> None:
         LayerSection.objects.filter(layer__site=site),
         SurveyExtent.objects.filter(survey__lane__carriageway__site=site),
     ):
-        _move(stretches, moved)
+        move_stretches(stretches, moved)
     steps = list(SurveyStep.objects.filter(survey__lane__carriageway__site=site))
     for step in steps:
         step.distance_m = moved(step.distance_m)
     save_fields(steps, ["distance_m"])
 
 
-def _move(chosen: QuerySet[Any], moved: Callable[[float], float]) -> None:
+def move_stretches(chosen: QuerySet[Any], moved: Callable[[float], float]) -> None:
     stretches = list(chosen)
     for each in stretches:
         # An end on an equation has two stations, and its own is the one inside the stretch.

@@ -2,7 +2,7 @@
 
 import type { Layer } from "./data";
 
-const FAMILY_ORDER = ["Texture", "Friction", "Noise", "Surface", "Coating", "Layers"];
+const FAMILY_ORDER = ["Texture", "Friction", "Noise", "Surface", "Coating", "Layers", "Lots"];
 // What each family is usually judged by. MTD is the one that lasers and sand patches share.
 const LEADING_QUANTITIES = ["mtd_mm", "mpd_mm", "bpn20", "bpn", "coverage_pct"];
 const OWN_FAMILY = "Other quantities";

@@ -9,6 +9,7 @@ from roadqa.acceptance.models import Lot, LotsVersion
 from roadqa.jobs.events import publish
 from roadqa.projects.access import Access
 from roadqa.projects.models import Mix, Project
+from roadqa.results.history.acts import record_act
 
 
 def outdate(project_id: int) -> None:
@@ -22,7 +23,7 @@ def stamps_of(project_ids: Iterable[int]) -> dict[int, str]:
     """A stamp changes whenever one of the project's verdicts might."""
     ids, parts = list(project_ids), defaultdict(list)
     for pk, *facts in (
-        *Project.objects.filter(pk__in=ids).values_list("pk", "units"),
+        *Project.objects.filter(pk__in=ids).values_list("pk", "units", "needs_approval"),
         *LotsVersion.objects.filter(project__in=ids).values_list("project", "token"),
         *Mix.objects.filter(project__in=ids).order_by("pk").values_list("project", "laid_on"),
     ):
@@ -31,4 +32,4 @@ def stamps_of(project_ids: Iterable[int]) -> dict[int, str]:
 
 
 def record(access: Access, kind: str, words: str, lot: Lot | None = None) -> None:
-    pass
+    record_act(access.project, access.user, kind, words, about=lot.name if lot else "")

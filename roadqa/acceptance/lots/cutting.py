@@ -48,7 +48,7 @@ def cut_lots(
     Lot.objects.bulk_create(lots)
     names = " to ".join(dict.fromkeys([lots[0].name, lots[-1].name]))
     words = f"Made {counted(len(lots), 'lot')} on {whole.site}, {whole.chainage}: {names}."
-    record(access, "cut", words, lots[0] if len(lots) == 1 else None)
+    record(access, "lots cut", words, lots[0] if len(lots) == 1 else None)
     outdate(project.pk)
     return lots
 
@@ -68,7 +68,7 @@ def change_lot(access: Access, lot: Lot, **fields: Any) -> Lot:
         _refuse_name(lot, set(project.lots.exclude(pk=lot.pk).values_list("name", flat=True)))
         _refuse_overlap([lot])
         lot.save(update_fields=changed)
-        record(access, "changed", f"Changed {_described(before)} to {_described(lot)}.", lot)
+        record(access, "lot changed", f"Changed {_described(before)} to {_described(lot)}.", lot)
         outdate(project.pk)
     return lot
 
@@ -79,7 +79,7 @@ def delete_lots(access: Access, lots: Sequence[Lot]) -> None:
     for lot in project.lots.in_bulk([each.pk for each in lots]).values():
         if lot.decision_id:
             raise Refusal("lot_decided", f"{lot} is decided, and stays as part of the record.")
-        record(access, "deleted", f"Deleted {_described(lot)}.")
+        record(access, "lot deleted", f"Deleted {_described(lot)}.")
         lot.delete()
     outdate(project.pk)
 

@@ -83,7 +83,7 @@ def _decision(access: Access, verdict: Verdict, remarks: str) -> Decision:
     lot.outcome, lot.sentence, lot.flag = verdict.outcome, verdict.sentence, ""
     lot.save(update_fields=["decision", "outcome", "sentence", "flag"])
     version = f"specification version {verdict.specification.version}"
-    record(access, "decided", f"{decision}, by {version}. {verdict.sentence}", lot)
+    record(access, "lot decided", f"{decision}, by {version}. {verdict.sentence}", lot)
     for callback in _ON_DECISION:
         callback(decision)
     return decision

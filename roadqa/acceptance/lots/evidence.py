@@ -60,11 +60,12 @@ class Evidence:
 
     def rows(self, lot: Lot, limit: Limit) -> Rows:
         """Those that reach into the lot, with distances from its start. Empty if there are none."""
-        if limit.pk not in self._by_limit:
-            self._by_limit[limit.pk] = self._by_site(limit)
-        if lot.site_id not in self._by_limit[limit.pk]:
+        key = limit.pk, *limit.purposes
+        if key not in self._by_limit:
+            self._by_limit[key] = self._by_site(limit)
+        if lot.site_id not in self._by_limit[key]:
             return {}
-        rows, longest_mm = self._by_limit[limit.pk][lot.site_id]
+        rows, longest_mm = self._by_limit[key][lot.site_id]
         start_mm, end_mm = ends_mm(lot)
         # A spot on a boundary is in the lot that starts there, unless the road ends there.
         is_last = lot.to_m >= lot.site.length_m - 0.001
@@ -117,7 +118,7 @@ class Evidence:
         tests = []
         for batch in in_batches(self._frame["test"].unique().to_list()):
             chosen = project.tests.filter(pk__in=batch)
-            approved = set(chosen.values_list("pk", flat=True))
+            approved = set(chosen.counting().values_list("pk", flat=True))
             rows = chosen.values(*_TEST_FIELDS)
             tests += [self._tested(row, row["pk"] in approved) for row in rows]
         return tests
@@ -139,13 +140,13 @@ class Evidence:
             laid_day=laid_on.toordinal() if laid_on else 0,
             is_laying_stated=bool(row["laid_on"]) and str(laid_on) != inherited["laid_on"],
             point=row["test_point"] or 0 if row["shape"] == Test.Shape.POINT else 0,
-            retest_of=0,
+            retest_of=row["retest_of"] or 0,
         )
 
 
 _TEST_FIELDS = (
     *("pk", "name", "method", "shape", "purpose", "layer", "inherited", "tested_on", "created_at"),
-    *("laid_on", "mix__laid_on", "test_point"),
+    *("laid_on", "mix__laid_on", "test_point", "retest_of"),
 )
 
 

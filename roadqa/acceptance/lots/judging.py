@@ -43,7 +43,7 @@ def judge(lots: Iterable[Lot], specification: Specification | None = None) -> li
 
 
 def gather(project: Project, lots: Sequence[Lot], limits: Sequence[Limit]) -> Evidence:
-    sites = project.sites.in_bulk()
+    sites = {site.pk: site for site in project.sites.all()}
     for lot in lots:
         lot.project, lot.site = project, sites[lot.site_id]
     return Evidence(project, lots, limits)

@@ -6,6 +6,7 @@ from functools import partial
 
 from django.db import transaction
 from django.db.models import Max, Min, Q, QuerySet
+from django.shortcuts import get_object_or_404
 
 from roadqa.acceptance.lots.changes import stamps_of
 from roadqa.acceptance.lots.judging import judge
@@ -27,7 +28,14 @@ def register_on_flag(callback: Callable[[Lot], None]) -> None:
 
 def lots_of(projects: Iterable[Project]) -> QuerySet[Lot]:
     """With `outcome`, `sentence` and `flag` up to date. Only what is outdated is judged again."""
-    lots = Lot.objects.filter(project__in=projects)
+    return _refreshed(Lot.objects.filter(project__in=projects))
+
+
+def lot_of(project: Project, lot_id: int) -> Lot:
+    return get_object_or_404(_refreshed(Lot.objects.filter(project=project, pk=lot_id)))
+
+
+def _refreshed(lots: QuerySet[Lot]) -> QuerySet[Lot]:
     refresh(lots)
     related = lots.select_related("project", "site__project", "lane", "mix", "decision")
     return related.defer("decision__limits", "site__centreline")

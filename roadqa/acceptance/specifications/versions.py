@@ -73,6 +73,6 @@ def _publish(access: Access, limits: Sequence[Limit], note: str) -> Specificatio
     for limit in copies:
         limit.pk, limit.specification = None, specification
     Limit.objects.bulk_create(copies)
-    record(access, "specified", f"{specification}: {note}.")
+    record(access, "limits changed", f"{specification}: {note}.")
     outdate(project.pk)
     return specification

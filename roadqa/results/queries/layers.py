@@ -142,7 +142,7 @@ def _named_classes(project: Project, key: str, present: set[int]) -> list[dict[s
 
 
 def _method_label(key: str) -> str:
-    return METHODS[key].spec.label if key in METHODS else key
+    return METHODS[key].spec.label if key in METHODS else key.capitalize()
 
 
 def _named_lanes(project: Project, ids: set[int]) -> list[dict[str, Any]]:

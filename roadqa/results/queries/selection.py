@@ -134,7 +134,7 @@ class Filter(s.Serializer):
         return _among(keys, [*quantities_of(self.project), *PROVIDERS, *STRETCHES])
 
     def validate_method(self, names: list[str]) -> list[str]:
-        return _among(names, list(METHODS))
+        return _among(names, list(METHODS | {each.method: None for each in STRETCHES.values()}))
 
     def validate_site(self, ids: list[int]) -> list[int]:
         return _owned(ids, self.project.sites, "site")

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from roadqa.projects.display import LENGTH, shown
 from roadqa.projects.models import Lane, Site
 from roadqa.projects.road import road_of
+from roadqa.acceptance.lots.road_changes import keep_lot_stations
 from roadqa.surveys.road_changes import keep_stations
 from roadqa.workspace.roads.chainage import check_stationing, same_station, stationing_of
 from workers.geometry.centreline import Centreline, geodesic_distances
@@ -63,7 +64,8 @@ def set_stationing(site: Site, stationing: Stationing) -> None:
     if (old.start_station_m, old.equations) != (stationing.start_station_m, stationing.equations):
         for lane in Lane.objects.filter(carriageway__site=site):
             _keep_stations(lane, old, stationing)
-        keep_stations(site, lambda distance_m: same_station(distance_m, old, stationing))
+        for keep in (keep_stations, keep_lot_stations):
+            keep(site, lambda distance_m: same_station(distance_m, old, stationing))
 
 
 def _keep_stations(lane: Lane, old: Stationing, new: Stationing) -> None:

@@ -11,6 +11,7 @@ from roadqa.accounts.models import User
 from roadqa.projects.models import Carriageway, Lane, Site
 from roadqa.projects.placing import name_words
 from roadqa.results.claiming import hand_over_lane
+from roadqa.acceptance.lots.road_changes import refuse_losing_lots
 from roadqa.surveys.road_changes import lane_usage, release_lane
 from roadqa.workspace.roads.changes import changing_site, read_afresh
 from workers.refusals import NeedsAnswer, Refusal
@@ -66,6 +67,7 @@ def remove_lane(
         if not (heir or leave_without) and (used := usage(site, lane)):
             message = f"{lane} has {used}. Choose a lane for them, or leave them without one."
             raise NeedsAnswer("lane_in_use", message, "move_to")
+        refuse_losing_lots(lane)
         release_lane(lane, heir)
         hand_over_lane(site.project, lane, heir, user)
         lane.delete()
@@ -89,6 +91,7 @@ def refuse_if_used(site: Site, lanes: Iterable[Lane]) -> None:
                 f"That would remove {lane}, which has {used}. Remove that lane by itself first: "
                 "you will be asked where they go.",
             )
+        refuse_losing_lots(lane)
         release_lane(lane, None)
 
 

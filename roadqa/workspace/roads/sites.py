@@ -12,6 +12,7 @@ from roadqa.projects.placing import name_words
 from roadqa.projects.road import station_unit_of
 from roadqa.projects.sites import create_site
 from roadqa.results.claiming import forget_site
+from roadqa.acceptance.lots.road_changes import refuse_losing_lots
 from roadqa.surveys.road_changes import release_site
 from roadqa.workspace.roads import chainage
 from roadqa.workspace.roads.changes import changing_road, changing_site, read_afresh
@@ -73,6 +74,7 @@ def delete_site(site: Site, user: User) -> None:
     """Its tests are kept, and go back to a site of the same name."""
     with changing_road(site.project, user):
         read_afresh(site)
+        refuse_losing_lots(site)
         release_site(site)
         forget_site(site, user)
         site.delete()

@@ -8,6 +8,7 @@ import type { View } from "../view";
 import { Captions } from "./captions";
 import { Feed } from "./feed";
 import { type Gestures, listenForGestures } from "./gestures";
+import { Limits } from "./limits";
 import { Painter } from "./painting";
 import { type Frame, frameOf, type Plot, plotOf, readingOf, type Spot, spotsAt, type Track, tracksOf } from "./tracks";
 
@@ -26,6 +27,7 @@ export class StripChart implements Gestures {
   private readonly painter: Painter;
   private readonly captions: Captions;
   private readonly feed = new Feed(() => this.redraw());
+  private readonly limits = new Limits(() => this.redraw());
   private readonly preferred = new Map<string, string>();
   private scene!: Scene;
   private tracks: Track[] = [];
@@ -134,7 +136,7 @@ export class StripChart implements Gestures {
 
   private get plots(): Plot[] {
     const trackPx = (this.canvas.clientHeight - MARGINS_PX.axis) / this.tracks.length;
-    return this.tracks.map((track, index) => plotOf(track, this.feed.series, this.span, index * trackPx + MARGINS_PX.heading, (index + 1) * trackPx));
+    return this.tracks.map((track, index) => plotOf(track, this.feed.series, this.limits.on(this.road, track), this.span, index * trackPx + MARGINS_PX.heading, (index + 1) * trackPx));
   }
 
   private get readings(): Reading[] {
@@ -179,6 +181,8 @@ export class StripChart implements Gestures {
     for (const plot of plots) painter.values(frame, plot);
     painter.stations(road, frame, plots, this.cursorM);
     for (const plot of plots) painter.series(road, frame, plot, scene.test);
+    for (const plot of plots) painter.limits(frame, plot);
+    this.box.dataset.limits = String(plots.flatMap((plot) => plot.limits).length);
     this.box.dataset.rendered = String(this.feed.series.reduce((sum, series) => sum + series.mean.length, 0));
     if (this.cursorM === null) return;
     painter.cursor(road, frame, plots, this.cursorM);

@@ -19,7 +19,7 @@ const LABELLED_BAND_PX = 13;
 const STEP_FROM_PX = 14;
 
 export class Painter {
-  private readonly colours = Object.fromEntries(["ink", "ink-soft", "line", "line-soft", "marking", "warn"].map((name) => [name, token(name)]));
+  private readonly colours = Object.fromEntries(["ink", "ink-soft", "line", "line-soft", "marking", "warn", "bad"].map((name) => [name, token(name)]));
   private readonly font = `11px ${token("font")}`;
   private readonly pen: Pen;
 
@@ -86,6 +86,21 @@ export class Painter {
     for (const series of plot.series) this.marks(frame, plot, series, colourOf(road, series), openTest);
   }
 
+  /** A label is left out where it would cover another. */
+  limits(frame: Frame, plot: Plot): void {
+    const labelled: number[][] = [];
+    for (const line of plot.limits) {
+      const [from, to, y] = [Math.max(frame.x(line.from_m), frame.left), Math.min(frame.x(line.to_m), frame.right), plot.y(line.value)];
+      this.stroke([[[from, y], [to, y]]], this.colours.bad, 1.2, line.is_mean ? [2, 3] : [7, 4]);
+      const widthPx = this.pen.measureText(line.label).width + 8;
+      const covered = labelled.filter(([left, right, level]) => Math.abs(level - y) < 12 && left < to && right > from);
+      const x = Math.max(from + 2, ...covered.map(([, right]) => right));
+      if (x + widthPx > to) continue;
+      this.tag(line.label, x, y);
+      labelled.push([x, x + widthPx, y]);
+    }
+  }
+
   cursor(road: Road, frame: Frame, plots: Plot[], distanceM: number): void {
     if (distanceM < frame.span[0] || distanceM > frame.span[1]) return;
     const [x, y] = [frame.x(distanceM), plots.at(-1)!.bottom + 12];
@@ -116,7 +131,22 @@ export class Painter {
       });
     }
     if (heightPx < LABELLED_BAND_PX) return;
+    for (const series of plot.series) this.classNames(frame, plot, series);
     for (const series of plot.series) this.tag(road.lanes.find((lane) => lane.id === series.lane)?.name, frame.left + 2, levelOf(plot, { series, index: 0 }));
+  }
+
+  /** Each unbroken run of a class is named where there is room, so that colour is not all. */
+  private classNames(frame: Frame, plot: Plot, series: Series): void {
+    let from: number | undefined;
+    eachWithin(series, frame.span, (index) => {
+      from ??= Math.max(frame.x(series.from_m[index]), frame.left);
+      const to = Math.min(frame.x(series.to_m[index]), frame.right);
+      if (to < frame.right && series.mean[index + 1] === series.mean[index] && frame.x(series.from_m[index + 1]) - to < 2) return;
+      const { name } = classOf(plot.track.layers[0], series.mean[index]);
+      const widthPx = this.pen.measureText(name).width + 6;
+      if (widthPx + 8 < to - from) this.tag(name, (from + to - widthPx) / 2, levelOf(plot, { series, index }));
+      from = undefined;
+    });
   }
 
   private tag(text: string | undefined, x: number, y: number): void {

@@ -5,6 +5,7 @@ import { colourScale } from "../appearance";
 import type { Layer, Reading, Series } from "../data";
 import { families } from "../families";
 import type { Scene } from "../scene";
+import type { LimitLine } from "./limits";
 
 // Dark and light pairs, from the Okabe-Ito and Tol palettes. A lane has a pair, a wheel path a shade.
 const LANE_COLOURS = [["#004488", "#3d9bd6"], ["#a63d00", "#e08a00"], ["#00604a", "#2fa98a"], ["#7a1f5c", "#c770a8"]];
@@ -29,6 +30,7 @@ export interface Frame {
 export interface Plot {
   track: Track;
   series: Series[];
+  limits: LimitLine[];
   top: number;
   bottom: number;
   range: Span;
@@ -59,7 +61,7 @@ export function eachWithin(series: Series, [fromM, toM]: Span, visit: (index: nu
 }
 
 /** The axis covers the colour scale at least, so that it holds still while the chart slides. */
-export function plotOf(track: Track, all: Series[], span: Span, top: number, bottom: number): Plot {
+export function plotOf(track: Track, all: Series[], allLimits: LimitLine[], span: Span, top: number, bottom: number): Plot {
   const series = all.filter((each) => track.layers.some((layer) => layer.key === each.quantity));
   let { low, high } = colourScale(track.layers[0]);
   for (const each of series) {
@@ -68,10 +70,12 @@ export function plotOf(track: Track, all: Series[], span: Span, top: number, bot
       high = Math.max(high, each.max[index], each.high?.[index] ?? high);
     });
   }
+  const limits = allLimits.filter((line) => line.to_m > span[0] && line.from_m < span[1]);
+  for (const { value } of limits) [low, high] = [Math.min(low, value), Math.max(high, value)];
   const margin = (high - low) * 0.08;
   const range: Span = [low - margin, high + margin];
   const lanes = track.layers[0].classes.length ? [...new Set(series.map((each) => each.lane))] : [];
-  return { track, series, top, bottom, range, lanes, y: (value) => bottom - ((value - range[0]) / (range[1] - range[0])) * (bottom - top) };
+  return { track, series, limits, top, bottom, range, lanes, y: (value) => bottom - ((value - range[0]) / (range[1] - range[0])) * (bottom - top) };
 }
 
 /** Where a value is drawn: on its axis, or in the middle of its lane's band. */
