@@ -20,8 +20,6 @@ SHAPES = ("dense_runs", "short_runs", "point_tests")
 
 
 def prepare(shape: str, count: int):
-    from django.core.management import call_command
-
     from roadqa.acceptance.lots.cutting import cut_lots
     from roadqa.acceptance.models import Limit, Lot
     from roadqa.acceptance.specifications.versions import save_limit
@@ -30,7 +28,6 @@ def prepare(shape: str, count: int):
     from roadqa.projects.models import Project
     from roadqa.projects.road import road_of
 
-    call_command("migrate", verbosity=0)
     project = Project.objects.get(pk=map_data.fill(shape, count)["project"])
     access, site = Access(User.objects.get(), project), project.sites.get()
     shared = {"quantity": "mtd_mm", "conversion": "astm", "least": 0.7, "mean_least": 0.9}

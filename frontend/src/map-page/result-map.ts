@@ -13,6 +13,7 @@ import { addMarkImages } from "./mark-images";
 import { readingsAt, tally } from "./map-readings";
 import { resultLayers, SOURCE, widening } from "./result-layers";
 import type { Scene } from "./scene";
+import { VerdictLabels } from "./verdict-labels";
 import type { View } from "./view";
 
 const NEAR_ROADS_M = 5000;
@@ -73,6 +74,7 @@ export class ResultMap {
   private readonly redraw = coalesced(() => this.drawResults(), 0);
   private readonly drawn = { tiles: "", style: "" };
   private readonly cursor = new Marker({ element: element("div", { class: "map-cursor" }), rotationAlignment: "map" });
+  private readonly verdicts: VerdictLabels;
   private scene: Scene | undefined;
   private picked: LngLat | null = null;
   private size = "";
@@ -85,6 +87,7 @@ export class ResultMap {
   ) {
     const { map } = this;
     addMarkImages(map);
+    this.verdicts = new VerdictLabels(roadMap);
     map.on("move", (event) => this.moved(event));
     map.on("resize", () => requestAnimationFrame(() => this.keepPickInSight()));
     map.on("movestart", (event) => event.originalEvent instanceof Event && (this.picked = null));
@@ -107,6 +110,7 @@ export class ResultMap {
     this.scene = scene;
     if (isNewNetwork) this.roadMap.show(scene.network.roads);
     else this.roadMap.frame();
+    this.verdicts.show(scene);
     this.redraw();
   }
 

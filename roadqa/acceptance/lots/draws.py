@@ -40,7 +40,9 @@ def draw_locations(access: Access, lot: Lot, count: int, seed: int | None = None
     return draw
 
 
-def _location(road: Road, lot: Lot, lanes: list[int], along: float, across: float) -> dict[str, Any]:
+def _location(
+    road: Road, lot: Lot, lanes: list[int], along: float, across: float
+) -> dict[str, Any]:
     # Short of the lot's end, which belongs to the next.
     distance_m = min(round(lot.from_m + along * (lot.to_m - lot.from_m), 1), lot.to_m - 0.1)
     distance_m = max(distance_m, lot.from_m)
@@ -54,7 +56,11 @@ def _location(road: Road, lot: Lot, lanes: list[int], along: float, across: floa
     left_m, right_m = sorted(map(float, road.cross_section.edges(lane_id, distance_m)))
     clear_m = min(CLEAR_OF_EDGES_M, (right_m - left_m) / 2)
     offset_m = left_m + clear_m + share * (right_m - left_m - 2 * clear_m)
-    return {"distance_m": distance_m, "offset_m": round(offset_m, 2), "lane": road.lanes[lane_id].name}
+    return {
+        "distance_m": distance_m,
+        "offset_m": round(offset_m, 2),
+        "lane": road.lanes[lane_id].name,
+    }
 
 
 @transaction.atomic

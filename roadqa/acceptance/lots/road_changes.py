@@ -12,7 +12,9 @@ from workers.refusals import Refusal
 
 
 def refuse_losing_lots(owner: Site | Lane) -> None:
-    lots: QuerySet[Lot] = Lot.objects.filter(**{"site" if isinstance(owner, Site) else "lane": owner})
+    lots: QuerySet[Lot] = Lot.objects.filter(
+        **{"site" if isinstance(owner, Site) else "lane": owner}
+    )
     if count := lots.count():
         raise Refusal(
             "has_lots",

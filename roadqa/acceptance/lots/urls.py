@@ -14,7 +14,11 @@ pages = [
         ("lots/cut/", lots_pages.cut, "lots-cut"),
         ("lots/comparison/", lots_pages.comparison, "lots-comparison"),
         ("lots/limits/", limits_pages.specification, "specification"),
-        ("lots/limits/versions/<int:version>/", limits_pages.specification, "specification-version"),
+        (
+            "lots/limits/versions/<int:version>/",
+            limits_pages.specification,
+            "specification-version",
+        ),
         ("lots/limits/new/", limits_pages.limit, "limit-new"),
         ("lots/limits/<int:number>/", limits_pages.limit, "limit-edit"),
         (LOT, lot_page.lot, "lot"),

@@ -26,7 +26,6 @@ REASONS = {
     "replaced": "Replaced by its retest",
     "repeat": "A repeat of a place already tested. To let it count, mark it as a retest",
     "sparse": "Under half of its averaging length was measured",
-    "retracted": "Retracted",
 }
 
 
@@ -109,6 +108,10 @@ class LimitVerdict:
     @property
     def left_out(self) -> list[Use]:
         return [use for use in self.uses if use.reason]
+
+    @property
+    def tests_lacking(self) -> int:
+        return max((self.limit.tests_required or 0) - self.places, 0)
 
     def as_json(self) -> dict[str, Any]:
         plain = {each.name: getattr(self, each.name) for each in fields(self)}

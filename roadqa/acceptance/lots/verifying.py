@@ -35,7 +35,7 @@ class Verification:
 def verify(
     project: Project, lots: Sequence[Lot], significance: float = SIGNIFICANCE
 ) -> list[Verification]:
-    """Control tests are the contractor's, and acceptance tests the agency's. The lots are pooled."""
+    """Control tests are the contractor's, and acceptance tests the agency's. Lots are pooled."""
     limits, found = limits_in_force(project), []
     if not (lots and limits):
         return []

@@ -31,7 +31,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         **_uk("Texture depth by laser (unconfirmed)", 1.0, 0.8),
         **{"method": "profile", "conversion": "astm", "tests_required": None},
         **{"averaging_m": 10.0, "valid_share_pct": 85.0},
-        "source": "Unconfirmed: the UK figures for other roads, with RoadQA's own length and share.",
+        "source": "Unconfirmed: UK figures for other roads, with RoadQA's own length and share.",
     },
     "aashto-t182": _COATING
     | {"name": "Coating, AASHTO T 182", "least": 95.0, "source": f"Example. {_OWN_COUNT}"},

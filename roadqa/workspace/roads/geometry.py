@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
+from roadqa.acceptance.lots.road_changes import keep_lot_stations
 from roadqa.projects.display import LENGTH, shown
 from roadqa.projects.models import Lane, Site
 from roadqa.projects.road import road_of
-from roadqa.acceptance.lots.road_changes import keep_lot_stations
 from roadqa.surveys.road_changes import keep_stations
 from roadqa.workspace.roads.chainage import check_stationing, same_station, stationing_of
 from workers.geometry.centreline import Centreline, geodesic_distances

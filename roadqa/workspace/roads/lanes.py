@@ -7,11 +7,11 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
+from roadqa.acceptance.lots.road_changes import refuse_losing_lots
 from roadqa.accounts.models import User
 from roadqa.projects.models import Carriageway, Lane, Site
 from roadqa.projects.placing import name_words
 from roadqa.results.claiming import hand_over_lane
-from roadqa.acceptance.lots.road_changes import refuse_losing_lots
 from roadqa.surveys.road_changes import lane_usage, release_lane
 from roadqa.workspace.roads.changes import changing_site, read_afresh
 from workers.refusals import NeedsAnswer, Refusal

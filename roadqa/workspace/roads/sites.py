@@ -6,13 +6,13 @@ from dataclasses import replace
 from django.core.exceptions import ValidationError
 from numpy.typing import ArrayLike
 
+from roadqa.acceptance.lots.road_changes import refuse_losing_lots
 from roadqa.accounts.models import User
 from roadqa.projects.models import Project, Site
 from roadqa.projects.placing import name_words
 from roadqa.projects.road import station_unit_of
 from roadqa.projects.sites import create_site
 from roadqa.results.claiming import forget_site
-from roadqa.acceptance.lots.road_changes import refuse_losing_lots
 from roadqa.surveys.road_changes import release_site
 from roadqa.workspace.roads import chainage
 from roadqa.workspace.roads.changes import changing_road, changing_site, read_afresh

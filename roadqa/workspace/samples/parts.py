@@ -44,6 +44,7 @@ class Part:
 ROAD = {"sites__name": scene.ROAD}
 LAYERS = {"sites__layers__isnull": False}
 SURVEYS = {"tests__name": "sample-robot-1", "submissions__tests__name": "sample-robot-2"}
+LOT_TESTS = {"tests__submission__name": "sample-new-surface.csv"}
 PARTS = {
     part.module: part
     for part in (
@@ -60,6 +61,8 @@ PARTS = {
         Part("plan", "Sample plan", "plan.csv", queue="batch", needs=LAYERS),
         Part("robot", "Sample robot surveys", "robot-log.csv", queue="batch", needs=LAYERS),
         Part("robot_checks", "Sample confirmations", "", queue="batch", needs=SURVEYS),
+        Part("lots", "Sample lots", "", queue="batch", needs=LAYERS),
+        Part("decisions", "Sample decisions", "", queue="batch", needs=LOT_TESTS),
     )
 }
 DOWNLOADS = {part.download_name: part for part in PARTS.values() if part.download_name}

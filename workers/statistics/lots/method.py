@@ -24,7 +24,9 @@ def lot(files: Sequence[InputFile], settings: LotSettings, _: Progress) -> Outco
         message = f"Percent within limits needs {FEWEST_VALUES} values or more. Add tests."
         notices.append(Notice("too_few", message))
     elif not sd:
-        message = "All the values are equal, so the lot is taken as wholly within or wholly outside."
+        message = (
+            "All the values are equal, so the lot is taken as wholly within or wholly outside."
+        )
         notices.append(Notice("no_spread", message))
     known = {name: value for name, value in found.items() if value is not None}
     return Outcome(known, warnings=notices, inferred={"value_column": column})

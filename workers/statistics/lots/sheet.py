@@ -12,7 +12,10 @@ from workers.statistics.laboratories.columns import role_of
 from workers.statistics.laboratories.sheet import BLANKS_NAMED, LARGEST_VALUE, MOST_RESULTS
 
 # Beside those that `role_of` knows, these head numbers that say which test, not what it found.
-PLACE_WORDS = set("lot sublot station chainage sta ch km offset lane point core n nr number".split())
+PLACE_WORDS = {
+    *("lot", "sublot", "station", "chainage", "sta", "ch", "km", "offset", "lane", "point"),
+    *("core", "from", "to", "n", "nr", "number"),
+}
 
 
 def read_values(file: InputFile, wanted: str | None) -> tuple[np.ndarray, str, list[Notice]]:
@@ -43,7 +46,9 @@ def read_values(file: InputFile, wanted: str | None) -> tuple[np.ndarray, str, l
 def _number(file: InputFile, layout: Layout, row: int, cell: str) -> float:
     number = layout.number(cell.removesuffix("%"))
     if number is None or not abs(number) < LARGEST_VALUE:
-        cause = f"{shown(cell)} is not a number. Correct it, or leave it blank if there is no result."
+        cause = (
+            f"{shown(cell)} is not a number. Correct it, or leave it blank if there is no result."
+        )
         raise _fault(file, "not_a_number", row, cause)
     return number
 
@@ -55,6 +60,12 @@ def _column(file: InputFile, layout: Layout, header: list[str], wanted: str | No
             message = f"{file.name} has no column {shown(wanted)}. Choose one of its own."
             raise NeedsAnswer("which_column", message, "value_column", header)
         return found[0]
+    if _may_be_decimal_commas(layout):
+        raise CannotRead(
+            "ambiguous_commas",
+            f"In {file.name}, {shown(','.join(layout.sample[0]))} may be one number or two. Put a "
+            "heading above each column, or use decimal points.",
+        )
     cells = [[row[at].removesuffix("%") for row in layout.sample] for at in range(layout.width)]
     numeric = [at for at, its in enumerate(cells) if any(map(looks_numeric, its))]
     if not numeric:
@@ -69,9 +80,13 @@ def _column(file: InputFile, layout: Layout, header: list[str], wanted: str | No
 
 def _names_tests(heading: str, cells: list[str], layout: Layout) -> bool:
     if layout.header is None:
-        # "1,2" and "1,3" may be decimals, so only a count from 1 is taken for the tests' numbers.
         return len(cells) > 2 and cells == [str(at + 1) for at in range(len(cells))]
-    return bool(role_of(heading) or PLACE_WORDS & set(parse_heading(heading).words))
+    return all(word in PLACE_WORDS or role_of(word) for word in parse_heading(heading).words)
+
+
+def _may_be_decimal_commas(layout: Layout) -> bool:
+    is_bare_pair = (layout.header, layout.separator, layout.width) == (None, ",", 2)
+    return is_bare_pair and all(cell.lstrip("-").isdigit() for row in layout.sample for cell in row)
 
 
 def _left_out(blanks: list[str]) -> list[Notice]:
