@@ -41,8 +41,9 @@ class Draft:
     provenances: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @cached_property
-    def shown_as(self) -> str:
-        return self.contribution.member.shown_as(self.contribution.is_named)
+    def own_names(self) -> set[str]:
+        """Crediting one of them through the other would tell whose code it is."""
+        return {self.contribution.member.shown_as(is_named) for is_named in (True, False)}
 
     def id_of(self, key: str) -> str:
         if key not in self.ids:
@@ -101,7 +102,7 @@ def store(draft: Draft) -> None:
 
 def _row(draft: Draft, key: str, entry: Entry, terms: Mapping[str, Any]) -> list[Any]:
     credited_to = entry.laboratory.partition(" (through ")[0][:200]
-    if credited_to == draft.shown_as:
+    if credited_to in draft.own_names:
         credited_to = ""
     return [
         *(draft.contribution.pk, key, draft.id_of(key), "", credited_to),

@@ -124,6 +124,13 @@ def test_what_was_shown_under_the_code_cannot_follow_by_name(labs):
     assert own_results(east)["record_count"] == 2
 
 
+def test_a_laboratory_s_own_named_export_does_not_name_it_under_its_code(labs):
+    table = b"Record,Laboratory,Aggregate,Binder,Procedure,Coverage\n"
+    table += b"ab" * 16 + b",Eastern laboratory,Granite,50/70,ASTM D3625,70"
+    imported(labs[1], table, name="export.csv")
+    assert records(labs[0])[0]["laboratory"] == f"Code {labs[1].member.code}"
+
+
 def test_a_code_is_refused_where_there_is_nobody_to_hide_among(labs):
     labs[2].member.delete()
     by_eye(labs[1].project, labs[1].owner, 65, **TRAY)

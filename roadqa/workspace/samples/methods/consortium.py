@@ -112,7 +112,7 @@ def _by_eye(laboratory: int, seed: int = 0) -> Iterator[Entry]:
 def _trays(laboratory: int) -> Iterator[tuple[Entry, dict[str, bytes]]]:
     for number, (aggregate, source) in enumerate(list(STONES)[:: 3 - laboratory % 2][:2]):
         bare = 1 - STONES[aggregate, source] / 100
-        size = {"stones": 6, "stone_px": 80, "width_px": 440, "height_px": 330}
+        size: dict[str, Any] = {"stones": 6, "stone_px": 80, "width_px": 440, "height_px": 330}
         scene: dict[str, Any] = {"aggregate": aggregate.lower(), "shares": (bare, 0, 0, 1 - bare)}
         tray = render(Scene(seed=10 * laboratory + number, **scene | size))
         classes = map_png(tray.classes)
