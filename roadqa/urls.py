@@ -29,6 +29,7 @@ FEATURES: list[str] = [
     "acceptance",
     "acceptance.reports",
     "acceptance.lots",
+    "acceptance.nonconformances",
     "interlab",
     "interlab.rounds",
     "workspace.handover",
@@ -39,6 +40,7 @@ FEATURES: list[str] = [
     "workspace.photos",
     "workspace.roads",
     "workspace.samples",
+    "workspace.sharing",
 ]
 _modules = [import_module(f"roadqa.{feature}.urls") for feature in FEATURES]
 

@@ -7,6 +7,7 @@ class AcceptanceConfig(AppConfig):
     def ready(self) -> None:
         from roadqa.acceptance.lots.overlay import VERDICT, VERDICTS, verdict_classes
         from roadqa.acceptance.lots.standing import follow_tests
+        from roadqa.acceptance.nonconformances.registration import register_nonconformances
         from roadqa.acceptance.reports.registration import register_reports
         from roadqa.results.classes import register_classes
         from roadqa.results.measurements import register_follower
@@ -16,3 +17,4 @@ class AcceptanceConfig(AppConfig):
         register_reports()
         register_classes(VERDICT.key, verdict_classes)
         register_stretches(VERDICTS)
+        register_nonconformances()

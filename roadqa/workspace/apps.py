@@ -5,7 +5,7 @@ class WorkspaceConfig(AppConfig):
     name = "roadqa.workspace"
 
     def ready(self) -> None:
-        from roadqa.jobs.handlers import register_guard, register_handler, register_warm_up
+        from roadqa.jobs.handlers import register_chore, register_guard, register_handler, register_warm_up
         from roadqa.results.registry import register
         from roadqa.workspace.handover.jobs import EXPORT, IMPORT, require_manager
         from roadqa.workspace.learning.rerunning import RERUN_JOB
@@ -13,6 +13,7 @@ class WorkspaceConfig(AppConfig):
         from roadqa.workspace.roads.method import ROAD, STORE
 
         register(ROAD)
+        register_chore("roadqa.workspace.home.overviews:tell_of_late_layers")
         register_warm_up(STORE)
         register_handler(FOLLOW_JOB, "roadqa.workspace.roads.changes:follow_in_steps")
         register_handler(RERUN_JOB, "roadqa.workspace.learning.rerunning:queue_reruns")

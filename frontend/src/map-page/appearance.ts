@@ -15,7 +15,7 @@ export interface ColourScale {
 }
 
 /** Its ends are round in the displayed unit, so one more result seldom recolours the map. */
-export function colourScale(layer: Layer): ColourScale {
+export function colourScale(layer: Pick<Layer, "display" | "range" | "derived">): ColourScale {
   const { factor, decimals } = layer.display;
   const [low, high] = layer.range.map((value) => value * factor);
   // Values that barely differ must not be spread over the whole ramp.

@@ -1,1 +1,1 @@
-"""The list of projects that signing in leads to."""
+"""Where signing in leads: all of a person's projects, and what waits for them there."""

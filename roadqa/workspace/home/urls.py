@@ -1,6 +1,6 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
 from roadqa.workspace.home import views
 
 pages = [path("", views.home, name="home")]
-api: list[URLPattern] = []
+api = [path("needs/", views.Needs.as_view(), name="api-needs")]

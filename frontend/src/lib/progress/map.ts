@@ -13,7 +13,7 @@ const SOURCE = "as-built";
 const widening = (zoom: number) => Math.min(3.2, Math.max(1.6, 0.4 * zoom - 2.4));
 
 export class ProgressMap {
-  private constructor(private readonly roadMap: RoadMap) {
+  private constructor(readonly roadMap: RoadMap) {
     const { map } = roadMap;
     map.addSource(SOURCE, { type: "geojson", data: collection([]), maxzoom: 20, tolerance: 0.2 });
     map.addLayer(this.layer(), LOWEST_LABEL_LAYER);
@@ -28,9 +28,9 @@ export class ProgressMap {
     return new ProgressMap(await createRoadMap(container, options));
   }
 
-  showRoads(history: History): void {
+  showRoads(history: History, roads = history.sites.map((site) => site.road)): void {
     this.roadMap.map.resize();
-    this.roadMap.show(history.sites.map((site) => site.road));
+    this.roadMap.show(roads);
     restyle(this.roadMap.map, this.layer());
   }
 

@@ -1,0 +1,95 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from roadqa.acceptance.lots.cutting import delete_lots
+from roadqa.acceptance.lots.deciding import decide
+from roadqa.acceptance.nonconformances import acts
+from roadqa.projects.access import Access
+from roadqa.results.history.acts import check_history
+from roadqa.uploads.store import store_upload
+from roadqa.workspace.samples.removal import remove_sample
+from tests.acceptance.lots import failing_lot, make_lot, patches, set_limit
+from tests.fixtures.people import api_as, signed_in
+from workers.formats.photos import jpeg_of
+from workers.refusals import Refusal
+
+
+@pytest.fixture
+def access(project, manager):
+    return Access(manager, project)
+
+
+@pytest.fixture
+def case(site, manager, owner, access):
+    set_limit(site.project, manager, retests="replace")
+    lot = make_lot(site, manager)
+    patches(site, 1.2, 0.6, 1.3)
+    decide(access, lot)
+    return lot.nonconformances.get()
+
+
+def test_a_failed_lot_opens_one_and_tells_the_other_managers(case, manager, owner):
+    assert (str(case), case.owner, case.is_open) == ("NC-1", manager, True)
+    assert "NC-1" in owner.notices.get().text
+    assert not manager.notices.exists()
+    assert "NC-1" in signed_in(manager).get(case.lot.get_absolute_url()).text
+
+
+def test_a_retest_shows_beside_the_first_result_and_lets_it_close(case, site, access, technician):
+    with pytest.raises(Refusal, match="does not pass"):
+        acts.close(access, case, "retested", "Fine now")
+    first = case.project.tests.get(name="Patch 20")
+    (retest,) = patches(site, 1.1, start_m=21.0)
+    client, address = signed_in(technician), case.get_absolute_url()
+    client.post(address, {"act": "retest", "first": first.pk, "retest": retest.pk})
+    client.post(address, {"act": "comment", "text": "<script>Łódź 道路"})
+    closing = {"act": "close", "disposition": "retested", "reasons": "Damp at first"}
+    assert client.post(address, closing).status_code == 403
+    page = signed_in(access.user).post(address, closing, follow=True).text
+    for words in ("<strong>0.60<", "<strong>1.10<", "&lt;script&gt;Łódź 道路", "Damp at first"):
+        assert words in page
+    kinds = [act.kind for act in case.course()]
+    assert kinds == ["non-conformance opened", "retest linked", "comment", "disposition"]
+    assert case.project.lots.get().standing == "fail"
+    assert check_history(case.project).broken_at is None
+
+
+def test_the_api_names_an_owner_closes_and_reopens(case, manager, technician, viewer):
+    api, base = api_as(manager), f"/api/v1/projects/{case.project_id}/non-conformances/{case.pk}/"
+    assert api.post(f"{base}owner/", {"owner": viewer.pk}).status_code == 404
+    assert api.post(f"{base}owner/", {"owner": technician.pk}).json()["owner"] == technician.pk
+    assert "now the owner" in technician.notices.get().text
+    closing = {"disposition": "reduced", "reasons": "By clause 9"}
+    assert api.post(f"{base}close/", closing).json()["disposition"] == "reduced"
+    assert api.post(f"{base}close/", closing).json()["error"]["code"] == "closed"
+    reopened = api.post(f"{base}reopen/", {"reasons": "Disputed"}).json()
+    assert reopened["disposition"] == ""
+    assert "By clause 9" in reopened["course"][-2]["summary"]
+
+
+def test_a_photo_is_shown_from_a_copy_and_goes_with_the_sample(case, technician, run_jobs):
+    project, api = case.project, api_as(technician)
+    base = f"/api/v1/projects/{project.pk}/non-conformances/{case.pk}/photos/"
+    files = {"joint.jpg": jpeg_of(np.zeros((1000, 2000, 3), np.uint8)), "page.jpg": b"<html>"}
+    for name, content in files.items():
+        api.post(base, {"upload": store_upload(project, name, content, technician)[0].pk})
+    run_jobs()
+    good, bad = case.photos.all()
+    assert Image.open(io.BytesIO(api.get(f"{base}{good.pk}.jpg").getvalue())).size == (1600, 800)
+    assert api.get(f"{base}{bad.pk}.jpg").status_code == 404
+    assert "page.jpg" in signed_in(technician).get(case.get_absolute_url()).text
+    project.is_sample = True
+    remove_sample(project)
+    assert not technician.notices.exists()
+
+
+def test_only_a_failing_lot_gets_one_by_hand_and_then_stays(site, manager, access):
+    lot, _ = failing_lot(site, manager)
+    assert acts.open_for(access, lot) == acts.open_for(access, lot)
+    with pytest.raises(Refusal, match="has not failed"):
+        acts.open_for(access, make_lot(site, manager, 500.0, 600.0))
+    with pytest.raises(Refusal, match="record"):
+        delete_lots(access, [lot])
