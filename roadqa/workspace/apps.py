@@ -5,7 +5,12 @@ class WorkspaceConfig(AppConfig):
     name = "roadqa.workspace"
 
     def ready(self) -> None:
-        from roadqa.jobs.handlers import register_chore, register_guard, register_handler, register_warm_up
+        from roadqa.jobs.handlers import (
+            register_chore,
+            register_guard,
+            register_handler,
+            register_warm_up,
+        )
         from roadqa.results.registry import register
         from roadqa.workspace.handover.jobs import EXPORT, IMPORT, require_manager
         from roadqa.workspace.learning.rerunning import RERUN_JOB

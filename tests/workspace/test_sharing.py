@@ -20,7 +20,9 @@ def works(project, manager, site):
     works.pave(4, works.base, 300, 500)
     works.pave(5, works.binder, 0, 123)
     at = {"site": "A1", "lane": "R1", "name": "Private name", "operator": "Private crew"}
-    record(project, spot(0.75, "mtd_mm", station_m=15, **at), spot(61.5, "bpn20", station_m=15, **at))
+    record(
+        project, spot(0.75, "mtd_mm", station_m=15, **at), spot(61.5, "bpn20", station_m=15, **at)
+    )
     record(project, spot(9.25, "mtd_mm", station_m=55, **at), basis=Basis.INDICATIVE)
     return works
 
@@ -79,7 +81,8 @@ def test_the_secret_is_shown_once_and_kept_nowhere(works, project, manager):
 
 
 @pytest.mark.parametrize(
-    "chosen", [{}, {"layers": ["Capping"]}, {"quantities": ["mpd_mm"]}, {"layers": ["Base"], "days": 0}]
+    "chosen",
+    [{}, {"layers": ["Capping"]}, {"quantities": ["mpd_mm"]}, {"layers": ["Base"], "days": 0}],
 )
 def test_the_api_refuses_what_cannot_be_shared(works, project, manager, chosen):
     address = f"/api/v1/projects/{project.pk}/share-links/"

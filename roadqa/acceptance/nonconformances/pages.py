@@ -101,7 +101,9 @@ def detail(request: ProjectRequest, project: Project, case_id: int) -> HttpRespo
 
 def _forms(case: NonConformance, act: str, typed: Any) -> dict[str, Any]:
     shown: dict[str, Any] = {
-        name: kind(typed if name == act else None, auto_id=f"{name}_%s", initial={"owner": case.owner})
+        name: kind(
+            typed if name == act else None, auto_id=f"{name}_%s", initial={"owner": case.owner}
+        )
         for name, (kind, _) in ACTS.items()
     }
     shown["assign"].fields["owner"].queryset = acts.possible_owners(case.project)

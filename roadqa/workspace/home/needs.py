@@ -47,7 +47,9 @@ def roles_of(user: User, projects: list[Project]) -> dict[int, str]:
     owned = set(user.memberships.filter(is_owner=True).values_list("organisation", flat=True))
     granted = dict(user.project_roles.values_list("project", "role"))
     return {
-        each.pk: Role.MANAGER if each.organisation_id in owned else granted.get(each.pk, Role.VIEWER)
+        each.pk: Role.MANAGER
+        if each.organisation_id in owned
+        else granted.get(each.pk, Role.VIEWER)
         for each in projects
     }
 
@@ -82,7 +84,9 @@ def _lots(projects: dict[int, Project]) -> Iterator[Need]:
         if lot.flag:
             yield Need("flagged_lot", project, lot.name, lot.get_absolute_url(), lot.flag, 1, place)
         elif not lot.disposed:
-            yield Need("failed_lot", project, lot.name, lot.get_absolute_url(), lot.reason, 1, place)
+            yield Need(
+                "failed_lot", project, lot.name, lot.get_absolute_url(), lot.reason, 1, place
+            )
 
 
 def _owned(user: User, projects: dict[int, Project]) -> Iterator[Need]:
@@ -115,7 +119,9 @@ def _failed_jobs(projects: dict[int, Project]) -> Iterator[Need]:
     """Not those of a file that has since been analysed again."""
     failed = Job.objects.filter(project__in=projects, state=Job.State.FAILED)
     lately = failed.filter(finished_at__gt=timezone.now() - JOBS_SHOWN_FOR)
-    jobs = lately.annotate(file=Subquery(Submission.objects.filter(job=OuterRef("pk")).values("pk")[:1]))
+    jobs = lately.annotate(
+        file=Subquery(Submission.objects.filter(job=OuterRef("pk")).values("pk")[:1])
+    )
     for job in jobs.filter(Q(file__isnull=False) | ~Q(kind__in=["inspect", "analyse"])):
         pk, cause = job.project_id, (job.problem or {}).get("message", "")
         path = reverse("submission", args=[pk, job.file]) if job.file else f"/projects/{pk}/"

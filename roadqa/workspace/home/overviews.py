@@ -27,7 +27,9 @@ CHORE_S = 2
 
 
 def overviews_of(projects: Sequence[Project]) -> dict[int, Overview]:
-    planned = set(PlanRevision.objects.filter(project__in=projects).values_list("project", flat=True))
+    planned = set(
+        PlanRevision.objects.filter(project__in=projects).values_list("project", flat=True)
+    )
     stamps = _stamps(projects, planned)
     held = {each.project_id: each for each in Overview.objects.filter(project__in=projects)}
     outdated = [it for it in projects if it.pk not in held or held[it.pk].stamp != stamps[it.pk]]

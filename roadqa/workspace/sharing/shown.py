@@ -92,7 +92,9 @@ def _measured(project: Project, sites: list[Site], keys: list[str]) -> list[dict
     """Methods and bases are never pooled."""
     quantities, pieces = quantities_of(project), defaultdict(list)
     piece_m = max(SHORTEST_PIECE_M, sum(site.length_m for site in sites) / MOST_PIECES)
-    for key, method, basis, site, *_, from_m, to_m, offset_m, mean in _means(project, keys, piece_m):
+    for key, method, basis, site, *_, from_m, to_m, offset_m, mean in _means(
+        project, keys, piece_m
+    ):
         place = [site, round(from_m, 1), round(to_m, 1), round(offset_m or 0, 2)]
         pieces[key, method, basis].append([*place, float(f"{mean:.5g}")])
     return [
