@@ -79,6 +79,8 @@ def delete_lots(access: Access, lots: Sequence[Lot]) -> None:
     for lot in project.lots.in_bulk([each.pk for each in lots]).values():
         if lot.decision_id:
             raise Refusal("lot_decided", f"{lot} is decided, and stays as part of the record.")
+        if case := lot.nonconformances.first():
+            raise Refusal("lot_has_case", f"{lot} has {case}, and stays as part of the record.")
         record(access, "lot deleted", f"Deleted {_described(lot)}.")
         lot.delete()
     outdate(project.pk)

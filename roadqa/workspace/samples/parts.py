@@ -45,6 +45,7 @@ ROAD = {"sites__name": scene.ROAD}
 LAYERS = {"sites__layers__isnull": False}
 SURVEYS = {"tests__name": "sample-robot-1", "submissions__tests__name": "sample-robot-2"}
 LOT_TESTS = {"tests__submission__name": "sample-new-surface.csv"}
+LOT_TESTS = {"tests__submission__name": "sample-new-surface.csv"}
 PARTS = {
     part.module: part
     for part in (
@@ -62,6 +63,7 @@ PARTS = {
         Part("robot", "Sample robot surveys", "robot-log.csv", queue="batch", needs=LAYERS),
         Part("robot_checks", "Sample confirmations", "", queue="batch", needs=SURVEYS),
         Part("lots", "Sample lots", "", queue="batch", needs=LAYERS),
+        Part("nonconformance", "Sample non-conformance", "", queue="batch", needs=LOT_TESTS),
         Part("decisions", "Sample decisions", "", queue="batch", needs=LOT_TESTS),
     )
 }
