@@ -134,6 +134,7 @@ def test_a_lot_report_keeps_the_first_result_beside_its_retest(project, site, ma
         *("0.60 mm (measured) Replaced by its retest", "1.10 mm (measured) Counted"),
         *("Every decision on this lot", "0.60 mm at 0+020 should be at least 0.80 mm"),
     )
+    assert not lacking(said, "Non-conformance NC-1", "It is still open")
     assert "Later data" not in said
     retract_tests(project, tests[:1], manager, "Wrong lane")
     assert "Retracted: Patch 10." in changes_of(report, subject_of(report))

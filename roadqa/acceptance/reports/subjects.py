@@ -97,7 +97,8 @@ def _of_lot(report: Report) -> Subject:
     lot, counted = verdict.lot, verdict.test_ids
     used = {use.test_id for limit in verdict.limits for use in limit.uses}
     tests = _loaded(report.project.tests.filter(pk__in=used))
-    fingerprint = _digest(verdict.fingerprint, lot.name, lot.flag)
+    cases = list(lot.nonconformances.values_list("number", "disposition", "reasons"))
+    fingerprint = _digest(verdict.fingerprint, lot.name, lot.flag, cases)
     return Subject(tests, [it for it in tests if it.pk in counted], fingerprint, lot.decision)
 
 

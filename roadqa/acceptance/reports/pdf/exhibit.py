@@ -1,4 +1,7 @@
+"""The stored files that a report shows as evidence."""
+
 from dataclasses import dataclass
+from pathlib import Path
 
 from roadqa.projects.models import Project
 from roadqa.results.artefacts import artefact_path
@@ -13,7 +16,7 @@ PHOTO_PX = 1000
 
 @dataclass(frozen=True)
 class Exhibit:
-    """One result of a test, with the files that its analysis kept."""
+    """One result of a test."""
 
     project: Project
     test: Test
@@ -21,18 +24,21 @@ class Exhibit:
 
     def file(self, name: str) -> bytes:
         """Empty if the analysis made none."""
-        return self._stored(name).path.read_bytes() if name in self.analysis.artefacts else b""
+        sha256 = self.analysis.artefacts.get(name)
+        return _stored(self.project.pk, sha256, self.test.name).read_bytes() if sha256 else b""
 
     def photo(self, name: str, caption: str) -> list[Picture]:
-        if name not in self.analysis.artefacts:
-            return []
-        return [Picture(thumbnail_jpeg(self._stored(name), PHOTO_PX), caption)]
+        sha256 = self.analysis.artefacts.get(name)
+        return [stored_photo(self.project.pk, sha256, self.test.name, caption)] if sha256 else []
 
-    def _stored(self, name: str) -> InputFile:
-        path = artefact_path(self.project.pk, self.analysis.artefacts[name])
-        if not path.exists():
-            raise CannotRead(
-                "evidence_missing",
-                f"The evidence of {self.test} is missing from the server. Analyse it again.",
-            )
-        return InputFile(path, name)
+
+def stored_photo(project_id: int, sha256: str, name: str, caption: str = "") -> Picture:
+    file = InputFile(_stored(project_id, sha256, name), name)
+    return Picture(thumbnail_jpeg(file, PHOTO_PX), caption or name)
+
+
+def _stored(project_id: int, sha256: str, name: str) -> Path:
+    if not (path := artefact_path(project_id, sha256)).exists():
+        said = f"The evidence of {name} is missing from the server. Analyse or send it again."
+        raise CannotRead("evidence_missing", said)
+    return path

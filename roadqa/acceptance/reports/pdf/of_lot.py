@@ -1,13 +1,14 @@
 """A lot report: the verdict, and all that it rests on."""
 
+from roadqa.acceptance.lots.showing import retracted_in
 from roadqa.acceptance.lots.verdicts import Use, Verdict
 from roadqa.acceptance.models import Limit, Lot, Report
 from roadqa.acceptance.reports.approval import reviews_of
-from roadqa.acceptance.reports.pdf import of_limit, wording
+from roadqa.acceptance.reports.pdf import of_limit, of_nonconformances, wording
 from roadqa.acceptance.reports.pdf.exhibit import Exhibit
 from roadqa.acceptance.reports.pdf.maps import maps_of
 from roadqa.acceptance.reports.pdf.marks import Band, Spot, spot_of
-from roadqa.acceptance.reports.pdf.one_test import section_of
+from roadqa.acceptance.reports.pdf.one_test import section_of, withdrawal_of
 from roadqa.acceptance.reports.subjects import verdict_of
 from roadqa.results.history.acts import check_history
 from roadqa.results.models import Test
@@ -32,7 +33,9 @@ def blocks_of(report: Report, progress: Progress) -> list[Block]:
         *(Heading("Location"), *_map(verdict, tests)),
         *(block for limit in verdict.limits for block in of_limit.section_of(lot, limit)),
         *_retests(verdict, tests),
+        *_retracted(lot),
         *_decisions(lot),
+        *of_nonconformances.blocks_of(lot),
         *_evidence(report, verdict, tests, progress),
         *wording.basis_key(),
         _history(report),
@@ -51,6 +54,7 @@ def _verdict(verdict: Verdict) -> list[Block]:
         *(("Lane", str(lot.lane or "All lanes")), ("Layer", lot.layer or "Whatever is on top")),
         *(("Mix", str(lot.mix or "")), ("Laid or relaid on", date_label(lot.laid_on))),
         *(("Specification", _version(verdict)), ("Decided", decided)),
+        ("Non-conformance", of_nonconformances.standing_of(lot)),
         ("Decision remarks", decision.remarks if decision else ""),
     ]
     said = f"{verdict.outcome.label}. {verdict.sentence}"
@@ -104,6 +108,12 @@ def _retests(verdict: Verdict, tests: dict[int, Test]) -> list[Block]:
 def _result(limit: Limit, use: Use) -> tuple[str, str]:
     value = f"{'Mean ' * (use.measurements > 1)}{limit.text(use.mean)} ({use.basis})"
     return f"{use.name}\n{of_limit.day_of(use)}", f"{value}\n{use.why or 'Counted'}"
+
+
+def _retracted(lot: Lot) -> list[Block]:
+    rows = [(it.name, date_label(it.tested_on), withdrawal_of(it)) for it in retracted_in(lot)]
+    table = Table(("Test", "Tested on", "Why"), rows, wide=(0, 2))
+    return [Heading("Retracted tests in this lot"), table] if rows else []
 
 
 def _decisions(lot: Lot) -> list[Block]:
