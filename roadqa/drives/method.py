@@ -17,7 +17,7 @@ from roadqa.drives.surfaces import SURFACE, UNKNOWN_ID, classes_named
 from roadqa.drives.validating import apply_validation
 from roadqa.jobs.models import Job
 from roadqa.projects.models import Site
-from roadqa.results.findings import Analysed, Details, Finding, Value
+from roadqa.results.findings import NEEDS_NO_START, Analysed, Details, Finding, Value
 from roadqa.results.models import Analysis, Change, Submission, Test
 from roadqa.results.recording import record_submission
 from roadqa.results.registry import Method
@@ -122,9 +122,15 @@ def _finding(drive: Drive, outcome: Outcome, leg: Leg, legs: list[Leg]) -> Findi
         details=Details(**leg.place).over(Details(**said).over(Details(date=drive.driven_on))),
         values=_headline(drive, outcome, leg),
         measurements=_measurements(drive, leg),
-        raw={"origin_m": leg.origin_m, "start_s": leg.segments[0].start_s if leg.segments else 0},
+        raw=_raw(drive, leg),
         warnings=outcome.warnings,
     )
+
+
+def _raw(drive: Drive, leg: Leg) -> dict[str, Any]:
+    raw = {"origin_m": leg.origin_m, "start_s": leg.segments[0].start_s if leg.segments else 0}
+    is_in_time_or_elsewhere = not leg.segments or (drive.has_track and not leg.site)
+    return raw | {NEEDS_NO_START: True} if is_in_time_or_elsewhere else raw
 
 
 def _overruled(legs: list[Leg]) -> set[str]:

@@ -11,6 +11,8 @@ from roadqa.training.models import Validation
 from workers.contract import MethodSpec, Notice, Outcome
 
 POSITION_DETAILS = {"station", "station_m", "latitude", "longitude"}
+# A key in the `raw` of a run that a start would not place, so that nobody is asked for one.
+NEEDS_NO_START = "needs_no_start"
 
 
 class Details(BaseModel):

@@ -6,6 +6,7 @@ from tests.browser.steps import fill, open_method, set_up_with_a_project
 from tests.drives import roads
 
 PATIENCE_MS = 180_000
+CAPTIONS_PX = 84
 
 
 def test_one_labelled_drive_classifies_the_other(server, new_page):
@@ -39,6 +40,11 @@ def test_one_labelled_drive_classifies_the_other(server, new_page):
         page.wait_for_timeout(100)
     else:
         raise AssertionError("A click on the second section did not play it.")
+
+    plot = page.locator(".drive-plot")
+    plot.drag_to(plot, source_position={"x": 500, "y": 120}, target_position={"x": 440, "y": 120})
+    dragged_s = 60 * roads.driven().duration_s / (plot.bounding_box()["width"] - CAPTIONS_PX)
+    assert abs(float(page.get_by_label("Track's offset (s)").input_value()) - dragged_s) < 0.2
 
     page.get_by_role("link", name="Train on them").click()
     page.get_by_text("Advanced").click()

@@ -8,6 +8,7 @@ import soundfile
 from roadqa.projects.access import Access
 from roadqa.results.editing import move_tests
 from roadqa.results.rigs.saving import add_rig, save_rig, use_rig
+from roadqa.workspace.intake.gaps import gaps_in
 from roadqa.workspace.roads.changes import changing_road
 from tests.drives import roads
 from tests.fixtures.roads import lane_named, north_of_start, straight_site
@@ -78,6 +79,7 @@ def test_flagged_segments_are_shown_and_not_counted(driver, site):
 def test_with_no_track_it_stays_in_time_until_chainages_or_a_track_come(driver, site):
     drive = driver.send({"a.wav": roads.sound(0)})
     assert not driver.project.measurements.exists()
+    assert not gaps_in(driver.project, [drive.pk]), "a start alone would place nothing"
     assert driver.read(drive)["segments"][1]["start_s"] == pytest.approx(1, abs=0.1)
     said = {"start_chainage_m": "1+100", "end_chainage_m": "0+100", "site": "A1"}
     assert driver.browser.post(f"{driver.pages}{drive.pk}/", said).status_code == 302

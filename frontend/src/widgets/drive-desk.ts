@@ -63,11 +63,13 @@ function offerOffset(part: Parts, desk: Desk): void {
     desk.slideS = offsetS - offset_s;
     desk.tell("offset");
   };
+  // The saved offset is ahead of the trace while the drive is being analysed again.
+  slideTo(field.valueAsNumber || 0);
   field.addEventListener("input", () => slideTo(field.valueAsNumber || 0));
   desk.watch(["offset"], () => {
     const offsetS = offset_s + desk.slideS;
     if (Math.abs((field.valueAsNumber || 0) - offsetS) > 1e-6) field.value = offsetS.toFixed(1);
-    field.form!.toggleAttribute("data-unsaved", desk.slideS !== 0);
+    field.form!.toggleAttribute("data-unsaved", field.valueAsNumber !== Number(field.defaultValue));
   });
   if (suggested_offset_s === null || Math.abs(suggested_offset_s - offset_s) < 1) return;
   [button.hidden, button.textContent] = [false, `Try ${suggested_offset_s.toFixed(1)} s, which fits best`];

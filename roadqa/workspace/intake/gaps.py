@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef
 
 from roadqa.projects.models import Lane, Project, Source
+from roadqa.results.findings import NEEDS_NO_START
 from roadqa.results.models import Change, Test
 from roadqa.results.registry import off_road_methods
 from roadqa.workspace.intake.tallies import CURRENT
@@ -48,6 +49,7 @@ class Gap:
 def gaps_in(project: Project, submission_ids: Sequence[int]) -> dict[Gap, list[Any]]:
     """Each gap with its tests, as named tuples of COLUMNS."""
     on_road = project.tests.exclude(method__in=off_road_methods(), source="")
+    on_road = on_road.exclude(analysis__raw__has_key=NEEDS_NO_START)
     tests = on_road.filter(CURRENT, submission__in=submission_ids).annotate(
         was_moved=Exists(Change.objects.filter(test=OuterRef("pk"), action=Change.Action.MOVED)),
         has_lanes=Exists(Lane.objects.filter(carriageway__site=OuterRef("site"))),

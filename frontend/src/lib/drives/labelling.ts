@@ -58,7 +58,6 @@ function offerScopes(part: Parts, desk: Desk): void {
   part("stretch").addEventListener("change", () => ends.every((end) => end.value) && desk.chooseStretch(ends[0].valueAsNumber, ends[1].valueAsNumber));
   desk.watch(["choice"], () => {
     part("scope").querySelector<HTMLInputElement>(`[value="${desk.scope}"]`)!.checked = true;
-    part("stretch").hidden = desk.scope !== "stretch";
-    ends.forEach((end, index) => (end.value = desk.stretch?.[index].toFixed(1) ?? end.value));
+    ends.forEach((end, index) => (end.value = (desk.chosenSpans.length === 1 && desk.chosenSpans[0][index].toFixed(1)) || ""));
   });
 }

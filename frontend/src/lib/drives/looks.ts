@@ -13,7 +13,7 @@ export type Colouring = "noise" | "group" | "label" | "surface";
 
 // Paler than the classes' colours, so that a group is never taken for a class.
 const GROUP_COLOURS = ["#77aadd", "#ee8866", "#44bb99", "#eedd88", "#ffaabb", "#99ddff", "#bbcc33", "#c4a3dd"];
-const NOISE_COLOURS = ["#fde725", "#5ec962", "#21918c", "#3b528b", "#440154"];
+const NOISE_COLOURS = ["#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"];
 const UNKNOWN: Look = { name: "Unknown", colour: "#9aa3ad" };
 const UNLABELLED: Look = { name: "Not labelled", colour: "#d3d8de" };
 const NOT_COUNTED: Look = { name: "Not counted", colour: "#ffffff" };
