@@ -9,10 +9,12 @@ from roadqa.acceptance.lots.deciding import decide
 from roadqa.acceptance.nonconformances import acts
 from roadqa.projects.access import Access
 from roadqa.results.history.acts import check_history
+from roadqa.results.review.reviewing import approve, set_needs_approval
 from roadqa.uploads.store import store_upload
 from roadqa.workspace.samples.removal import remove_sample
 from tests.acceptance.lots import failing_lot, make_lot, patches, set_limit
 from tests.fixtures.people import api_as, signed_in
+from tests.workspace.handover.moving import exported, imported
 from workers.formats.photos import jpeg_of
 from workers.refusals import Refusal
 
@@ -93,3 +95,15 @@ def test_only_a_failing_lot_gets_one_by_hand_and_then_stays(site, manager, acces
         acts.open_for(access, make_lot(site, manager, 500.0, 600.0))
     with pytest.raises(Refusal, match="record"):
         delete_lots(access, [lot])
+
+
+def test_a_handover_keeps_it_with_the_approvals_and_the_history(case, access, owner, run_jobs):
+    project = case.project
+    set_needs_approval(access, True)
+    approve(access, list(project.tests.values_list("pk", flat=True)))
+    acts.comment(access, case, "Cores are booked")
+    copy, problem = imported(exported(project, access.user, run_jobs), owner, run_jobs)
+    assert problem is None
+    assert [test.review.still_holds for test in copy.tests.counting()] == [True] * 3
+    assert copy.nonconformances.get().course().last().summary == "Cores are booked"
+    assert check_history(copy).broken_at is None

@@ -28,14 +28,14 @@ export default async function homeMap(container: HTMLElement) {
   const roadMap = await createRoadMap(container, { projectId: 0, network, extent: () => box });
   const { map } = roadMap;
   const source = (features: Feature[]) => ({ type: "geojson" as const, data: collection(features) });
-  const [ink, bad, halo] = [token("asphalt"), token("bad"), { "text-halo-color": "#fff", "text-halo-width": 2 }];
+  const [ink, bad, halo] = [token("asphalt"), token("bad"), { "text-halo-color": "#fff", "text-halo-width": 3 }];
   map.addSource("projects", source(projects.map(marker)));
   map.addSource("failed", source(projects.flatMap(lots)));
   map.addLayer({ id: "roads", type: "line", source: source(projects.flatMap(roads)), layout: { "line-cap": "round", "line-join": "round" }, paint: { "line-color": ink, "line-width": 5 } });
   map.addLayer({ id: "projects", type: "circle", source: "projects", paint: { "circle-radius": 8, "circle-color": ["case", ["get", "is_needed"], token("marking"), "#fff"], "circle-stroke-color": ink, "circle-stroke-width": 2.5 } });
   map.addLayer({ id: "failed", type: "circle", source: "failed", minzoom: 9, paint: { "circle-radius": 8, "circle-color": bad, "circle-stroke-color": "#fff", "circle-stroke-width": 1.5 } });
   map.addLayer({ id: "marks", type: "symbol", source: "failed", minzoom: 9, layout: { "text-field": "!", "text-font": FONT, "text-size": 12, "text-allow-overlap": true, "text-ignore-placement": true }, paint: { "text-color": "#fff" } });
-  map.addLayer({ id: "names", type: "symbol", source: "projects", layout: { "text-field": ["get", "label"], "text-font": FONT, "text-size": 13, "text-variable-anchor": ["bottom", "top", "left", "right"], "text-radial-offset": 1.1, "text-max-width": 14 }, paint: { "text-color": ink, ...halo } });
+  map.addLayer({ id: "names", type: "symbol", source: "projects", layout: { "text-field": ["get", "label"], "text-font": FONT, "text-size": 13, "text-variable-anchor": ["left", "right", "bottom", "top"], "text-radial-offset": 1.1, "text-max-width": 14 }, paint: { "text-color": ink, ...halo } });
   const linked = ["failed", "projects", "names", "roads"];
   map.on("click", linked, ({ features }) => location.assign(features![0].properties.path));
   map.on("mouseenter", linked, () => (map.getCanvas().style.cursor = "pointer"));

@@ -56,7 +56,7 @@ class RetestForm(forms.Form):
         others = alike.filter(site=retest.site_id).exclude(pk=retest.pk)
         away = Abs(F("distance_m") - (retest.distance_m or 0)).asc(nulls_last=True)
         nearest = others.order_by(away, "-pk").values_list("pk", flat=True)[:MOST_OFFERED]
-        offered = alike.filter(pk__in=[*nearest, retest.retest_of_id]).order_by(away, "-pk")
+        offered = alike.filter(pk__in=[*nearest, retest.retest_of_id or 0]).order_by(away, "-pk")
         self.fields["first"].queryset = offered  # type: ignore[attr-defined]
 
 

@@ -11,7 +11,7 @@ from roadqa.results.bulk import in_batches
 from roadqa.results.history.acts import record_for_tests
 from roadqa.results.models import Review, Test
 
-LAPSED = "Its result, place, date or surface changed after it was {}, so it is submitted again."
+LAPSED = "Submitted again, because something that bears on a verdict changed after it was {}."
 
 
 def reopen_changed(project_id: int, test_ids: Collection[int]) -> None:

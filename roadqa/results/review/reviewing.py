@@ -124,7 +124,7 @@ def _tell_senders(access: Access, tests: list[Test], reason: str) -> None:
     project, by_sender = access.project, defaultdict(list)
     for test in tests:
         by_sender[test.created_by_id].append(test)
-    for sender in User.objects.filter(pk__in=by_sender):
+    for sender in User.objects.filter(pk__in=[pk for pk in by_sender if pk]):
         first, *more = by_sender[sender.pk]
         others = f" and {len(more)} more result{pluralize(more)}" if more else ""
         text = f"{access.user} sent back {first}{others}: {reason}"

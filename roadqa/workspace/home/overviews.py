@@ -75,7 +75,7 @@ def _tell(project: Project, late: dict[str, Any]) -> None:
 
 
 def _stamps(projects: Sequence[Project], planned: set[int]) -> dict[int, str]:
-    parts: dict[int, list[Any]] = {it.pk: [it.pk in planned and today(it)] for it in projects}
+    parts: dict[Any, list[Any]] = {it.pk: [it.pk in planned and today(it)] for it in projects}
     for pk, *facts in (
         *WorksVersion.objects.filter(project__in=projects).values_list("project", "token"),
         *Site.objects.filter(project__in=projects).values_list("project", "name", "revision"),
@@ -86,7 +86,7 @@ def _stamps(projects: Sequence[Project], planned: set[int]) -> dict[int, str]:
 
 def _lines(projects: Sequence[Project]) -> dict[int, list[dict[str, Any]]]:
     lines = defaultdict(list)
-    drawn = Site.objects.filter(project__in=projects, centreline__isnull=False)
+    drawn: Any = Site.objects.filter(project__in=projects, centreline__isnull=False)
     for project_id, pk, stored in drawn.values_list("project", "pk", "centreline").iterator(20):
         line = Centreline.from_json(stored)
         count = min(MOST_POINTS, 2 + int(line.length_m / LEAST_STEP_M))

@@ -17,6 +17,8 @@ GUARDS = {
     "X-Robots-Tag": "noindex, nofollow",
     "Cache-Control": "private, no-cache",
 }
+# So that a manager who tries the link sees just what others will.
+AS_A_VISITOR = {"user": None}
 KEPT_S = 3600
 
 
@@ -24,10 +26,10 @@ KEPT_S = 3600
 @require_safe
 def page(request: HttpRequest, secret: str) -> HttpResponse:
     if not (link := _open_link(secret)):
-        return _guarded(render(request, "sharing/ended.html", status=404))
+        return _guarded(render(request, "sharing/ended.html", AS_A_VISITOR, status=404))
     with timezone.override(link.project.time_zone):
         context = {"title": link.project.name, "expires_at": link.expires_at, "secret": secret}
-        return _guarded(render(request, "sharing/map.html", context))
+        return _guarded(render(request, "sharing/map.html", context | AS_A_VISITOR))
 
 
 @login_not_required

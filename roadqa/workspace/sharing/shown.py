@@ -114,6 +114,6 @@ def _means(project: Project, keys: list[str], piece_m: float) -> Any:
     values = project.measurements.filter(is_current=True, quantity__in=keys, test__in=counting)
     placed = values.filter(site__isnull=False, from_m__isnull=False)
     firm = placed.exclude(basis=Basis.INDICATIVE.value)
-    pieces = firm.annotate(piece=Floor((F("from_m") + F("to_m")) / (2 * piece_m)))
+    pieces: Any = firm.annotate(piece=Floor((F("from_m") + F("to_m")) / (2 * piece_m)))
     grouped = pieces.values_list("quantity", "method", "basis", "site", "lane", "piece")
     return grouped.annotate(Min("from_m"), Max("to_m"), Avg("offset_m"), Avg("value"))
