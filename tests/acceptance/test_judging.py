@@ -130,6 +130,15 @@ def test_a_retest_replaces_or_joins_and_hides_nothing(site, lot, limit, manager,
     assert first.pk in [use.test_id for use in judged.uses]
 
 
+def test_a_second_retest_replaces_the_first_result_past_a_retracted_one(site, lot, limit, manager):
+    limit()
+    first, spoilt, last = patches(site, 0.6, 1.2, 1.2)
+    mark_retest(spoilt, first, manager)
+    mark_retest(last, spoilt, manager)
+    retract_tests(site.project, [spoilt], manager, "Wet sand")
+    assert reasons(lot) == ["replaced"]
+
+
 @pytest.mark.parametrize(("line", "outcome"), [("astm", "fail"), ("iso", "pass")])
 def test_the_limits_own_conversion_decides(site, lot, limit, line, outcome):
     limit(**LASER, conversion=line, mean_least=1.3)

@@ -68,6 +68,8 @@ def _amount(found: LimitVerdict) -> Finding:
         wanted = limit.tests_required or 1
         outcome = PASS if found.places >= wanted else NOT_ENOUGH
         clause = f"{found.places:,} of {counted(wanted, 'test')} required"
+        if outcome == PASS:
+            clause = f"{counted(found.places, 'test')} ({wanted:,} required)"
         return Check("Tests", f"at least {wanted:,}", f"{found.places:,}", outcome), clause
     is_met = margin(found.valid_share_pct, limit.valid_share_pct) >= 0
     # Rounded down, so that a share which falls short never reads as the one required.

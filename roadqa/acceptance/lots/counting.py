@@ -50,20 +50,9 @@ def count(lot: Lot, limit: Limit, rows: Rows, tests: Tests) -> Count:
     return _count_spots(limit, rows, usable, tests) if len(usable) else Count()
 
 
-def _earlier(test: Tested, tests: Tests) -> list[int]:
-    """The tests that this is a retest of, directly or through others."""
-    chain: list[int] = []
-    while test.retest_of and test.retest_of not in chain:
-        chain.append(test.retest_of)
-        if test.retest_of not in tests:
-            break
-        test = tests[test.retest_of]
-    return chain
-
-
 def _in_turn(limit: Limit, ids: list[int], tests: Tests) -> list[tuple[Tested, int]]:
     """In the order in which they take places, each with its round. Rounds count side by side."""
-    depths = {pk: len(_earlier(tests[pk], tests)) for pk in ids}
+    depths = {pk: len(tests[pk].earlier) for pk in ids}
     joins = limit.retests == Limit.Retests.JOIN
 
     def turn(pk: int) -> tuple[int, ...]:
@@ -72,10 +61,10 @@ def _in_turn(limit: Limit, ids: list[int], tests: Tests) -> list[tuple[Tested, i
     return [(tests[pk], depths[pk] * joins) for pk in sorted(ids, key=turn)]
 
 
-def _replaced(limit: Limit, turns: list[tuple[Tested, int]], tests: Tests) -> set[int]:
+def _replaced(limit: Limit, turns: list[tuple[Tested, int]]) -> set[int]:
     if limit.retests == Limit.Retests.JOIN:
         return set()
-    return {pk for test, _ in turns if test.retest_of for pk in _earlier(test, tests)}
+    return {pk for test, _ in turns for pk in test.earlier}
 
 
 class _Spot(NamedTuple):
@@ -117,7 +106,7 @@ def _count_spots(limit: Limit, rows: Rows, usable: np.ndarray, tests: Tests) -> 
     for row, pk in zip(usable.tolist(), rows["test"][usable].tolist(), strict=True):
         by_test[pk].append(row)
     turns = _in_turn(limit, list(by_test), tests)
-    replaced, found, places = _replaced(limit, turns, tests), [], 0
+    replaced, found, places = _replaced(limit, turns), [], 0
     taken: dict[int, _Taken] = defaultdict(_Taken)
     for test, round_ in turns:
         own = by_test[test.pk]
@@ -126,7 +115,7 @@ def _count_spots(limit: Limit, rows: Rows, usable: np.ndarray, tests: Tests) -> 
             rows["reason"][own] = CODES.index("replaced" if test.pk in replaced else "repeat")
             continue
         # A retest that joins adds a value, but not one of the tests required.
-        places += not (round_ and by_test.keys() & _earlier(test, tests))
+        places += not (round_ and any(pk in by_test for pk in test.earlier))
         found.append((own[0], spot.from_mm, spot.to_mm, *_means(rows, own)))
     found.sort(key=lambda each: each[1])
     return Count(Values(*map(np.array, zip(*found, strict=True))), places) if found else Count()
@@ -158,7 +147,7 @@ def _count_lengths(lot: Lot, limit: Limit, rows: Rows, usable: np.ndarray, tests
     track = _tracks(rows["lane"][usable], rows["path"][usable], rounds)
     pieces = share_out(track, rows["from_mm"][usable], rows["to_mm"][usable], edges_mm)
     pieces = pieces._replace(row=usable[pieces.row])
-    _explain(rows, usable, track, pieces, edges_mm, _replaced(limit, turns, tests))
+    _explain(rows, usable, track, pieces, edges_mm, _replaced(limit, turns))
     values = _averages(rows, pieces, edges_mm)
     found = Count(values, len(values.row))
     return _with_cover(found, lot, rows["lane"][pieces.row], pieces.from_mm, pieces.to_mm)

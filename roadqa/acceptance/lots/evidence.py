@@ -40,17 +40,20 @@ class Tested(NamedTuple):
     laid_day: int
     is_laying_stated: bool
     point: int
-    retest_of: int
+    # The tests that it is a retest of, directly or through others, even retracted ones.
+    earlier: frozenset[int]
 
 
 class Evidence:
     def __init__(self, project: Project, lots: Sequence[Lot], limits: Sequence[Limit]):
         self._layer_codes: dict[tuple[str, ...], int] = {}
         self._frame = _read(project, lots, limits)
+        self._firsts = dict(project.tests.exclude(retest_of=None).values_list("pk", "retest_of"))
         self.tests = self._tests(project)
         self.by_id = {test.pk: test for test in self.tests}
         self.paving = Paving(lots, self.layer_code)
-        self._facts = pl.DataFrame(self.tests, Tested.__annotations__, orient="row")
+        *columns, _ = Tested.__annotations__.items()
+        self._facts = pl.DataFrame([test[:-1] for test in self.tests], columns, orient="row")
         self._by_limit: dict[Any, dict[int, tuple[Rows, int]]] = {}
 
     def layer_code(self, name: str) -> int:
@@ -140,14 +143,21 @@ class Evidence:
             laid_day=laid_on.toordinal() if laid_on else 0,
             is_laying_stated=bool(row["laid_on"]) and str(laid_on) != inherited["laid_on"],
             point=row["test_point"] or 0 if row["shape"] == Test.Shape.POINT else 0,
-            retest_of=row["retest_of"] or 0,
+            earlier=_earlier(row["pk"], self._firsts),
         )
 
 
 _TEST_FIELDS = (
     *("pk", "name", "method", "shape", "purpose", "layer", "inherited", "tested_on", "created_at"),
-    *("laid_on", "mix__laid_on", "test_point", "retest_of"),
+    *("laid_on", "mix__laid_on", "test_point"),
 )
+
+
+def _earlier(pk: int, firsts: dict[int, Any]) -> frozenset[int]:
+    chain: set[int] = set()
+    while (pk := firsts.get(pk, 0)) and pk not in chain:
+        chain.add(pk)
+    return frozenset(chain)
 
 
 def ends_mm(lot: Lot) -> tuple[int, int]:

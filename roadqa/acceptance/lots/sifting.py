@@ -25,12 +25,12 @@ def sift(evidence: Evidence, lot: Lot, limit: Limit, rows: Rows) -> None:
     laid_day = np.where(is_recorded, under.laid_day, rows["laid_day"])
     faults = {
         "indicative": rows["is_indicative"],
+        "relaid": under.is_ended,
         "method": ~rows["is_deciding"],
         "lane": (rows["lane"] == 0) & bool(lot.lane_id or limit.averaging_m),
         "layer": (own_layer != layer) & (own_layer != 0) & bool(layer),
         "no_layer": (own_layer == 0) & bool(layer),
         "mix": (rows["mix"] != mix) & ((rows["mix"] != 0) | (not lot.mix_id)) & bool(mix),
-        "relaid": under.is_ended,
         "undated": under.is_in_doubt,
         "unapproved": ~rows["is_approved"],
         "purpose": ~rows["has_purpose"],

@@ -38,7 +38,7 @@ def lot_of(project: Project, lot_id: int) -> Lot:
 def _refreshed(lots: QuerySet[Lot]) -> QuerySet[Lot]:
     refresh(lots)
     related = lots.select_related("project", "site__project", "lane", "mix", "decision")
-    return related.defer("decision__limits", "site__centreline")
+    return related.defer("decision__limits", "site__centreline").order_by("site_id", "pk")
 
 
 def troubled_lots(projects: Iterable[Project]) -> QuerySet[Lot]:

@@ -8,7 +8,6 @@ import numpy as np
 
 from roadqa.acceptance.models import Decision, Limit, Lot, Outcome, Specification
 
-# In the order in which they are tried.
 REASONS = {
     "indicative": "Indicative values never decide a lot",
     "method": "Not by the limit's deciding method",
@@ -16,7 +15,7 @@ REASONS = {
     "layer": "Of another layer",
     "no_layer": "It has no layer, and the paving record gives none",
     "mix": "Of another mix",
-    "relaid": "The stretch was laid again, or removed, after this test",
+    "relaid": "The stretch was laid, relaid or removed after this test",
     "undated": "It has no date, and the stretch has been relaid",
     "unapproved": "Not approved",
     "purpose": "Its purpose does not count for this limit",

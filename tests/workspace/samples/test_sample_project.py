@@ -1,6 +1,7 @@
 import pytest
 from django.db.models import Avg
 
+from roadqa.acceptance.lots.standing import lots_of
 from roadqa.accounts.models import Organisation, User
 from roadqa.accounts.setup import needs_setup
 from roadqa.coating.series import differences, series_of
@@ -67,6 +68,9 @@ def test_one_click_gives_the_whole_story_and_one_more_removes_it(
         edge_m, layer = survey.extents.values_list("to_m", "layer__name")[0]
         assert (edge_m, layer) == (pytest.approx(tops[0][1], abs=3), tops[0][2])
     assert sample.confirmed_surveys.count() == 2
+
+    standings = [lot.standing for lot in lots_of([sample]).order_by("pk")]
+    assert standings == ["pass", "pass", "fail", "not_enough", "pass", "pass", *["not_enough"] * 2]
 
     boiled, dosed, plain = series_of(sample, None, "photo")
     assert [each.verdict for each in differences([plain, dosed])] == ["Better coated"] * 2
