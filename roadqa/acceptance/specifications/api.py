@@ -67,6 +67,7 @@ class SpecificationDetail(WorksView):
 
 class LimitView(WorksView):
     serializer_class = LimitSerializer
+    queryset = Limit.objects.none()
     pagination_class = None
 
 

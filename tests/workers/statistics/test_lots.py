@@ -118,6 +118,7 @@ def test_too_few_values_and_no_spread(analyse):
         ("1\n2\n3\n", {"lower": 2, "upper": 1}, "bad_setting"),
         ("value\n1\n2\nabc\n3\n", {"lower": 1}, "not_a_number"),
         ("1,5\n2,5\n3,5\n", {"lower": 1}, "ambiguous_commas"),
+        ("Sublot,Density\n1,\n2,\n3,\n", {"lower": 1}, "which_column"),
         ("MTD,BPN\n1.1,50\n1.2,55\n", {"lower": 1}, "which_column"),
     ],
 )

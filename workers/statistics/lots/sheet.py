@@ -72,9 +72,11 @@ def _column(file: InputFile, layout: Layout, header: list[str], wanted: str | No
         raise _no_values(file)
     named = [at for at in numeric if role_of(header[at]) == "value"]
     likely = [at for at in numeric if not _names_tests(header[at], cells[at], layout)]
-    if len(found := named or likely or numeric) == 1:
+    found = named or likely or numeric
+    if len(found) == 1 and (named or likely or layout.width == 1):
         return found[0]
-    message = f"{file.name} has several columns of numbers. Say which holds the results."
+    cause = "several columns of numbers" if named or likely else "no column that looks like results"
+    message = f"{file.name} has {cause}. Say which holds the results."
     raise NeedsAnswer("which_column", message, "value_column", [header[at] for at in found])
 
 

@@ -86,7 +86,7 @@ export class Painter {
     for (const series of plot.series) this.marks(frame, plot, series, colourOf(road, series), openTest);
   }
 
-  /** A label is left out where it would cover another. */
+  /** Drawn under the values. A label is left out where it would cover another. */
   limits(frame: Frame, plot: Plot): void {
     const labelled: number[][] = [];
     for (const line of plot.limits) {
