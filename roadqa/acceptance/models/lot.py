@@ -107,7 +107,7 @@ class Decision(models.Model):
     def __str__(self) -> str:
         return f"{self.lot}: {self.get_outcome_display()}"
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if not self._state.adding:
             raise TypeError("A decision is never changed. Decide the lot again.")
         super().save(**options)
