@@ -32,9 +32,10 @@ def test_each_stone_of_the_blue_tray_is_found_once_and_known_as_whole_or_cut():
         lambda photo: np.asarray(Image.fromarray(photo).reduce(2).rotate(30, 3, expand=True)),
         lambda photo: cv2.resize(photo, (998, 665), interpolation=cv2.INTER_AREA),
         lambda photo: exposed(photo, -1),
+        lambda photo: photo // 2,
         lambda photo: np.dstack([cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)] * 3),
     ],
-    ids=["turned", "turned askew", "halved", "a stop darker", "without colour"],
+    ids=["turned", "turned askew", "halved", "a stop darker", "levels halved", "without colour"],
 )
 def test_the_blue_tray_keeps_its_count(changed):
     assert abs(whole_count(tray_of([changed(real(BLUE))])) - 26) <= 1

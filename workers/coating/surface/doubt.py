@@ -10,8 +10,11 @@ from workers.coating.surface.colour import Light
 from workers.coating.surface.cues import TOE, View
 
 STAINED_BESIDE_SHEET, STAINED_BESIDE_STONE = 0.07, 0.45
+SHADED_BESIDE_SHEET = 0.02
+# Red less blue, over the brightness: stone that is grey, and stone that is plainly brown.
+GREY_STONE, BROWN_STONE = 0.2, 0.4
 # In linear light: what a camera makes of black, which counts for more in a dark photo.
-CAMERA_BLACK = 0.002
+CAMERA_BLACK = 0.0035
 # The share of the way from the stone's hue to the sheet's that light off the sheet can tint stone.
 MOST_TINT = 0.45
 # Hues nearer than this, in log colour, cannot be told apart.
@@ -29,8 +32,18 @@ def doubt_of_bare(view: View) -> Light:
 
 def _darkness(view: View) -> Light:
     """Rendered stone may be dull and still bare, but real stone so dark is stained."""
-    least = min(STAINED_BESIDE_SHEET * view.sheet.max(), STAINED_BESIDE_STONE * view.stone.max())
+    share = STAINED_BESIDE_SHEET + (SHADED_BESIDE_SHEET - STAINED_BESIDE_SHEET) * _shade(view)
+    least = np.minimum(share * view.sheet.max(), STAINED_BESIDE_STONE * view.stone.max())
     return -np.log((view.lit.mean(axis=0) / (least + CAMERA_BLACK)).clip(1e-3, 1))
+
+
+def _shade(view: View) -> Light:
+    """1 where a surface is as brown as the stone: shade keeps that hue, and bitumen is grey."""
+    red, _, blue = view.lit
+    brown = cv2.blur(red - blue, (3, 3)) / (cv2.blur(view.lit.mean(axis=0), (3, 3)) + 1e-4)
+    stone = float((view.stone[0] - view.stone[2]) / view.stone.mean())
+    is_telling = float(np.interp(stone, (GREY_STONE, BROWN_STONE), (0, 1)))
+    return is_telling * (2 * brown / max(stone, GREY_STONE) - 1).clip(0, 1)
 
 
 def _excess_tint(view: View) -> Light:

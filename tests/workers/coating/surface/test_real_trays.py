@@ -57,6 +57,21 @@ def test_a_stop_of_exposure_moves_coverage_under_5_points(gain):
     assert covered_pct(surface) == pytest.approx(coverage_pct("016.jpg"), abs=5)
 
 
+@pytest.mark.parametrize("name", ["002.jpg", "016.jpg"])
+def test_halving_the_levels_moves_coverage_under_5_points(name):
+    """An editor's stop, which darkens the shadows less than a camera's does."""
+    (frame,) = read_frames([green(name)])
+    assert covered_pct(segment(tray_of([frame // 2]))) == pytest.approx(coverage_pct(name), abs=5)
+
+
+def test_a_dull_bare_face_is_bare_and_glare_is_not():
+    """Both patches are model-labelled."""
+    classes = segment(read_tray([green("004.jpg")], CoatingSettings())).classes
+    assert np.mean(classes[689:717, 520:575] == 1) > 0.8
+    assert np.mean(classes[664:704, 665:700] == 1) < 0.05
+    assert set(np.unique(classes)) == {0, 1, 4}, "one photo shows no thickness"
+
+
 def test_the_bare_rock_is_bare_with_any_frame_as_its_reference():
     folder, settings = outside("stones/multi-light/rock"), CoatingSettings(mask="rock.mask.png")
     frames = [InputFile.at(folder / f"rock.{number}.png") for number in range(12)]
