@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
+from workers.intervals import interval_keys
 from workers.refusals import NeedsAnswer, Refusal
 
 if TYPE_CHECKING:
@@ -20,8 +21,10 @@ REFUSED = 2
 
 def summary_text(spec: MethodSpec, outcome: Outcome) -> str:
     inferred = ", ".join(f"{name}={_cell(value)}" for name, value in outcome.inferred.items())
+    ends = {end for each in spec.quantities for end in interval_keys(each.key)}
+    names = [name for name in outcome.values if name not in ends]
     paragraphs = [
-        [spec.label, *aligned([_value_cells(spec, outcome, name) for name in outcome.values])],
+        [spec.label, *aligned([_value_cells(spec, outcome, name) for name in names])],
         [f"Read from the file or inferred: {inferred}"] if inferred else [],
         _row_lines(outcome.rows),
         [f"Warning: {warning.message}" for warning in outcome.warnings],
@@ -53,6 +56,9 @@ def _value_cells(spec: MethodSpec, outcome: Outcome, name: str) -> list[str]:
     if quantity is None or value is None:
         return [name, _cell(value), "", ""]
     amount = f"{value:.{quantity.decimals}f} {quantity.unit}"
+    low, high = (outcome.values.get(end) for end in interval_keys(name))
+    if low is not None and high is not None:
+        amount = f"{amount.strip()} ({low:.{quantity.decimals}f} to {high:.{quantity.decimals}f})"
     return [quantity.label, amount, outcome.basis_of(name), outcome.notes.get(name, "")]
 
 

@@ -19,6 +19,7 @@ from roadqa.results.recording import record_typed
 from workers.coating import spec
 from workers.coating.spec import COVERAGE, GRADE, SCORE
 from workers.contract import Basis, Notice, Outcome, Quantity
+from workers.intervals import interval_keys
 from workers.refusals import Refusal
 
 VISUAL = Quantity(
@@ -91,8 +92,7 @@ def findings_of(tray: Tray, estimates: Sequence[Estimate]) -> tuple[Analysed, Fi
 
 
 def interval_of(values: dict[str, Any], key: str) -> tuple[float, float] | None:
-    name, joint, unit = key.rpartition("_") if "_" in key else (key, "", "")
-    ends = [values.get(f"{name}_{end}{joint}{unit}") for end in ("low", "high")]
+    ends = [values.get(end) for end in interval_keys(key)]
     return None if None in ends else (ends[0], ends[1])  # type: ignore[return-value]
 
 

@@ -117,5 +117,5 @@ def _refuse_sizes(files: Sequence[InputFile]) -> None:
         raise CannotAnalyse(
             "photo_too_small",
             f"{files[0].name} is only {usual[0]} × {usual[1]} pixels, too small to show a film. "
-            " Send the photo as the camera saved it.",
+            "Send the photo as the camera saved it.",
         )

@@ -32,7 +32,8 @@ def analyse(
         shows_thickness=surface.shows_thickness,
         is_loose=tray.is_loose,
     )
-    no_thickness = [] if surface.shows_thickness else [Notice("coverage_only", surface.why_not)]
+    why_not = f"There is no score or grade. {surface.why_not}"
+    no_thickness = [] if surface.shows_thickness else [Notice("coverage_only", why_not)]
     cut = {} if tray.is_loose else {"cut_stone_count": len(tray.cut_ids)}
     return Outcome(
         values={**figures.values(), **cut},

@@ -13,6 +13,7 @@ COVERAGE = Quantity("coverage_pct", "Bitumen coverage", "Coverage", "%", 1, fami
 SCORE = Quantity("score_pct", "Coating score R", "Score R", "%", 1, family="Coating")
 GRADE = Quantity("grade", "Coating grade", "Grade", "", 1, family="Coating")
 STONE_COUNT = Quantity("stone_count", "Whole stones", "Stones", "", 0)
+CUT_STONE_COUNT = Quantity("cut_stone_count", "Stones cut by the edge", "Cut", "", 0)
 
 Layout = Literal["auto", "stones", "loose"]
 
@@ -49,7 +50,7 @@ SPEC = MethodSpec(
     label="Bitumen coating",
     version="1",
     settings=CoatingSettings,
-    quantities=(COVERAGE, SCORE, GRADE, STONE_COUNT),
+    quantities=(COVERAGE, SCORE, GRADE, STONE_COUNT, CUT_STONE_COUNT),
     entry="workers.coating.method:analyse",
     recogniser="workers.coating.recognition:recognise",
     learner=LEARNER,

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from roadqa.cli.summary import summary_text
 from tests.outside_data import outside
 from tests.workers.coating.photos import plain, real, rendered, saved
 from tests.workers.texture.photo.pictures import framed, specimen
 from workers.coating.figures import measure
 from workers.coating.spec import SPEC, CoatingSettings
 from workers.coating.tray import read_bare_reference, read_tray, tray_of
-from workers.contract import Basis, InputFile
+from workers.contract import Basis, InputFile, Outcome
 from workers.methods import recognise
 from workers.refusals import Refusal
 
@@ -46,6 +47,13 @@ def test_rows_are_the_whole_stones_and_the_maps_give_the_same_figures():
     assert not pictures["photo.jpg"].getexif()
     again = measure(np.asarray(pictures["stones.png"]), np.asarray(pictures["classes.png"]))
     assert again.coverage.value == outcome.values["coverage_pct"]
+
+
+def test_the_terminal_shows_each_interval_beside_its_value():
+    values = {"coverage_pct": 63.24, "coverage_low_pct": 57, "coverage_high_pct": 69.48}
+    text = summary_text(SPEC, Outcome({**values, "cut_stone_count": 11}))
+    assert "63.2 % (57.0 to 69.5)" in text
+    assert "_" not in text
 
 
 def test_several_lights_give_a_score_and_a_grade_in_any_order(tmp_path):
