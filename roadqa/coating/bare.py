@@ -9,7 +9,7 @@ from django.db import transaction
 
 from roadqa.accounts.models import User
 from roadqa.coating.models import BarePhoto, Tray
-from roadqa.coating.models.tray import name_key
+from roadqa.coating.models.tray import name_key, trays_with_photos_of
 from roadqa.jobs.events import publish
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
@@ -59,6 +59,7 @@ def read_again(trays: Iterable[Tray], user: User) -> None:
 
 def settings_for(submission: Submission) -> dict[str, Any]:
     tray = Tray.objects.filter(test__submission=submission).first()
+    tray = tray or next(iter(trays_with_photos_of(submission)), None)
     photos = submission.project.bare_photos.filter(key=tray.aggregate_key if tray else "")
     photo = photos.select_related("upload").first()
     return {SETTING: f"{photo.name} (bare, {photo.upload.sha256[:12]})"} if photo else {}

@@ -10,6 +10,7 @@ from django.utils import timezone
 from roadqa.coating import bare
 from roadqa.coating.maps import regrade
 from roadqa.coating.models import Reading, Tray
+from roadqa.coating.models.tray import RECORD_FIELDS, trays_with_photos_of
 from roadqa.coating.publishing import (
     SPEC,
     announce_tray,
@@ -40,7 +41,7 @@ def store(submission: Submission, analysed: Analysed) -> list[Notice]:
     if known and _is_retracted(known.test):
         summarise_on(submission, findings_of(known, known.standing_estimates)[0])
         return [RETRACTED]
-    tray = known or Tray(project=project, held_for=blind_operators(project))
+    tray = known or _new_tray(submission)
     tray.automatic = reading = _reading(submission, analysed)
     regrade(project.pk, reading, tree_in_use(project.organisation))
     if not tray.is_held:
@@ -63,6 +64,20 @@ def refuse_counting_twice(tests: Sequence[Test]) -> None:
             )
 
 
+def _new_tray(submission: Submission) -> Tray:
+    """Regrouped photos show the same stones, so the record holds, and so does what was seen."""
+    project = submission.project
+    tray = Tray(project=project, held_for=blind_operators(project))
+    if forebears := trays_with_photos_of(submission):
+        described = forebears[0]
+        for name in RECORD_FIELDS:
+            setattr(tray, name, getattr(described, name))
+        tray.series = tray.series_key()
+        tray.held_for = max(each.held_for for each in forebears)
+        tray.shown_at = min((each.shown_at for each in forebears if each.shown_at), default=None)
+    return tray
+
+
 def _is_retracted(test: Test) -> bool:
     return test.analysis is not None and test.analysis.state == Analysis.State.RETRACTED
 
@@ -75,7 +90,8 @@ def _record(submission: Submission, tray: Tray, is_new: bool) -> list[Notice]:
     # The camera's fix is the laboratory's, and says nothing of where the stone was laid.
     taken = Details.among({"date": submission.facts.get("date")})
     details = Details(**submission.details).over(taken)
-    finding = replace(finding, name=_name(submission), details=details)
+    mask = tray.automatic.inferred.get("mask") if tray.automatic else None
+    finding = replace(finding, name=_name(submission, mask), details=details)
     notices = record_submission(submission, analysed, [finding])
     summarise_on(submission, analysed)
     tray.test = submission.tests.get(key=finding.key)
@@ -119,9 +135,10 @@ def _notes(outcome: Outcome) -> dict[str, str]:
     return {name: it for name, it in outcome.notes.items() if name != COVERAGE.key or is_validated}
 
 
-def _name(submission: Submission) -> str:
+def _name(submission: Submission, mask: str | None) -> str:
     """Of tray7_light1 to tray7_light8, what they share."""
-    stems = [PurePath(file.name).stem for file in submission.files.all()]
+    names = [file.name for file in submission.files.all()]
+    stems = [PurePath(name).stem for name in names if name != mask]
     shared, *others = {LIGHTS_NUMBER.sub("", stem) for stem in stems}
     is_telling = len(stems) > 1 and not others and shared.upper() not in CAMERAS_OWN
     return shared if is_telling else stems[0]

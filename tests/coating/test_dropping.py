@@ -61,10 +61,14 @@ def test_lights_that_were_parted_can_be_joined_again(project, technician, drop, 
     batch = drop(photos(1, lights=3))
     ids = list(batch.photos.values_list("pk", flat=True))
     current = project.tests.filter(method="coating", analysis__state="current")
+    said = {"aggregate": "Granite", "binder": "50/70", "conditioning_h": 24, "bottle": "B"}
+    recording.describe_trays([project.trays.get()], technician, said)
+    series = project.trays.get().series
     for how, count in (("separate", 3), ("join", 1)):
         sets.regroup(batch, technician, ids, how)
         run_jobs()
-        assert current.count() == count
+        records = project.trays.filter(test__in=current).values(*said, "series")
+        assert list(records) == [{**said, "series": series}] * count
     with pytest.raises(Refusal, match="counted twice"):
         reinstate_tests(project, project.tests.filter(analysis__state="retracted"), technician)
 
@@ -85,6 +89,14 @@ def test_real_trays_on_one_sheet_stay_apart_and_a_blurred_one_is_refused(project
     drop([(name, outside(f"stones/green/{name}").read_bytes()) for name in names])
     assert sorted(project.trays.values_list("test__name", flat=True)) == ["089", "091"]
     assert "blurred" in project.submissions.get(name="093.jpg").problem["message"]
+
+
+def test_lights_that_are_dropped_with_their_mask_are_one_tray(project, drop):
+    paths = sorted(outside("stones/multi-light/rock").glob("*.png"))
+    drop([(path.name, path.read_bytes()) for path in paths])
+    test = project.tests.get()
+    assert (test.name, test.submission.files.count()) == ("rock", 13)
+    assert test.analysis.values["stone_count"] == 1
 
 
 def test_a_bare_photo_reaches_every_tray_of_its_aggregate(project, technician, run_jobs):

@@ -15,7 +15,7 @@ from roadqa.coating.procedures import (
 )
 from roadqa.jobs.models import Job
 from roadqa.projects.models import Project
-from roadqa.results.models import Test
+from roadqa.results.models import Submission, Test
 
 MOST_OPERATORS = 6
 # A year, far past any procedure.
@@ -119,6 +119,13 @@ class Tray(models.Model):
     @property
     def standing_estimates(self) -> list["Estimate"]:
         return [each for each in self.estimates.all() if each.withdrawn_at is None]
+
+
+def trays_with_photos_of(submission: Submission) -> list[Tray]:
+    """The newest that names its aggregate comes first."""
+    uploads = submission.files.values("upload")
+    trays = submission.project.trays.filter(test__submission__files__upload__in=uploads)
+    return sorted(trays.distinct(), key=lambda tray: not tray.aggregate)
 
 
 class Estimate(models.Model):
