@@ -20,6 +20,7 @@ MOST_CORRECTIONS = 1000
 PREVIEW_JOB = "coating_preview"
 MISSES = {
     "split": "The line parts no stone. Draw it right across, from one edge to the other.",
+    "outline": "The line holds no new stone. Draw it closely round one that has no outline.",
     "merge": "Choose at least two different stones to merge.",
     "brush": "The stroke touches no stone. Paint on a stone.",
 }

@@ -15,6 +15,7 @@ const KEYS = "Keys: arrows move, with Shift in long steps; + and − zoom.";
 const HINTS: Record<string, string> = {
   select: `Click a stone, or press Space on it. Shift adds another. Ctrl and the wheel zoom, and dragging pans. ${KEYS}`,
   split: `Draw a line right across the stones to part. Space puts the pen down and lifts it. ${KEYS}`,
+  outline: `Choose its main surface, then draw round a stone that was missed. Brush the rest. Space puts the pen down and lifts it. ${KEYS}`,
   brush: `Paint on the stones. The brush keeps to their outlines. Space puts the pen down and lifts it. ${KEYS}`,
 };
 
@@ -42,7 +43,7 @@ function coloursOf(root: HTMLElement, films: Film[]): Colours {
 
 /** Where the photos cannot show thickness, all that is coated has the class of thick film. */
 function showLegend(root: HTMLElement, films: Film[], review: Review, overlay: Overlay): void {
-  const isPainted = review.corrections.some((each) => each.kind === "brush");
+  const isPainted = review.corrections.some((each) => ["brush", "outline"].includes(each.kind));
   for (const [film, name] of films) {
     const isPlain = film === BARE || film === THICK;
     const entry = root.querySelector<HTMLElement>(`li[data-film="${film}"]`)!;
@@ -70,12 +71,14 @@ function wireTools(root: HTMLElement, role: Roles, stage: Stage, desk: Desk, fil
   const checked = (name: string) => root.querySelector<HTMLInputElement>(`[name=${name}]:checked`)?.value;
   const tool = () => checked("tool") ?? "select";
   const showTool = () => {
-    role("brushes").hidden = tool() !== "brush";
+    role("brushes").hidden = !["brush", "outline"].includes(tool());
+    role("eraser").hidden = role("sizing").hidden = tool() === "outline";
+    if (tool() === "outline" && checked("film") === "0") root.querySelector<HTMLInputElement>(`[name=film][value="${THICK}"]`)!.click();
     role("hint").textContent = HINTS[tool()];
     stage.canvas.dataset.tool = tool();
   };
   const pen = () => {
-    if (tool() !== "brush") return tool() === "split" ? { radius: 0, colour: "#ffc933" } : undefined;
+    if (tool() !== "brush") return tool() === "select" ? undefined : { radius: 0, colour: "#ffc933" };
     const colour = films.find(([film]) => String(film) === checked("film"))?.[2] ?? "#ffffff";
     return { radius: role<HTMLInputElement>("size").valueAsNumber / 1000 / stage.zoom, colour };
   };
@@ -83,7 +86,8 @@ function wireTools(root: HTMLElement, role: Roles, stage: Stage, desk: Desk, fil
     const points = stroke.points.map((point) => point.map((share) => Number(share.toFixed(5))));
     const brush = { kind: "brush", film: Number(checked("film")), radius: stroke.radius, points };
     if (stroke.radius) await desk.send("corrections", brush);
-    else if (points.length > 1) await desk.send("corrections", { kind: "split", points });
+    else if (tool() === "outline" && points.length > 2) await desk.send("corrections", { kind: "outline", film: brush.film, points });
+    else if (tool() === "split" && points.length > 1) await desk.send("corrections", { kind: "split", points });
     stage.strokes.delete(stroke);
     stage.draw();
   };

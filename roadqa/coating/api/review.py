@@ -32,10 +32,12 @@ Said = dict[str, Any]
 class TrayCorrectionSerializer(s.Serializer[Any]):
     """For the schema. A point is [x, y], as shares of the photo's width and height."""
 
-    kind = s.ChoiceField(["split", "merge", "exclude", "include", "brush", "grade"])
+    kind = s.ChoiceField(["split", "outline", "merge", "exclude", "include", "brush", "grade"])
     point = s.ListField(child=s.FloatField(), required=False, help_text="exclude, include, grade")
     points = s.ListField(
-        child=s.ListField(child=s.FloatField()), required=False, help_text="split, merge, brush"
+        child=s.ListField(child=s.FloatField()),
+        required=False,
+        help_text="split, outline, merge, brush",
     )
     film = s.IntegerField(required=False, help_text="0 not stone, 1 bare, 2 to 4 thicker films.")
     radius = s.FloatField(required=False, help_text="Of the brush, as a share of the width.")

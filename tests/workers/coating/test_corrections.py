@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from workers.coating.corrections.acts import Adopt, Brush, Exclude, Grade, Merge, Split
+from workers.coating.corrections.acts import Adopt, Brush, Exclude, Grade, Merge, Outline, Split
 from workers.coating.corrections.replay import replay
 
 LEFT, RIGHT, OTHER = (0.1, 0.5), (0.4, 0.5), (0.8, 0.5)
@@ -30,6 +30,15 @@ def test_a_split_loses_no_pixel_and_a_merge_undoes_it():
 def test_a_line_that_stops_short_or_clips_a_corner_parts_nothing(points):
     tray = corrected(Split(points=points))
     assert (tray.applied, areas(tray)) == ([False], [3200, 1600])
+
+
+def test_a_missed_stone_is_added_once_and_takes_nothing_from_its_neighbour():
+    missed = Outline(film=1, points=[(0.425, 0.3), (0.6, 0.3), (0.6, 0.69), (0.425, 0.69)])
+    tray = corrected(missed, missed)
+    assert tray.applied == [True, False]
+    assert areas(tray) == pytest.approx([3200, 1600, 31 * 40], abs=31)
+    assert set(tray.classes[tray.stone_ids == 3]) == {1}
+    assert not tray.strokes.any(), "a rough outline is no label to learn from"
 
 
 def test_corrections_follow_the_stone_when_it_is_renumbered():

@@ -33,6 +33,24 @@ class Split(Part):
         return "Split a stone"
 
 
+class Outline(Part):
+    """Makes a stone of the background inside the line. It has one `film` until it is brushed."""
+
+    kind: Literal["outline"] = "outline"
+    film: Film = Film.THICK
+    points: tuple[Point, ...] = Field(min_length=3, max_length=MOST_POINTS)
+
+    @field_validator("film")
+    @classmethod
+    def _on_a_stone(cls, film: Film) -> Film:
+        if film == Film.BACKGROUND:
+            raise ValueError("a stone is bare or has a film")
+        return film
+
+    def __str__(self) -> str:
+        return f"Added a stone as {NAMES[self.film].lower()}"
+
+
 class Merge(Part):
     """Makes one stone of those at the points."""
 
@@ -91,7 +109,7 @@ class Adopt(Part):
         return "Took the retrained preview"
 
 
-Drawn = Split | Merge | Exclude | Brush | Grade
+Drawn = Split | Outline | Merge | Exclude | Brush | Grade
 Act = Drawn | Adopt
 
 _DRAWN: TypeAdapter[Drawn] = TypeAdapter(Annotated[Drawn, Field(discriminator="kind")])

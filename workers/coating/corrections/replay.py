@@ -8,7 +8,17 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from workers.coating.corrections.acts import Act, Adopt, Brush, Exclude, Grade, Merge, Point, Split
+from workers.coating.corrections.acts import (
+    Act,
+    Adopt,
+    Brush,
+    Exclude,
+    Grade,
+    Merge,
+    Outline,
+    Point,
+    Split,
+)
 from workers.coating.figures import Classes, StoneIds
 from workers.coating.film import BACKGROUND
 
@@ -16,6 +26,8 @@ from workers.coating.film import BACKGROUND
 CUT_RADIUS_PX = 1.0
 # A smaller piece of a stone is a sliver that the line clipped, and no stone of its own.
 LEAST_PIECE = 0.04
+# An outline is mostly new ground, or it went round a stone that was already found.
+LEAST_NEW_SHARE, LEAST_NEW_PX = 0.5, 25
 
 Box = tuple[slice, ...]
 Mask = NDArray[np.bool_]
@@ -60,6 +72,8 @@ def _apply(tray: Corrected, act: Act) -> bool:
     match act:
         case Split():
             return _split(tray, act)
+        case Outline():
+            return _outline(tray, act)
         case Merge():
             return _merge(tray, act)
         case Brush():
@@ -88,6 +102,20 @@ def _brush(tray: Corrected, act: Brush) -> bool:
     if act.film == BACKGROUND:
         tray.stone_ids[box][stroke] = 0
     return bool(stroke.any())
+
+
+def _outline(tray: Corrected, act: Outline) -> bool:
+    mark = Image.new("1", tray.stone_ids.shape[::-1])
+    corners = pixels_of(act.points, tray.stone_ids.shape)
+    ImageDraw.Draw(mark).polygon(corners.ravel().tolist(), fill=1)
+    inside = np.array(mark, bool)
+    new = inside & (tray.stone_ids == 0)
+    if new.sum() < max(LEAST_NEW_PX, LEAST_NEW_SHARE * inside.sum()):
+        return False
+    # Past the numbers of stones that were brushed away, whose corrections must not come back.
+    tray.stone_ids[new] = max(int(tray.stone_ids.max()), *tray.left_out, *tray.grades, 0) + 1
+    tray.classes[new] = act.film
+    return True
 
 
 def _merge(tray: Corrected, act: Merge) -> bool:
