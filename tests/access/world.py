@@ -68,6 +68,8 @@ def build_world(project, people, send):
     for add in (*core, *(feature.add for feature in features())):
         common, special = add(project, people, send)
         ids, special_ids = ids | common, special_ids | special
+    # Results that were recorded with no file have no job, which real ones always do.
+    project.submissions.filter(job=None).update(job=ids["job_id"])
     return World(people, other, ids, special_ids)
 
 
