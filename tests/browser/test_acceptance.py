@@ -6,12 +6,13 @@ from tests.pdfs import text_of
 
 ROAD_AND_MANAGER = """
 from tests.fixtures.people import make_user, signed_in
-from tests.fixtures.roads import straight_site
+from tests.fixtures.roads import lane_named, straight_site
 
-straight_site(project)
+site = straight_site(project)
 manager = make_user(f"manager-{project.pk}", project.organisation)
 project.roles.create(user=manager, role="manager")
-result = signed_in(manager).cookies["sessionid"].value
+lane = {"site": site.pk, "lane": lane_named(site, "R1").pk}
+result = [lane, signed_in(manager).cookies["sessionid"].value]
 """
 
 
@@ -19,10 +20,10 @@ def click(page, name, role="button"):
     page.get_by_role(role, name=name, exact=True).click()
 
 
-def record_patch(live, name, at_m, depth_mm, date="2025-06-10"):
-    details = {"name": name, "site": "A1", "lane": "R1", "station_m": at_m, "date": date}
+def record_patch(live, lane, name, at_m, depth_mm, date="2025-06-10"):
+    entry = {"reading": {"mtd_mm": depth_mm}, "details": {"name": name, "tested_on": date}}
     live.api.post(
-        "readings/", json={"reading": {"mtd_mm": depth_mm}, "details": details}
+        "readings/", json=entry | {"place": lane | {"station_m": at_m}}
     ).raise_for_status()
 
 
@@ -55,7 +56,7 @@ def choose(page, label, start):
 
 def test_a_lot_fails_is_retested_approved_reported_and_shared(installation, new_page):
     live, manager, technician = LiveProject(installation), new_page(), new_page()
-    session = live.django(ROAD_AND_MANAGER)
+    lane, session = live.django(ROAD_AND_MANAGER)
     manager.context.add_cookies([{"name": "sessionid", "value": session, "url": installation.url}])
     manager.on("dialog", lambda question: question.accept())
     live.sign_in(technician.context)
@@ -65,14 +66,14 @@ def test_a_lot_fails_is_retested_approved_reported_and_shared(installation, new_
     manager.get_by_label("Results need a second person's approval").check()
     click(manager, "Save")
     for name, at_m, depth_mm in (("First", 20, 1.2), ("Second", 50, 0.6), ("Third", 80, 1.3)):
-        record_patch(live, name, at_m, depth_mm)
+        record_patch(live, lane, name, at_m, depth_mm)
     approve(manager, live, "First", "Second", "Third")
     manager.goto(lot)
     expect(manager.locator("#verdict")).to_contain_text("0.60 mm at 0+050")
     click(manager, "Decide as failed")
     case = installation.url + manager.get_by_role("link", name="NC-1").get_attribute("href")
 
-    record_patch(live, "Repeat", 51, 1.1, "2025-06-12")
+    record_patch(live, lane, "Repeat", 51, 1.1, "2025-06-12")
     technician.goto(case)
     choose(technician, "First result", "Second")
     choose(technician, "Retest", "Repeat")
@@ -100,7 +101,7 @@ def test_a_lot_fails_is_retested_approved_reported_and_shared(installation, new_
 
     manager.goto(live.url("settings/sharing/"))
     fill(manager, {"Name": "Parish council"})
-    manager.get_by_label("Mean texture depth").check()
+    manager.get_by_role("checkbox", name="texture depth").check()
     click(manager, "Make a share link")
     visitor = new_page()
     visitor.goto(manager.get_by_label("Share link", exact=True).input_value())
