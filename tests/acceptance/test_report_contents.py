@@ -124,6 +124,8 @@ def test_a_lot_report_keeps_the_first_result_beside_its_retest(project, site, ma
     decide(access, lot)
     [retest] = patches(site, 1.1, start_m=21, date="2025-06-12")
     mark_retest(retest, tests[1], manager)
+    undecided = words_in(drafted(project, manager, "lot", lot=lot))
+    assert not lacking(undecided, "Verdict: Fail", "1.10 mm (measured) Not part of this verdict")
     decide(access, lot)
     report = issued(drafted(project, manager, "lot", lot=lot), manager)
     said = words_in(report)

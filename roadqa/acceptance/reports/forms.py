@@ -45,7 +45,7 @@ class DraftForm(WordsForm):
         self.fields = first | self.fields
 
 
-class LetterheadForm(forms.ModelForm):  # type: ignore[type-arg]
+class LetterheadForm(forms.ModelForm):
     # No ImageField, which would decode it in the web process.
     new_logo = forms.FileField(
         label="Logo",

@@ -64,7 +64,7 @@ def _draft(
     form = DraftForm(request.POST or None, project, kind, old is not None, initial=initial)
     if form.is_valid():
         with refusals_on(form):
-            said = form.cleaned_data | {"tests": tests, "amends": old}
+            said: dict[str, Any] = {**form.cleaned_data, "tests": tests, "amends": old}
             return redirect(drafting.draft_report(request.access, kind, **said))
     context = {"project": project, "form": form, "kind": Report.Kind(kind), "old": old}
     context |= {"count": len(tests), "named": named(tests), "most": drafting.MOST_TESTS}
@@ -140,6 +140,6 @@ def letterhead(request: ProjectRequest, project: Project) -> HttpResponse:
             set_letterhead(request.access, said.pop("new_logo"), **said)
             messages.success(request, "Saved. Reports already issued stay as they are.")
             return redirect("letterhead", project.pk)
-    context = {"project": project, "head": head, "form": form}
+    context: dict[str, Any] = {"project": project, "head": head, "form": form}
     context["can_set"] = may_set_letterhead(request.access)
     return render(request, "reports/letterhead.html", context)

@@ -53,6 +53,7 @@ def study_of(report: Report) -> Study:
 
 def verdict_of(report: Report) -> Verdict:
     """As decided, or else as the results stand. Its lot's flag is up to date."""
+    assert report.lot_id is not None
     lot = lots_of([report.project]).get(pk=report.lot_id)
     return frozen_verdict(lot.decision) if lot.decision else judge([lot])[0]
 

@@ -3,7 +3,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from workers.formats.pdf.document import Document, Pictures
 from workers.formats.pdf.plots import Axis, Plot, round_ticks
+from workers.formats.pdf.writing import pdf_of
 
 
 def test_ticks_are_round_and_inside_the_range():
@@ -25,4 +27,9 @@ def test_a_line_breaks_at_a_gap_and_labels_stay_text():
     svg = ElementTree.fromstring(plot.picture().content)
     [line] = [each.get("d") for each in svg.iter() if each.get("stroke") == "red"]
     assert (line.count("M"), line.count("L")) == (2, 2)
-    assert "<script>  & 道路" in svg.itertext()
+    assert "<script>  & 道路" in "".join(svg.itertext())
+
+
+def test_east_asian_labels_are_set_in_a_font_that_has_them():
+    picture = Plot(Axis("Łódź 道路", 0, 1), Axis("", 0, 1)).picture()
+    assert b"NotoSansCJK" in pdf_of(Document("Latin only", blocks=[Pictures([picture])]))

@@ -57,6 +57,7 @@ class Pictures:
     pictures: Sequence[Picture]
     columns: int = 1
     height_mm: float = 110
+    on_one_page: bool = False
 
 
 Block = Heading | Paragraph | Facts | Table | Pictures

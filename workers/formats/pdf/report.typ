@@ -59,7 +59,7 @@
       ..it.rows.flatten(),
     )
   },
-  Pictures: it => grid(
+  Pictures: it => block(breakable: not it.on_one_page, grid(
     columns: (1fr,) * it.columns,
     gutter: 4mm,
     ..it.pictures.map(((name, caption)) => block(breakable: false, stack(
@@ -67,7 +67,7 @@
       fitted(name, it.height_mm * 1mm),
       text(size: 7.5pt, fill: soft, caption),
     ))),
-  ),
+  )),
 )
 
 #grid(

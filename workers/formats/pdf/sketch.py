@@ -5,6 +5,8 @@ A report may hold hundreds, and matplotlib takes a tenth of a second over each.
 
 import base64
 from html import escape
+from itertools import groupby
+from unicodedata import east_asian_width
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,12 +17,14 @@ INK, SOFT, FAINT, BLUE = "#1b2229", "#56606b", "#e3e7eb", "#0072b2"
 TEXT_MM = 2.4
 KEY_ROW_MM = 4.2
 LONGEST_LABEL = 60
-FONTS = "DejaVu Sans, Noto Sans CJK SC"
+FONT = "DejaVu Sans"
+# typst does not fall back on this font within a drawing.
+EAST_ASIAN_FONT = "Noto Sans CJK SC"
 
 
 def text_width_mm(text: str) -> float:
     """Near enough to keep labels apart. East Asian letters are square."""
-    return TEXT_MM * sum(1.0 if letter > "\u2e7f" else 0.6 for letter in _label(text))
+    return TEXT_MM * sum(1.0 if _is_east_asian(letter) else 0.6 for letter in _label(text))
 
 
 class Sketch:
@@ -60,9 +64,14 @@ class Sketch:
         turn: int = 0,
     ) -> None:
         """`y` is the middle of its height."""
+        runs = "".join(
+            f'<tspan font-family="{EAST_ASIAN_FONT if is_wide else FONT}">'
+            f"{escape(''.join(letters))}</tspan>"
+            for is_wide, letters in groupby(_label(text), _is_east_asian)
+        )
         self.parts.append(
             f'<text transform="translate({x:.2f} {y:.2f}) rotate({turn})" y="{TEXT_MM * 0.36:.2f}" '
-            f'text-anchor="{anchor}" fill="{escape(colour)}">{escape(_label(text))}</text>'
+            f'text-anchor="{anchor}" fill="{escape(colour)}">{runs}</text>'
         )
 
     def image(self, png: bytes, x: float, y: float, width: float, height: float) -> None:
@@ -85,7 +94,7 @@ class Sketch:
         svg = (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{self.width_mm}mm" '
             f'height="{height_mm}mm" viewBox="0 0 {self.width_mm} {height_mm}" '
-            f'font-family="{FONTS}" font-size="{TEXT_MM}">{"".join(self.parts)}</svg>'
+            f'font-size="{TEXT_MM}">{"".join(self.parts)}</svg>'
         )
         return Picture(svg.encode(), caption)
 
@@ -100,6 +109,10 @@ class Sketch:
             self.text(x + 4.5, y, label, "start")
             x += room
         return round(y + KEY_ROW_MM / 2, 2)
+
+
+def _is_east_asian(letter: str) -> bool:
+    return east_asian_width(letter) in ("W", "F")
 
 
 def _label(text: str) -> str:

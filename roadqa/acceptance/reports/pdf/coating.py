@@ -23,8 +23,8 @@ def tray(exhibit: Exhibit) -> list[Block]:
         blocks.append(Pictures(photos, 2, 60))
     if rows := _scales(exhibit):
         blocks.append(Table(("Coverage, read on a scale", "Result", "Basis"), rows))
-    if rows := [_estimate(each) for each in its.standing_estimates]:
-        blocks.append(Table(("Operator", "Estimate", "Given", "Basis"), rows))
+    if estimates := [_estimate(each) for each in its.standing_estimates]:
+        blocks.append(Table(("Operator", "Estimate", "Given", "Basis"), estimates))
     return blocks
 
 

@@ -26,15 +26,16 @@ def maps_of(project: Project, spots: list[Spot], bands: list[Band]) -> list[Bloc
     on_sites = [spot for spot in spots if spot.site and spot.distance_m is not None]
     loose = [it for it in spots if it.lon is not None and (not it.site or it.distance_m is None)]
     sites = dict.fromkeys([*(band.site for band in bands), *(spot.site for spot in on_sites)])
-    pictures = []
+    blocks: list[Block] = []
     for site in filter(None, sites):
         own = [spot for spot in on_sites if spot.site == site]
-        pictures += _site(project, site, own, [band for band in bands if band.site == site])
+        pictures = _site(project, site, own, [band for band in bands if band.site == site])
+        blocks.append(Pictures(pictures, on_one_page=True))
     if loose:
         lon, lat = np.array([(spot.lon, spot.lat) for spot in loose]).T
         caption = f"Places on no site of the project, near {lat[0]:.5f}, {lon[0]:.5f} (WGS 84)."
-        pictures.append(PlanView(project, lon, lat).finish(loose).picture(caption))
-    return [Pictures(pictures)] if pictures else [Paragraph(NOWHERE, "muted")]
+        blocks.append(Pictures([PlanView(project, lon, lat).finish(loose).picture(caption)]))
+    return blocks or [Paragraph(NOWHERE, "muted")]
 
 
 def _site(project: Project, site: Site, spots: list[Spot], bands: list[Band]) -> list[Picture]:

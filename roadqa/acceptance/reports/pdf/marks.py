@@ -1,6 +1,7 @@
 """What a report points out on its maps."""
 
 from dataclasses import dataclass
+from math import copysign
 
 from roadqa.projects.models import Site
 from roadqa.projects.road import road_of
@@ -58,10 +59,12 @@ def draw_spots(sketch: Sketch, placed: list[tuple[float, float, Spot]]) -> None:
         sketch.dot(x, y, spot.colour)
     for x, y, spot in placed:
         width = text_width_mm(spot.label)
-        places = ((x + right * (width / 2 + 1.4), y + down * 2.6) for right, down in _SIDES)
+        places = ((x + right * (width / 2 + 1.4), y + down * 3.4) for right, down in _SIDES)
         free = next((at for at in places if _is_free(*at, width, taken)), None)
         if free and spot.label:
             sketch.text(*free, spot.label, colour=INK)
+            if free[1] != y:
+                sketch.stroke(x, [y, free[1] - copysign(1.2, free[1] - y)], spot.colour, 0.15)
             taken.append((*free, width + 0.8))
 
 

@@ -91,8 +91,15 @@ def _map(verdict: Verdict, tests: dict[int, Test]) -> list[Block]:
 
 
 def _retests(verdict: Verdict, tests: dict[int, Test]) -> list[Block]:
-    rows = []
+    rows, repeats = [], verdict.lot.project.tests.current().filter(retest_of__in=list(tests))
+    later = list(repeats.exclude(pk__in=list(tests)).select_related("analysis"))
     for each in verdict.limits:
+        rows += [
+            (str(each.limit), *_result(each.limit, first), *_later_result(each.limit, test))
+            for first in each.uses
+            for test in later
+            if test.retest_of_id == first.test_id
+        ]
         for retest in each.uses:
             first_id = tests[retest.test_id].retest_of_id if retest.test_id in tests else None
             rows += [
@@ -108,6 +115,14 @@ def _retests(verdict: Verdict, tests: dict[int, Test]) -> list[Block]:
 def _result(limit: Limit, use: Use) -> tuple[str, str]:
     value = f"{'Mean ' * (use.measurements > 1)}{limit.text(use.mean)} ({use.basis})"
     return f"{use.name}\n{of_limit.day_of(use)}", f"{value}\n{use.why or 'Counted'}"
+
+
+def _later_result(limit: Limit, test: Test) -> tuple[str, str]:
+    values, bases = (test.analysis.values, test.analysis.bases) if test.analysis else ({}, {})
+    key = limit.quantity
+    value = f"{limit.text(values[key])} ({bases[key]})\n" if key in values else ""
+    state = f"Not part of this verdict. Review: {test.get_review_state_display().lower()}"
+    return f"{test}\n{date_label(test.tested_on)}", f"{value}{state}"
 
 
 def _retracted(lot: Lot) -> list[Block]:

@@ -95,11 +95,12 @@ def _quantities(study: Study, scope: Figures) -> Table:
 
 def _site(study: Study, works: SiteWorks, figures: Figures, is_one_of_many: bool) -> list[Block]:
     lanes = [lane for lane in study.lanes if lane.works is works]
+    schedule: list[Block] = [Heading("Schedule", 2), _schedule(figures)]
     drawn = [draw(study, lane) for lane in lanes for draw in (long_section, time_chainage)]
     return [
         Heading(f"{works.site}: the layer on top on {date_label(study.on)}", 1, is_one_of_many),
         *maps_of(study.project, [], _on_top(study, works)),
-        *([Heading("Schedule", 2), _schedule(figures)] if is_one_of_many else []),
+        *(schedule if is_one_of_many else []),
         *(Heading(f"{works.site}: quantities"), _quantities(study, figures)),
         *(Heading(f"{works.site}: diagrams", on_new_page=True), Pictures(drawn)),
     ]
