@@ -1,5 +1,6 @@
 """One settings file for every installation. docs/deployment.md lists the variables."""
 
+import gc
 import os
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -8,6 +9,9 @@ from django.http.request import split_domain_port
 from platformdirs import user_data_path
 
 from roadqa import environment
+
+# At Python's own threshold, a quarter of every start goes on collecting among new modules.
+gc.set_threshold(20_000)
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 IN_CHECKOUT = not (PACKAGE_DIR / "templates").exists()
