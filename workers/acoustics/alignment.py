@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import gaussian_filter1d
 
 from workers.acoustics.bands import between, decibels
@@ -21,6 +22,10 @@ STEP_S, SEARCH_S, TREND_STEPS, FEWEST_STEPS = 0.25, 120, 8, 80
 # Speed moves the level by less than this in two seconds. More is a new surface or a lorry.
 LARGEST_TREND_DB, LEAST_TREND_DB = 3.0, 0.15
 CLEAR_CORRELATION, CLEAR_LEAD, RIVAL_S, WORTH_MOVING_S = 0.5, 0.1, 10, 1.0
+# A new surface misses the speed's trend at every offset. Capped, that miss favours none of them.
+LARGEST_MISS_DB, SPELL_STEPS, CLEAR_GAIN, AGREED_S = 1.5, 12, 2.0, 1.0
+REACH = round(SEARCH_S / STEP_S)
+SHIFTS_S = STEP_S * np.arange(-REACH, REACH + 1)
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ def align(
     start_s = stamp_s + match.shift_s + settings.offset_s
     if not track.covers(start_s + frames.times_s).any():
         return Alignment(notices=[_moved_off(track)])
-    fit = trend.best_fit(start_s)
+    fit = trend.clear_move(start_s)
     return Alignment(track, start_s, fit, notices + _advice(fit, settings))
 
 
@@ -125,7 +130,7 @@ def _moved_off(track: Track) -> Notice:
 
 
 def _advice(fit: Fit | None, settings: DriveSettings) -> list[Notice]:
-    if fit is None or abs(fit.shift_s) < WORTH_MOVING_S:
+    if fit is None:
         return []
     offset_s = round(settings.offset_s + fit.shift_s, 2)
     message = (
@@ -149,15 +154,39 @@ class _Trend:
         """None where the speed is too steady, or follows the sound too loosely, to tell."""
         if len(self._heard) < FEWEST_STEPS:
             return None
-        reach = round(SEARCH_S / STEP_S)
-        steps = np.arange(-reach, len(self._heard) + TREND_STEPS + reach) + 0.5
-        speeds = self.track.at(start_s + STEP_S * steps).speed_m_s
-        scores = _correlations(self._heard, _trend(30 * np.log10(np.maximum(speeds, 4))))
-        shifts_s, best = STEP_S * np.arange(-reach, reach + 1), int(scores.argmax())
-        rival = scores[np.abs(shifts_s - shifts_s[best]) > RIVAL_S].max()
+        scores = _correlations(self._heard, self._expected(start_s))
+        best = int(scores.argmax())
+        rival = scores[np.abs(SHIFTS_S - SHIFTS_S[best]) > RIVAL_S].max()
         if scores[best] < max(CLEAR_CORRELATION, rival + CLEAR_LEAD):
             return None
-        return Fit(float(shifts_s[best]), float(scores[best]))
+        return Fit(float(SHIFTS_S[best]), float(scores[best]))
+
+    def clear_move(self, start_s: float) -> Fit | None:
+        """None unless several separate spells of the drive agree that another offset is better."""
+        if (fit := self.best_fit(start_s)) is None:
+            return None
+        expected = sliding_window_view(self._expected(start_s), len(self._heard))
+        best = int(np.argmin([self._misses(each).sum() for each in expected]))
+        gains = self._misses(expected[REACH]) - self._misses(expected[best])
+        is_agreed = abs(SHIFTS_S[best] - fit.shift_s) <= AGREED_S
+        if abs(SHIFTS_S[best]) < WORTH_MOVING_S or not (is_agreed and _is_clear(gains)):
+            return None
+        return Fit(float(SHIFTS_S[best]), fit.correlation)
+
+    def _expected(self, start_s: float) -> np.ndarray:
+        """The trend that the speed would give, and none where there is no fix."""
+        steps = np.arange(-REACH, len(self._heard) + TREND_STEPS + REACH) + 0.5
+        speeds = self.track.at(start_s + STEP_S * steps).speed_m_s
+        return np.nan_to_num(_trend(30 * np.log10(np.maximum(speeds, 4))))
+
+    def _misses(self, expected: np.ndarray) -> np.ndarray:
+        return np.minimum(np.abs(self._heard - expected), LARGEST_MISS_DB)
+
+
+def _is_clear(gains: np.ndarray) -> bool:
+    """A sign-flip test over spells of three seconds, which fewer than five cannot pass."""
+    spells = np.add.reduceat(gains, np.arange(0, len(gains), SPELL_STEPS))
+    return bool(spells.sum() > CLEAR_GAIN * np.linalg.norm(spells))
 
 
 def _trend(levels_db: np.ndarray) -> np.ndarray:
@@ -167,7 +196,6 @@ def _trend(levels_db: np.ndarray) -> np.ndarray:
 
 def _correlations(heard: np.ndarray, expected: np.ndarray) -> np.ndarray:
     """One for each lag. Sound with no fix beside it counts against the lag."""
-    expected = np.nan_to_num(expected)
     spread = np.correlate(expected**2, np.ones(len(heard)))
     scores = np.correlate(expected, heard) / np.sqrt(spread * (heard @ heard) + 1e-12)
     return np.where(spread > LEAST_TREND_DB**2 * len(heard), scores, 0)

@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import replace
 from datetime import UTC, timedelta, timezone
@@ -8,6 +9,8 @@ import pytest
 
 from tests.workers.acoustics.drives import (
     ASPHALT,
+    CONCRETE,
+    POROUS,
     analysed,
     codes,
     column,
@@ -90,6 +93,15 @@ def test_a_wrong_clock_is_found_from_level_and_speed(tmp_path):
     corrected = with_track(tmp_path, timedelta(seconds=7), **advice.suggestion)
     assert "offset_suggested" not in codes(corrected)
     assert_placed(corrected, within_m=15)
+
+
+@pytest.mark.parametrize("joint_m", [200, 520])
+def test_a_new_surface_near_a_change_of_speed_is_not_taken_for_a_wrong_clock(tmp_path, joint_m):
+    speeds = Speeds([0, 3, 9, 22, 29, 42, 48], [68, 68, 90, 90, 68, 68, 88])
+    drive = Drive([(joint_m, POROUS), (1100 - joint_m, CONCRETE)], speeds)
+    outcome = analysed(*files_of(tmp_path, drive))
+    assert "offset_suggested" not in codes(outcome)
+    assert json.loads(outcome.artefacts["trace.json"]())["suggested_offset_s"] is None
 
 
 def test_a_tunnel_is_kept_in_time(tmp_path):
