@@ -1,0 +1,5 @@
+import os
+
+# On shared cores, a network's idle threads would spin through their turns. It is read as torch
+# loads, so it is set here, ahead of every command and worker.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

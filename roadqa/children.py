@@ -47,12 +47,10 @@ class Child:
 
 
 def _environment() -> dict[str, str]:
-    # On cores that other workers share, a network's idle threads would spin through its turn.
-    inherited = {"OMP_WAIT_POLICY": "PASSIVE", **os.environ}
     if not (CODE_DIR / "manage.py").exists():
-        return inherited
+        return dict(os.environ)
     paths = [str(CODE_DIR), *filter(None, [os.environ.get("PYTHONPATH")])]
-    return {**inherited, "PYTHONPATH": os.pathsep.join(paths)}
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(paths)}
 
 
 def end_with_parent() -> None:
