@@ -18,8 +18,9 @@ export interface ColourScale {
 export function colourScale(layer: Pick<Layer, "display" | "range" | "derived">): ColourScale {
   const { factor, decimals } = layer.display;
   const [low, high] = layer.range.map((value) => value * factor);
-  // Values that barely differ must not be spread over the whole ramp.
-  const half = Math.max((high - low) / 2, Math.abs(low + high) * 0.05, 2 * 10 ** -decimals);
+  // Values that barely differ must not be spread over the whole ramp. Decibels are ratios already.
+  const leastHalf = layer.display.unit.startsWith("dB") ? 2 : Math.abs(low + high) * 0.05;
+  const half = Math.max((high - low) / 2, leastHalf, 2 * 10 ** -decimals);
   const step = Math.max(roundStep(half / 5), 10 ** -decimals);
   const middle = (low + high) / 2;
   const floor = Math.floor((middle - half) / step + 1e-9) * step;
