@@ -9,6 +9,7 @@ import { type Scene, whenChanged } from "../scene";
 import type { View } from "../view";
 import { basisBadge, conversions, joined, laneText, withUnit } from "../wording";
 import type { Feed } from "./feed";
+import type { Layout } from "./layout";
 import { colourOf, type Track } from "./tracks";
 
 export class Captions {
@@ -32,23 +33,32 @@ export class Captions {
     this.part("tall").ariaPressed = String(isStripTall);
   }
 
-  showTracks(scene: Scene, tracks: Track[], feed: Feed): void {
-    const banded = tracks.filter((track) => track.layers[0].classes.length).map((track) => track.layers[0].key);
-    const keys = pathKeys(scene.road!, feed.series.filter((each) => !banded.includes(each.quantity)));
-    const headings = tracks.map((track) => headingOf(scene, track, feed));
-    this.whenTracksChange([keys, headings], () => {
+  showTracks(scene: Scene, { rows, leftOut, sidePx }: Layout, feed: Feed): void {
+    const plotted = rows.flatMap(({ track }) => track.layers).filter((layer) => !layer.classes.length).map((layer) => layer.key);
+    const keys = pathKeys(scene.road!, feed.series.filter((each) => plotted.includes(each.quantity)));
+    const headings = rows.map(({ track }) => headingOf(scene, track, feed));
+    const offers = leftOut.map(({ family, layers }) => ({ family, key: layers[0].key }));
+    this.part("tracks").classList.toggle("is-beside", sidePx > 0);
+    Object.assign(this.part("tracks").style, { width: sidePx ? `${sidePx}px` : "", gridTemplateRows: rows.map((row) => `${row.heightPx}px`).join(" ") });
+    this.whenTracksChange([keys, headings, offers], () => {
       this.part("key").replaceChildren(...keys.map(keyItem));
-      const focused = [...this.part("tracks").children].findIndex((each) => each.contains(document.activeElement));
+      const focused = this.box.querySelector<HTMLElement>("[data-quantity]:focus")?.dataset.quantity;
       this.part("tracks").replaceChildren(...headings.map((heading) => this.heading(heading)));
-      this.part("tracks").children[focused]?.querySelector("button")?.focus();
+      this.part("left-out").replaceChildren(...offers.map(({ key, family }) => this.button(key, family, { class: "button quiet small" })));
+      [...this.box.querySelectorAll<HTMLElement>("[data-quantity]")].find((each) => each.dataset.quantity === focused)?.focus();
     });
   }
 
   private heading({ key, title, isMapped, bases, beside, classes, note }: ReturnType<typeof headingOf>): HTMLElement {
-    const button = element("button", { type: "button", title: "Show this on the map", "aria-pressed": String(isMapped) }, title);
-    button.addEventListener("click", () => this.view.set({ quantity: key, page: null }));
+    const button = this.button(key, title, { "aria-pressed": String(isMapped) });
     const others = beside.flatMap((each) => [element("span", {}, `beside ${each.name}`), ...each.bases.map(basisBadge)]);
-    return element("div", {}, element("p", {}, button, ...bases.map(basisBadge), ...others, ...classes.map((each) => classKey(each, "span")), element("span", { class: "muted", title: note }, note)));
+    return element("div", {}, element("p", {}, button, ...bases.map(basisBadge), ...others, element("span", { class: "strip-classes" }, ...classes.map((each) => classKey(each, "span"))), element("span", { class: "muted", title: note }, note)));
+  }
+
+  private button(key: string, text: string, attributes: Record<string, string>): HTMLElement {
+    const button = element("button", { type: "button", title: `Show on the map: ${text}`, "data-quantity": key, ...attributes }, text);
+    button.addEventListener("click", () => this.view.set({ quantity: key, page: null }));
+    return button;
   }
 
   private part(name: string): HTMLElement {

@@ -8,11 +8,12 @@ import type { View } from "../view";
 import { Captions } from "./captions";
 import { Feed } from "./feed";
 import { type Gestures, listenForGestures } from "./gestures";
+import { type Layout, layoutOf } from "./layout";
 import { Limits } from "./limits";
 import { Painter } from "./painting";
 import { type Frame, frameOf, type Plot, plotOf, readingOf, type Spot, spotsAt, type Track, tracksOf } from "./tracks";
 
-const MARGINS_PX = { left: 46, right: 16, heading: 27, axis: 24 };
+const MARGINS_PX = { left: 46, right: 16, axis: 24 };
 const SHORTEST_VIEW_M = 2;
 
 export interface StripListener {
@@ -57,7 +58,11 @@ export class StripChart implements Gestures {
   show(scene: Scene): void {
     if (this.scene && scene.road?.id !== this.scene.road?.id) this.wantedSpan = this.cursorM = null;
     this.scene = scene;
-    if (scene.layer) this.preferred.set(familyOf(scene.layer), scene.layer.key);
+    if (scene.layer) {
+      // The map's order tells which was chosen last.
+      this.preferred.delete(familyOf(scene.layer));
+      this.preferred.set(familyOf(scene.layer), scene.layer.key);
+    }
     this.tracks = tracksOf(scene, this.preferred);
     this.box.style.setProperty("--tracks", String(this.tracks.length));
     this.box.classList.toggle("is-bare", this.tracks.length === 0);
@@ -94,8 +99,7 @@ export class StripChart implements Gestures {
 
   point(x: number, y: number): void {
     if (!this.tracks.length) return;
-    const trackPx = (this.canvas.clientHeight - MARGINS_PX.axis) / this.tracks.length;
-    this.trackIndex = Math.min(this.tracks.length - 1, Math.max(0, Math.floor(y / trackPx)));
+    this.trackIndex = this.layout.rows.slice(0, -1).filter((row) => row.bottom <= y).length;
     this.placeCursor(Math.min(this.span[1], Math.max(this.span[0], this.distanceAt(x))), y);
   }
 
@@ -105,7 +109,7 @@ export class StripChart implements Gestures {
   }
 
   step(along: number, across: number): void {
-    this.trackIndex = Math.min(this.tracks.length - 1, Math.max(0, this.trackIndex + across));
+    this.trackIndex = Math.min(this.layout.rows.length - 1, Math.max(0, this.trackIndex + across));
     const fromM = this.cursorM ?? this.span[0];
     const middles = this.plots[this.trackIndex].series.flatMap(({ from_m, to_m }) => from_m.map((each, index) => (each + to_m[index]) / 2));
     const ahead = middles.map((middleM) => (middleM - fromM) * along).filter((awayM) => awayM > 1e-3);
@@ -130,13 +134,16 @@ export class StripChart implements Gestures {
     return [startM, Math.min(lengthM, startM + viewM)];
   }
 
+  private get layout(): Layout {
+    return layoutOf(this.tracks, [...this.preferred.keys()], this.canvas.clientWidth, this.canvas.clientHeight - MARGINS_PX.axis);
+  }
+
   private get frame(): Frame {
-    return frameOf(this.span, MARGINS_PX.left, this.canvas.clientWidth - MARGINS_PX.right);
+    return frameOf(this.span, this.layout.sidePx + MARGINS_PX.left, this.canvas.clientWidth - MARGINS_PX.right);
   }
 
   private get plots(): Plot[] {
-    const trackPx = (this.canvas.clientHeight - MARGINS_PX.axis) / this.tracks.length;
-    return this.tracks.map((track, index) => plotOf(track, this.feed.series, this.limits.on(this.road, track), this.span, index * trackPx + MARGINS_PX.heading, (index + 1) * trackPx));
+    return this.layout.rows.map(({ track, top, bottom }) => plotOf(track, this.feed.series, this.limits.on(this.road, track), this.span, top, bottom));
   }
 
   private get readings(): Reading[] {
@@ -175,7 +182,7 @@ export class StripChart implements Gestures {
     const { scene, road, frame, painter } = this;
     const quantity = this.tracks.flatMap((track) => track.layers.map((layer) => layer.key)).join();
     this.feed.want({ ...scene.filters, site: road.id, quantity }, scene.edition, frame.span, road.lengthM, frame.right - frame.left);
-    this.captions.showTracks(scene, this.tracks, this.feed);
+    this.captions.showTracks(scene, this.layout, this.feed);
     const { plots } = this;
     painter.clear();
     for (const plot of plots) painter.values(frame, plot);

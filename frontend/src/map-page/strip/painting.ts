@@ -15,6 +15,7 @@ const VALUE_SPACING_PX = 17;
 const MARK_RADIUS_PX = 3.8;
 const WIDEST_BAND_PX = 22;
 const LABELLED_BAND_PX = 13;
+const LANE_NAME_PX = 20;
 // Steps narrower than this would look like a comb, so they are joined middle to middle.
 const STEP_FROM_PX = 14;
 
@@ -135,16 +136,17 @@ export class Painter {
     for (const series of plot.series) this.tag(road.lanes.find((lane) => lane.id === series.lane)?.name, frame.left + 2, levelOf(plot, { series, index: 0 }));
   }
 
-  /** Each unbroken run of a class is named where there is room, so that colour is not all. */
+  /** Each unbroken run of a class is named, or else given its first word, so that colour is not all. */
   private classNames(frame: Frame, plot: Plot, series: Series): void {
     let from: number | undefined;
     eachWithin(series, frame.span, (index) => {
-      from ??= Math.max(frame.x(series.from_m[index]), frame.left);
+      from ??= Math.max(frame.x(series.from_m[index]), frame.left + LANE_NAME_PX);
       const to = Math.min(frame.x(series.to_m[index]), frame.right);
       if (to < frame.right && series.mean[index + 1] === series.mean[index] && frame.x(series.from_m[index + 1]) - to < 2) return;
       const { name } = classOf(plot.track.layers[0], series.mean[index]);
-      const widthPx = this.pen.measureText(name).width + 6;
-      if (widthPx + 8 < to - from) this.tag(name, (from + to - widthPx) / 2, levelOf(plot, { series, index }));
+      const [widthOf, roomPx] = [(text: string) => this.pen.measureText(text).width + 6, to - from - 4];
+      const text = [name, name.split(" ")[0]].find((each) => widthOf(each) < roomPx);
+      if (text) this.tag(text, (from + to - widthOf(text)) / 2, levelOf(plot, { series, index }));
       from = undefined;
     });
   }
