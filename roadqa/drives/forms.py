@@ -2,7 +2,12 @@ from typing import Any
 
 from django import forms
 
-from roadqa.drives.validating import MOST_TOLERANCE_PCT, USUAL_TOLERANCE_PCT
+from roadqa.drives.validating import (
+    FEWEST_CLASSES,
+    FEWEST_SEGMENTS,
+    MOST_TOLERANCE_PCT,
+    USUAL_TOLERANCE_PCT,
+)
 from roadqa.projects.road import station_unit_of
 from roadqa.projects.unit_fields import StationField
 from roadqa.results.models import Submission
@@ -68,4 +73,6 @@ class ToleranceForm(forms.Form):
         min_value=0,
         max_value=MOST_TOLERANCE_PCT,
         initial=USUAL_TOLERANCE_PCT,
+        help_text=f"It must hold overall, and in {FEWEST_CLASSES} classes that each have "
+        f"{FEWEST_SEGMENTS} segments or more.",
     )
