@@ -4,7 +4,6 @@ from roadqa.results.models import Test
 from tests.acceptance.reports import drafted, issued, logo_file
 from tests.access.rules import MANAGER, NOBODY, TECHNICIAN, VIEWER
 from tests.access.world import SECRET, for_routes
-from tests.fixtures.measurements import record, spot
 
 RULES = [
     (VIEWER, MANAGER, "reports report"),
@@ -18,7 +17,7 @@ RULES = [
 
 def add(project, people, send):
     set_letterhead(Access(people["owner"], project), logo_file(), address=SECRET)
-    tests = record(project, spot(1.0, name=SECRET)).tests
+    tests = send(f"{SECRET} reported.csv", "Chainage,MTD (mm)\n1+900,1.1\n").tests
     tests.update(review_state=Test.ReviewState.APPROVED)
     report = issued(drafted(project, people["manager"], tests=list(tests.all())), people["manager"])
     special = for_routes("report-new", kind="progress") | for_routes("api-report-page", number=1)
