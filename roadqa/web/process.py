@@ -1,4 +1,4 @@
-"""The web process: `python -m roadqa.web.process SOCKET`, started by `roadqa serve`."""
+"""The web process: `python -m roadqa.web.process SOCKET [CERT KEY]`, started by `roadqa serve`."""
 
 import socket
 import sys
@@ -9,10 +9,13 @@ from roadqa.children import end_with_parent
 
 if __name__ == "__main__":
     end_with_parent()
+    certificate, key = sys.argv[2:] or (None, None)
     config = uvicorn.Config(
         "roadqa.asgi:application",
         lifespan="off",
         log_config=None,
+        ssl_certfile=certificate,
+        ssl_keyfile=key,
         # Paths can hold one-time links.
         access_log=False,
         server_header=False,
