@@ -29,6 +29,8 @@ ALLOWED_HOSTS = [PUBLIC_HOST, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
 SECURE_HSTS_SECONDS = 30 * 24 * 3600 if SESSION_COOKIE_SECURE else 0
+# `roadqa serve --https` tells its web process where the authority that it made is kept.
+LOCAL_AUTHORITY = os.environ.get("ROADQA_LOCAL_AUTHORITY", "")
 # Basemap servers refuse tiles to a page that does not give its origin.
 SECURE_REFERRER_POLICY = "strict-origin-when-cross-origin"
 
@@ -58,6 +60,7 @@ INSTALLED_APPS = [
     "roadqa.acceptance",
     "roadqa.interlab",
     "roadqa.workspace",
+    "roadqa.workspace.field",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

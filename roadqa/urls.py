@@ -32,6 +32,7 @@ FEATURES: list[str] = [
     "acceptance.nonconformances",
     "interlab",
     "interlab.rounds",
+    "workspace.field",
     "workspace.handover",
     "workspace.home",
     "workspace.intake",

@@ -6,6 +6,7 @@ import "./base/layout.css";
 import "./base/controls.css";
 import "./base/content.css";
 import "./feature-styles";
+import { forgetAtSignOut } from "./field/sign-out";
 import { csrfToken } from "./lib/api";
 import { connectLive } from "./lib/live";
 import { toast } from "./lib/toast";
@@ -44,5 +45,6 @@ document.addEventListener("click", (event) => {
   }
 });
 
+forgetAtSignOut();
 mountWidgets(document.body);
 if (document.body.dataset.projectId) connectLive(Number(document.body.dataset.projectId));

@@ -26,9 +26,9 @@ export async function getJson<T>(url: string, signal?: AbortSignal): Promise<T> 
   return parsed(await fetch(url, { signal }));
 }
 
-export async function sendJson<T>(url: string, body: unknown, method = "POST"): Promise<T> {
+export async function sendJson<T>(url: string, body: unknown, method = "POST", signal?: AbortSignal): Promise<T> {
   const headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken() };
-  return parsed(await fetch(url, { method, headers, body: JSON.stringify(body) }));
+  return parsed(await fetch(url, { method, headers, body: JSON.stringify(body), signal }));
 }
 
 export async function sendForm<T>(url: string, body: FormData, signal?: AbortSignal): Promise<T> {

@@ -19,7 +19,7 @@ LEFT_OUT = {
     *("projects.ProjectRole", "projects.ProjectInvitation", "uploads.Transfer", "jobs.Job"),
     *("results.Block", "results.Summary"),
 }
-APPS_LEFT_OUT = {"interlab", "notices", "training", "workspace"}
+APPS_LEFT_OUT = {"field", "interlab", "notices", "training", "workspace"}
 # An organisation's lists that values refer to, each with the column that matches two entries.
 SHARED_LISTS = {"results.OwnQuantity": "key", "drives.SurfaceClass": "name"}
 FOLDERS_LEFT_OUT = {"parts", "handovers"}

@@ -21,7 +21,7 @@ export interface Lane {
 
 type Line = Record<"distance_m" | "lon" | "lat" | "right_lon" | "right_lat", number[]>;
 
-interface Site {
+export interface Site {
   id: number;
   name: string;
   length_m: number;
@@ -45,7 +45,7 @@ export interface Network {
   roads: Road[];
 }
 
-const METRES_PER_DEGREE = 111_320;
+export const METRES_PER_DEGREE = 111_320;
 
 export async function loadNetwork(projectId: number | string): Promise<Network> {
   const url = `/api/v1/projects/${projectId}/map/roads/`;
