@@ -59,7 +59,7 @@ function sentRow(receipt: Receipt): HTMLElement {
 
 function open(entry: Entry): void {
   correct(entry);
-  choice.spot = entry.spot;
+  Object.assign(choice, { spot: entry.spot, lane: undefined, wheelPath: "" });
   location.hash = entry.kind;
   tell("change");
 }

@@ -56,7 +56,7 @@ function placeOf({ site, lane, distance_m, offset_m }: Target): string {
 function drawWay(target?: Target): void {
   const [fix, spot] = [usableFix(), spotHere()];
   const aheadM = target && spot?.site === target.site && target.distance_m !== null ? target.distance_m - spot.distanceM! : 0;
-  const along = Math.abs(aheadM) < 1 ? "" : `${aheadM > 0 ? "up" : "down"}-chainage`;
+  const along = Math.abs(aheadM) < 3 ? "" : `${aheadM > 0 ? "up" : "down"}-chainage`;
   const step = fix && target?.position && stepTo(fix.position, target.position);
   part("compass").hidden = !step;
   if (!step) return say(part("next-way"), along && `${length(Math.abs(aheadM))} ${along}`);

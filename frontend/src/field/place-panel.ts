@@ -51,8 +51,8 @@ function drawLanes(spot?: Spot): void {
   const here = lanesHere();
   const hasSeveralRoads = new Set(here.map(({ road }) => road)).size > 1;
   const isTold = spot?.lane !== undefined && spot.lane !== choice.lane;
-  const unsaid: Choices = [["", isTold ? `Lane ${laneName(spot.site, spot.lane)}` : "Which lane?"]];
-  const named: Choices = here.map(({ road, lane }) => [lane.id, `${hasSeveralRoads ? road.name : "In"} ${lane.name}`]);
+  const unsaid: Choices = [["", isTold ? `Lane ${laneName(spot.site, spot.lane)}` : "Lane?"]];
+  const named: Choices = here.map(({ road, lane }) => [lane.id, hasSeveralRoads ? `${road.name}, ${lane.name}` : lane.name]);
   offer(lane, [...unsaid, ...named], String(choice.lane ?? ""));
   lane.hidden = wheelPath.hidden = here.length === 0;
 }

@@ -5,12 +5,13 @@ import { counted } from "../lib/numbers";
 import { notice, say } from "./controls";
 import { unfinished } from "./entry-list";
 import { phone } from "./phone";
+import type { Receipt } from "./types";
 
 type Warning = [look: string, text: string, link?: string, address?: string];
 
 const part = partsOf(document.body);
 const SIGN_IN = `/accounts/login/?next=${location.pathname}`;
-const PROBLEM_NEWS_MS = 3600_000;
+const SEEN = `field-failures-seen-${phone.project}`;
 let drawn = "";
 
 export function drawWarnings(): void {
@@ -35,7 +36,7 @@ function aboutAccess(): Warning[] {
 
 function aboutEntries(): Warning[] {
   const refused = phone.entries.filter((entry) => entry.refusal).length;
-  const failed = phone.desk?.receipts.find((receipt) => receipt.problem && Date.now() - Date.parse(receipt.captured_at) < PROBLEM_NEWS_MS);
+  const failed = unseenFailure();
   const warnings: Warning[] = phone.otherProjects.map((id) => ["warn", "You have unsent entries in another project.", "Open it", `/projects/${id}/field/`]);
   if (location.hash !== "#entries" && !phone.correcting) {
     if (refused) warnings.push(["bad", `The server refused ${counted(refused, "record")}.`, "See why", "#entries"]);
@@ -43,6 +44,13 @@ function aboutEntries(): Warning[] {
   }
   if (phone.othersCount) warnings.push(["warn", `This phone holds ${counted(phone.othersCount, "record")} that only whoever made them can send, by signing in here.`]);
   return warnings;
+}
+
+/** A photoset with no result is news until the list of entries has been looked at. */
+function unseenFailure(): Receipt | undefined {
+  const failures = phone.desk?.receipts.filter((receipt) => receipt.problem) ?? [];
+  if (failures.length && location.hash === "#entries") localStorage.setItem(SEEN, failures.map(({ key }) => key).join());
+  return failures.find(({ key }) => !localStorage.getItem(SEEN)?.includes(key));
 }
 
 function aboutThePhone(): Warning[] {

@@ -76,5 +76,6 @@ def _built() -> dict[str, Any]:
 
 def _files(built: dict[str, Any], name: str) -> set[str]:
     chunk = built[name]
-    own = {static(f"dist/{file}") for file in (chunk["file"], *chunk.get("css", ()))}
+    files = chunk["file"], *chunk.get("css", ()), *chunk.get("assets", ())
+    own = {static(f"dist/{file}") for file in files}
     return own.union(*(_files(built, imported) for imported in chunk.get("imports", ())))

@@ -35,12 +35,29 @@ export class ReadingForm implements Form {
 
   refresh(): void {
     const [reduced, spot] = [this.reduced(), spotHere()];
-    if (reduced.needsAnotherSwing && this.typed[`repeat${this.repeats}`] && this.repeats < MOST_SWINGS) this.addRepeat();
+    if (this.kind === "pendulum") this.fitSwings(reduced);
     say(this.figure, this.figures(reduced));
     say(this.note, reduced.note);
     this.result.className = `result ${reduced.values ? "good" : reduced.isFault ? "bad" : ""}`;
     say(this.save, spot ? `Save at ${spot.label}` : needsPlace() ? NO_PLACE : "Save with no place");
     this.save.disabled = !reduced.values || (!spot && needsPlace());
+  }
+
+  private fitSwings({ needsAnotherSwing, values }: Reduced): void {
+    const last = `repeat${this.repeats}`;
+    if (needsAnotherSwing && this.typed[last] && this.repeats < MOST_SWINGS) this.addRepeat();
+    else if (values && !this.typed[last] && this.repeats > kit().rules.swing_count) {
+      delete this.typed[last];
+      this.boxes.lastChild!.remove();
+      this.repeats--;
+    }
+  }
+
+  /** The 6 of 60 is no reason to call a reading bad. */
+  private isHalfTyped(): boolean {
+    const box = document.activeElement as HTMLInputElement | null;
+    if (!this.boxes.contains(box) || !/^repeat/.test(box!.name)) return false;
+    return /^\d+$/.test(box!.value) && box!.value.length < String(parseInt(this.typed.repeat1) || "").length;
   }
 
   private usualVolume(): Record<string, string> {
@@ -82,7 +99,8 @@ export class ReadingForm implements Form {
   private reduced(): Reduced {
     const slip = Object.values(this.typed).find((text) => Number.isNaN(numberIn(text)));
     if (slip) return { note: `“${slip}” is not a number.`, isFault: true };
-    return (this.kind === "sand" ? sandPatch : pendulum)(this.reading(), kit().rules);
+    const reduced = (this.kind === "sand" ? sandPatch : pendulum)(this.reading(), kit().rules);
+    return reduced.isFault && this.isHalfTyped() ? { note: "Finish the number." } : reduced;
   }
 
   private figures({ values: { mtdMm, bpn, bpn20 } = {} }: Reduced): string {

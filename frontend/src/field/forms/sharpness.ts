@@ -34,7 +34,7 @@ function shrunk(bitmap: ImageBitmap, scale: number): ImageData {
 }
 
 /** σ of the edges from ink to paper, across or down, whichever is worse, as shake blurs one way. */
-export function edgeSpreadPx({ data, width, height }: ImageData): number | undefined {
+function edgeSpreadPx({ data, width, height }: ImageData): number | undefined {
   const lines = (count: number, length: number, index: (line: number, at: number) => number) =>
     Array.from({ length: Math.floor(count / LINE_STEP) }, (_, line) => new Uint8Array(length).map((_, at) => data[4 * index(line * LINE_STEP, at) + 1]));
   const rows = lines(height, width, (y, x) => y * width + x);
