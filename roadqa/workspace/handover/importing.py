@@ -19,8 +19,6 @@ from roadqa.workspace.handover.opening import Archive
 from roadqa.workspace.handover.relinking import RELINKERS
 from workers.refusals import CannotRead, Refusal
 
-SIMULATED = "Generated data, from a sample project. Nothing here was measured on a real road."
-
 
 def is_empty(project: Project) -> bool:
     held = (project.sites, project.tests, project.mixes, project.acts)
@@ -132,6 +130,6 @@ def _check_originals(archive: Archive) -> None:
 
 
 def _describe(project: Project, said: dict[str, str | bool]) -> None:
-    """It keeps its own name. It never becomes a sample, which any manager could remove."""
-    fields = {name: said[name] for name in contents.PROJECT_FIELDS[1:] if name in said}
-    edit_project(project, **fields | ({"description": SIMULATED} if said.get("is_sample") else {}))
+    """It keeps its own name. A sample stays one, so that its reports say they are simulated."""
+    names = (*contents.PROJECT_FIELDS[1:], "is_sample")
+    edit_project(project, **{name: said[name] for name in names if name in said})

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from roadqa.jobs.context import JobContext
@@ -10,6 +11,7 @@ from roadqa.jobs.queue import enqueue
 from roadqa.projects.access import Access
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, Role
+from roadqa.results.rigs.choosing import is_member
 from roadqa.uploads.models import Upload, original_path, project_folder
 from roadqa.workspace.handover.exporting import write_archive
 from roadqa.workspace.handover.importing import import_tables, require_empty
@@ -43,6 +45,11 @@ def start_export(access: Access) -> Job:
 
 def start_import(access: Access, upload: Upload) -> Job:
     require_manager(access)
+    if not is_member(access.project, access.user):
+        raise PermissionDenied(
+            f"An archive adds to the lists of {access.project.organisation}, so only its own "
+            "members can import one."
+        )
     require_empty(access.project)
     file = {"sha256": upload.sha256, "name": upload.name}
     return enqueue(IMPORT, access.project, file, label=upload.name, queue="batch", user=access.user)

@@ -67,6 +67,7 @@ def assert_moves_whole(project, manager, run_jobs):
     receiver = make_user("receiver", Organisation.objects.create(name="Next owner"))
     copy, problem = imported(exported(project, manager, run_jobs), receiver, run_jobs)
     assert problem is None
+    assert copy.is_sample == project.is_sample
     assert row_counts(copy) == row_counts(project)
     assert measurements_of(copy, receiver) == measurements_of(project, manager)
     assert verdicts_of(copy) == verdicts_of(project)
