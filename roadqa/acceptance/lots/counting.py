@@ -1,11 +1,11 @@
 """Turns the measurements that may count into the values that are judged, each place once.
 
 Of several tests of one place the first counts, so that nobody can test until a lot passes. Only
-a declared retest replaces or joins it.
+a declared retest replaces or joins it, and a retest displaces no test but its own.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -56,7 +56,7 @@ def _in_turn(limit: Limit, ids: list[int], tests: Tests) -> list[tuple[Tested, i
     joins = limit.retests == Limit.Retests.JOIN
 
     def turn(pk: int) -> tuple[int, ...]:
-        return depths[pk] if joins else -depths[pk], tests[pk].day or tests[pk].sent_day, pk
+        return depths[pk] * joins, tests[pk].day or tests[pk].sent_day, depths[pk], pk
 
     return [(tests[pk], depths[pk] * joins) for pk in sorted(ids, key=turn)]
 
@@ -68,6 +68,7 @@ def _replaced(limit: Limit, turns: list[tuple[Tested, int]]) -> set[int]:
 
 
 class _Spot(NamedTuple):
+    test: int
     point: int
     lane: int
     from_mm: int
@@ -84,16 +85,17 @@ class _Spot(NamedTuple):
 
 
 class _Taken:
-    """The spots that count so far, found by their test point or by the metre that they are in."""
+    """The spots that hold their places so far, found by test point or by the metre."""
 
     def __init__(self) -> None:
         self._near: dict[tuple[str, int], list[_Spot]] = defaultdict(list)
 
-    def take(self, spot: _Spot) -> bool:
+    def take(self, spot: _Spot, retested: frozenset[int]) -> bool:
         first, last = (spot.from_mm - SAME_SPOT_MM) // 1000, (spot.to_mm + SAME_SPOT_MM) // 1000
         keys = [("metre", each) for each in range(first, last + 1)]
         keys += [("point", spot.point)] if spot.point else []
-        if any(spot.is_at(other) for key in keys for other in self._near[key]):
+        others = (it for key in keys for it in self._near[key] if it.test not in retested)
+        if any(map(spot.is_at, others)):
             return False
         for key in keys:
             self._near[key].append(spot)
@@ -105,15 +107,21 @@ def _count_spots(limit: Limit, rows: Rows, usable: np.ndarray, tests: Tests) -> 
     by_test = defaultdict(list)
     for row, pk in zip(usable.tolist(), rows["test"][usable].tolist(), strict=True):
         by_test[pk].append(row)
-    turns = _in_turn(limit, list(by_test), tests)
-    replaced, found, places = _replaced(limit, turns), [], 0
+    spots = {pk: _spot(tests[pk], rows, own) for pk, own in by_test.items()}
     taken: dict[int, _Taken] = defaultdict(_Taken)
-    for test, round_ in turns:
-        own = by_test[test.pk]
-        spot = _spot(test, rows, own)
-        if test.pk in replaced or not taken[round_].take(spot):
-            rows["reason"][own] = CODES.index("replaced" if test.pk in replaced else "repeat")
-            continue
+    # A replaced test still holds its place against repeats.
+    holders = [
+        (test, round_)
+        for test, round_ in _in_turn(limit, list(by_test), tests)
+        if taken[round_].take(spots[test.pk], test.earlier)
+    ]
+    replaced, found, places = _replaced(limit, holders), [], 0
+    rows["reason"][usable] = CODES.index("repeat")
+    for pk in replaced & by_test.keys():
+        rows["reason"][by_test[pk]] = CODES.index("replaced")
+    for test, round_ in (each for each in holders if each[0].pk not in replaced):
+        own, spot = by_test[test.pk], spots[test.pk]
+        rows["reason"][own] = 0
         # A retest that joins adds a value, but not one of the tests required.
         places += not (round_ and any(pk in by_test for pk in test.earlier))
         found.append((own[0], spot.from_mm, spot.to_mm, *_means(rows, own)))
@@ -123,7 +131,7 @@ def _count_spots(limit: Limit, rows: Rows, usable: np.ndarray, tests: Tests) -> 
 
 def _spot(test: Tested, rows: Rows, own: list[int]) -> _Spot:
     ends = int(rows["from_mm"][own[0]]), int(rows["to_mm"][own[-1]])
-    return _Spot(test.point, rows["lane"][own[0]], *ends, rows["offset_m"][own[0]] * 1000)
+    return _Spot(test.pk, test.point, rows["lane"][own[0]], *ends, rows["offset_m"][own[0]] * 1000)
 
 
 def _means(rows: Rows, own: list[int]) -> tuple[float, float]:
@@ -145,12 +153,21 @@ def _count_lengths(lot: Lot, limit: Limit, rows: Rows, usable: np.ndarray, tests
     order = np.argsort(rank, kind="stable")
     usable, rounds = usable[order], np.array([round_ for _, round_ in turns])[rank[order]]
     track = _tracks(rows["lane"][usable], rows["path"][usable], rounds)
-    pieces = share_out(track, rows["from_mm"][usable], rows["to_mm"][usable], edges_mm)
+    retests = _retests(rows["test"][usable], turns) if _replaced(limit, turns) else ()
+    pieces = share_out(track, rows["from_mm"][usable], rows["to_mm"][usable], edges_mm, retests)
     pieces = pieces._replace(row=usable[pieces.row])
     _explain(rows, usable, track, pieces, edges_mm, _replaced(limit, turns))
     values = _averages(rows, pieces, edges_mm)
     found = Count(values, len(values.row))
     return _with_cover(found, lot, rows["lane"][pieces.row], pieces.from_mm, pieces.to_mm)
+
+
+def _retests(
+    test_ids: np.ndarray, turns: list[tuple[Tested, int]]
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    for test in (each for each, _ in turns if each.earlier):
+        is_replaced = np.isin(test_ids, list(test.earlier))
+        yield np.flatnonzero(test_ids == test.pk), np.flatnonzero(is_replaced)
 
 
 def _tracks(lane: np.ndarray, path: np.ndarray, rounds: np.ndarray) -> np.ndarray:

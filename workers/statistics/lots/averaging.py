@@ -3,6 +3,7 @@
 Distances are whole millimetres from the lot's start, so that ends which meet are equal.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -31,15 +32,27 @@ def averaging_edges(lot_mm: int, averaging_mm: int) -> np.ndarray:
 
 
 def share_out(
-    track: np.ndarray, from_mm: np.ndarray, to_mm: np.ndarray, edges_mm: np.ndarray
+    track: np.ndarray,
+    from_mm: np.ndarray,
+    to_mm: np.ndarray,
+    edges_mm: np.ndarray,
+    retests: Iterable[tuple[np.ndarray, np.ndarray]] = (),
 ) -> Pieces:
-    """Gives each stretch to the first row that covers it. Lengths too thinly covered get none."""
+    """Gives each stretch to the first row that covers it. Lengths too thinly covered get none.
+
+    Each retest is its own rows and the rows that it replaces. It takes stretches from those alone.
+    """
     lot_mm, tracks = int(edges_mm[-1]), int(track.max()) + 1
     slots_mm = np.append(np.add.outer(np.arange(tracks) * lot_mm, edges_mm[:-1]), tracks * lot_mm)
     starts_mm, ends_mm = from_mm + track * lot_mm, to_mm + track * lot_mm
     cuts_mm = np.sort(np.concatenate([starts_mm, ends_mm, slots_mm]))
     cuts_mm = cuts_mm[np.append(True, cuts_mm[1:] > cuts_mm[:-1])]
-    owner = _first_over(cuts_mm.searchsorted(starts_mm), cuts_mm.searchsorted(ends_mm))
+    first, last = cuts_mm.searchsorted(starts_mm), cuts_mm.searchsorted(ends_mm)
+    owner = _first_over(first, last)
+    for own, replaced in retests:
+        heir = _first_over(first[own], last[own])
+        taken = np.flatnonzero((heir < len(own)) & np.isin(owner[: len(heir)], replaced))
+        owner[taken] = own[heir[taken]]
     cell = np.flatnonzero(owner < len(track))
     row, shift_mm = owner[cell], track[owner[cell]] * lot_mm
     slot = slots_mm.searchsorted(cuts_mm[cell], "right") - 1
