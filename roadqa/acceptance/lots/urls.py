@@ -1,7 +1,7 @@
 from django.urls import path
 
 from roadqa.acceptance.lots import api as lots_api
-from roadqa.acceptance.lots import lot_page
+from roadqa.acceptance.lots import exports, lot_page
 from roadqa.acceptance.lots import pages as lots_pages
 from roadqa.acceptance.specifications import api as limits_api
 from roadqa.acceptance.specifications import pages as limits_pages
@@ -47,5 +47,7 @@ api = [
         (f"{LOT}decisions/<int:decision_id>/", lots_api.FrozenVerdict, "lot-decision"),
         (f"{LOT}draws/", lots_api.Draws, "lot-draws"),
         (f"{LOT}draws/<int:draw_id>/points/", lots_api.DrawPoints, "lot-points"),
+        ("lots.csv", exports.LotsCsv, "lots-csv"),
+        ("lots.xlsx", exports.LotsWorkbook, "lots-xlsx"),
     )
 ]

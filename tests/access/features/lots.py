@@ -14,7 +14,7 @@ RULES = [
         """lots lots-comparison specification specification-version lot lot-decision
         api-specifications api-specification api-limits api-limit-presets api-limit-lines api-limit
         api-lots api-lot-outlines api-lots-accept api-lots-comparison api-lot api-lot-verdict
-        api-lot-decisions api-lot-decision""",
+        api-lot-decisions api-lot-decision api-lots-csv api-lots-xlsx""",
     ),
     (VIEWER, TECHNICIAN, "api-lot-draws api-lot-points"),
     (TECHNICIAN, TECHNICIAN, "lot-draw lot-points"),
