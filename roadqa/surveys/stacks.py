@@ -69,12 +69,24 @@ def save_layer(site: Site, layer: Layer, **fields: Any) -> Layer:
         _assign(layer, site.project, site=site, **fields)
         if any(name_words(other.name) == name_words(layer.name) for other in others):
             raise ValidationError({"name": f"{site} already has a layer of this name."})
+        _refuse_renaming_under_lots(site, layer)
         if len(others) >= MOST_LAYERS:
             raise ValidationError(f"A site has at most {MOST_LAYERS} layers.")
         layer.save()
         others.insert(order - 1, layer)
         _renumber(others)
     return layer
+
+
+def _refuse_renaming_under_lots(site: Site, layer: Layer) -> None:
+    """Lots, limits and tests know a layer by its name, so the lots would lose their results."""
+    old = site.layers.filter(pk=layer.pk).values_list("name", flat=True).first()
+    if old is None or name_words(old) == name_words(layer.name):
+        return
+    named = site.project.lots.filter(site=site).values_list("layer", flat=True)
+    if name_words(old) in map(name_words, set(named)):
+        fault = f"{site} has lots of “{old}”, which would lose their results. Keep the name."
+        raise ValidationError({"name": fault})
 
 
 def remove_layer(layer: Layer) -> None:

@@ -2,6 +2,7 @@ import datetime as dt
 import random
 
 import pytest
+from django.core.exceptions import ValidationError
 
 from roadqa.acceptance.lots.verifying import verify
 from roadqa.projects.models import Layer, Project
@@ -137,6 +138,44 @@ def test_a_second_retest_replaces_the_first_result_past_a_retracted_one(site, lo
     mark_retest(last, spoilt, manager)
     retract_tests(site.project, [spoilt], manager, "Wet sand")
     assert reasons(lot) == ["replaced"]
+
+
+def test_a_retest_displaces_no_other_test(site, lot, limit, manager):
+    limit()
+    first, *_ = patches(site, 0.6, 0.5, 1.2, 1.2)
+    (at_the_second,) = patches(site, 1.3, start_m=20, date="2025-06-12")
+    mark_retest(at_the_second, first, manager)
+    assert [each.value for each in found(lot).values] == [0.6, 0.5, 1.2, 1.2]
+    assert reasons(lot) == ["repeat"]
+
+
+def test_a_repeat_stays_one_when_the_first_result_is_replaced(site, lot, limit, manager):
+    limit()
+    first, _ = patches(site, 0.6, 1.2)
+    patches(site, 1.4, date="2025-06-11")
+    (beside,) = patches(site, 1.1, start_m=11, date="2025-06-12")
+    mark_retest(beside, first, manager)
+    assert verdict_of(lot).sentence == "Texture depth: 2 of 3 tests required."
+    assert reasons(lot) == ["repeat", "replaced"]
+
+
+def test_a_retest_run_replaces_only_the_run_that_it_retests(site, lot, limit, manager):
+    limit(**LASER, quantity="mpd_mm")
+    first = run(site, [0.6] * 5)
+    run(site, [0.5] * 4, start_m=50)
+    run(site, [2.0] * 5, date="2025-06-11")
+    mark_retest(run(site, [1.5] * 10, date="2025-06-12"), first, manager)
+    values = [each.value for each in found(lot).values]
+    assert values == pytest.approx([1.5] * 5 + [0.5] * 4 + [1.5])
+
+
+def test_a_layer_that_has_lots_keeps_its_name(site, manager):
+    layer = stacks.save_layer(site, Layer(), name="Top", thickness_mm=40)
+    stacks.save_layer(site, layer, name="Surface")
+    make_lot(site, manager, layer="Surface")
+    stacks.save_layer(site, layer, name="SURFACE")
+    with pytest.raises(ValidationError, match="would lose their results"):
+        stacks.save_layer(site, layer, name="Wearing course")
 
 
 @pytest.mark.parametrize(("line", "outcome"), [("astm", "fail"), ("iso", "pass")])
