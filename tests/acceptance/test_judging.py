@@ -112,6 +112,23 @@ def test_what_is_left_out_and_why(project, site, manager, limit):
     assert verdict_of(lot).sentence == "Texture depth: 1 of 3 tests required."
 
 
+@pytest.mark.parametrize(
+    ("said", "outcome"),
+    [
+        ({}, "not_enough"),
+        ({"layer": "Surface", "mix": "SMA"}, "not_enough"),
+        ({"layer": "Binder"}, "pass"),
+        ({"layer": "Surface", "mix": "AC"}, "pass"),
+    ],
+)
+def test_a_lot_with_no_layer_does_not_pass_untested(project, site, lot, limit, said, outcome):
+    sma, _ = (project.mixes.create(name=name) for name in ("SMA", "AC"))
+    limit()
+    limit(**LASER, name="Laser", quantity="mpd_mm", layer="Surface", mix=sma)
+    patches(site, 1.2, 1.2, 1.2, **said)
+    assert verdict_of(lot).outcome == outcome
+
+
 def test_results_wait_for_approval(project, site, lot, limit):
     limit()
     Project.objects.update(needs_approval=True)

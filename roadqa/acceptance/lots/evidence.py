@@ -32,6 +32,7 @@ class Tested(NamedTuple):
     date: str
     method: str
     purpose: str
+    mix: int
     layer: int
     is_layer_stated: bool
     is_approved: bool
@@ -135,6 +136,7 @@ class Evidence:
             date=date.isoformat() if date else "",
             method=method_of(row["method"], row["shape"]),
             purpose=row["purpose"] or UNSTATED,
+            mix=row["mix"] or 0,
             layer=self.layer_code(row["layer"]),
             is_layer_stated=row["layer"] not in ("", inherited["layer"]),
             is_approved=is_approved,
@@ -149,7 +151,7 @@ class Evidence:
 
 _TEST_FIELDS = (
     *("pk", "name", "method", "shape", "purpose", "layer", "inherited", "tested_on", "created_at"),
-    *("laid_on", "mix__laid_on", "test_point"),
+    *("laid_on", "mix", "mix__laid_on", "test_point"),
 )
 
 

@@ -52,19 +52,41 @@ def gather(project: Project, lots: Sequence[Lot], limits: Sequence[Limit]) -> Ev
 def _verdict(
     evidence: Evidence, lot: Lot, specification: Specification | None, limits: Sequence[Limit]
 ) -> Verdict:
-    found = [each for limit in limits if (each := judge_limit(evidence, lot, limit))]
-    if not found:
+    judged = [judge_limit(evidence, lot, limit) for limit in limits]
+    if not any(judged):
         sentence = NO_LIMIT if limits else NO_SPECIFICATION
         return Verdict(lot, specification, Outcome.NOT_ENOUGH, sentence, [])
+    found = _with_untested(evidence, lot, limits, judged)
     outcome = checks.worst(each.outcome for each in found)
     sentence = " ".join(each.sentence for each in found if each.outcome == outcome)
     return Verdict(lot, specification, outcome, sentence, found)
 
 
-def judge_limit(evidence: Evidence, lot: Lot, limit: Limit) -> LimitVerdict | None:
+def _with_untested(
+    evidence: Evidence, lot: Lot, limits: Sequence[Limit], judged: list[LimitVerdict | None]
+) -> list[LimitVerdict]:
+    """A lot that names no layer or mix escapes a limit only where its results name another."""
+    found = []
+    for limit, own in zip(limits, judged, strict=True):
+        if own is None and _may_hold(evidence, limit, judged):
+            own = judge_limit(evidence, lot, limit, needs_results=False)
+        found += [own] if own else []
+    return found
+
+
+def _may_hold(evidence: Evidence, limit: Limit, judged: list[LimitVerdict | None]) -> bool:
+    tests = [evidence.by_id[use.test_id] for each in judged if each for use in each.counted]
+    layers, mixes = {it.layer for it in tests} - {0}, {it.mix for it in tests} - {0}
+    pairs = (evidence.layer_code(limit.layer), layers), (limit.mix_id, mixes)
+    return all(wanted in seen for wanted, seen in pairs if wanted and seen)
+
+
+def judge_limit(
+    evidence: Evidence, lot: Lot, limit: Limit, needs_results: bool = True
+) -> LimitVerdict | None:
     """None if the limit is for another layer or mix.
 
-    Where the lot names none, the limit holds if any result in the lot is of its layer and mix.
+    Where the lot names none, `needs_results` asks for a result of the limit's layer and mix.
     """
     layers = evidence.layer_code(limit.layer), evidence.layer_code(lot.layer)
     pairs = [pair for pair in (layers, (limit.mix_id, lot.mix_id)) if pair[0]]
@@ -72,7 +94,8 @@ def judge_limit(evidence: Evidence, lot: Lot, limit: Limit) -> LimitVerdict | No
         return None
     if rows := evidence.rows(lot, limit):
         sift(evidence, lot, limit, rows)
-    if not all(own for _, own in pairs) and not (rows and rows["is_in_scope"].any()):
+    is_named = all(own for _, own in pairs)
+    if needs_results and not is_named and not (rows and rows["is_in_scope"].any()):
         return None
     counted = count(lot, limit, rows, evidence.by_id)
     found = _figures(lot, limit, counted)
