@@ -1,7 +1,7 @@
 """Laboratories' results from a table: one to a row, or levels or replicates side by side."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workers.contract import InputFile, Notice
 from workers.formats.cells import has_no_value, is_remark_row, plain_text, shown
@@ -13,6 +13,7 @@ from workers.statistics.laboratories.columns import Columns, columns_of, role_of
 LARGEST_VALUE = 1e100
 MOST_RESULTS = 1_000_000
 BLANKS_NAMED = 5
+ONLY_LEVEL = "1"
 YES = {"1", "1.0", "yes", "y", "true", "x", "excluded"}
 NO = {"0", "0.0", "no", "n", "false"}
 
@@ -45,7 +46,7 @@ class Sheet:
 def read_sheet(file: InputFile, value_column: str | None = None) -> Sheet:
     layout = sniff_layout(file, known=lambda heading: role_of(heading) is not None)
     reader = _Reader(file, layout, columns_of(file, layout, value_column))
-    entries = list(reader.entries())
+    entries = reader.apart(list(reader.entries()))
     if not entries:
         raise CannotRead("no_rows", f"{file.name} holds no results. Check that it was filled in.")
     return Sheet(entries, reader.notices(), reader.columns.read_as(reader.header))
@@ -56,9 +57,11 @@ class _Reader:
         self.file, self.layout, self.columns = file, layout, columns
         self.header = layout.header or [f"column {at + 1}" for at in range(layout.width)]
         self.blanks: list[str] = []
+        self.unfilled = {at for at in columns.levels if not any(row[at] for row in layout.sample)}
         # "Lab A" and "lab a " are one laboratory, under its first spelling.
         self.spellings: dict[tuple[int, str], str] = {}
         self.above: dict[int, str] = {}
+        self.conditions: dict[int, list[str]] = {}
 
     def entries(self) -> Iterator[Entry]:
         for count, (row, cells) in enumerate(data_rows(self.file, self.layout)):
@@ -71,10 +74,31 @@ class _Reader:
             if not is_remark_row(cells) and cells != self.layout.header:
                 yield from self._entries_in(row, cells)
 
+    def apart(self, entries: list[Entry]) -> list[Entry]:
+        """A level is split by each condition that varies in it, such as the reading time."""
+        for place, column in enumerate(self.columns.conditions):
+            seen: dict[str, set[str]] = {}
+            for entry in entries:
+                seen.setdefault(entry.level, set()).add(self.conditions[entry.row][place])
+            entries = [
+                self._under(entry, column, place) if len(seen[entry.level]) > 1 else entry
+                for entry in entries
+            ]
+        return entries
+
+    def _under(self, entry: Entry, column: int, place: int) -> Entry:
+        if not (condition := self.conditions[entry.row][place]):
+            cause = f"the cell under {shown(self.header[column])} is empty. Fill it in."
+            raise self._fault("no_name", entry.row, cause)
+        level = "" if entry.level == ONLY_LEVEL and not self.columns.levels else f"{entry.level}, "
+        return replace(entry, level=f"{level}{self.header[column]}: {condition}")
+
     def _entries_in(self, row: int, cells: list[str]) -> Iterator[Entry]:
         columns = self.columns
         lab = self._name(row, cells, columns.lab)
-        level = " ".join(self._name(row, cells, column) for column in columns.levels)
+        level = " ".join(self._name(row, cells, it, it in self.unfilled) for it in columns.levels)
+        if columns.conditions:
+            self.conditions[row] = [self._name(row, cells, it, True) for it in columns.conditions]
         is_excluded = self._is_excluded(row, cells)
         uncertainty = self._positive(row, cells, columns.uncertainty)
         factor = self._positive(row, cells, columns.coverage_factor)
@@ -84,13 +108,15 @@ class _Reader:
             if (value := self._number(row, cells, column)) is None:
                 self.blanks.append(f"row {row} under {shown(self.header[column])}")
             else:
-                its_level = f"{level} {own_level}".strip() or "1"
+                its_level = f"{level} {own_level}".strip() or ONLY_LEVEL
                 yield Entry(row, lab, its_level, value, is_excluded, uncertainty, factor)
 
-    def _name(self, row: int, cells: list[str], column: int) -> str:
+    def _name(self, row: int, cells: list[str], column: int, is_optional: bool = False) -> str:
         """A blank one repeats the name above, as merged cells are saved."""
         if name := " ".join(plain_text(cells[column]).split()):
             self.above[column] = self.spellings.setdefault((column, name.casefold()), name)
+        elif is_optional:
+            return self.above.get(column, "")
         elif column not in self.above or not self.columns.repeats_names:
             cause = f"the cell under {shown(self.header[column])} is empty. Fill it in."
             raise self._fault("no_name", row, cause)

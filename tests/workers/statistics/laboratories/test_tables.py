@@ -77,3 +77,57 @@ def test_what_cannot_be_judged_is_refused(run, text, method, code):
     with pytest.raises(Refusal) as raised:
         run(text, method)
     assert raised.value.code == code
+
+
+def one_to_a_row(headings, first, second):
+    """Two levels of two laboratories, whose means are 3 and 13."""
+    results = (("A", 1), ("A", 3), ("B", 3), ("B", 5))
+    levels = ((first, 0), (second, 10))
+    rows = (f"{lab},{its},{value + more}\n" for its, more in levels for lab, value in results)
+    return f"Lab,{headings},Coverage (%)\n{''.join(rows)}"
+
+
+SIDE_BY_SIDE = "\nA,1,3,11,13\nB,3,5,13,15\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Lab,Sample A Rep 1,Sample A Rep 2,Sample B Rep 1,Sample B Rep 2" + SIDE_BY_SIDE,
+        "Lab,Sample A,,Sample B,\n,Rep 1,Rep 2,Rep 1,Rep 2" + SIDE_BY_SIDE,
+        "Lab,A result 1,A result 2,B result 1,B result 2" + SIDE_BY_SIDE,
+        "Lab,Test 1 (6 h),Test 2 (6 h),Test 1 (24 h),Test 2 (24 h)" + SIDE_BY_SIDE,
+        "Lab,Test 6 h,Test 24 h\nA,2,12\nB,4,14\n",
+        "Lab,Sample A,Sample B,Mean\nA,2,12,7\nB,4,14,9\n",
+        one_to_a_row("Sample,Time (h)", "S,6", "S,24"),
+        one_to_a_row("Reading time (h)", "6", "24"),
+        one_to_a_row("Time", "6 h", "24 h"),
+        one_to_a_row("Procedure", "Boiling", "Rolling bottle"),
+        one_to_a_row("Test", "MTD", "BPN"),
+        one_to_a_row("Aggregate,Binder", "Granite,50/70", "Basalt,50/70"),
+        one_to_a_row("Unit", "mm", "in"),
+    ],
+)
+def test_unlike_results_are_never_taken_for_replicates(run, text):
+    assert [(row["p"], row["m"]) for row in run(text).rows] == [(2, 3), (2, 13)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Lab,,Value\nA,,2\nB,,4\n",
+        ",Lab,Value\n,A,2\n,B,4\n",
+        "Lab,Sample,Value\nA,,2\nB,,4\n",
+        "Lab,Rep 1,Rep 2\nA,2,\nB,4,\n",
+        "Lab,Result 1,Result 2,U (k=2)\nA,2,,\nB,4,,\n",
+        "Sample,Lab,Result 1,Result 2,U (k=2)\nS,A,2,,\nS,B,4,,\n",
+        "Lab,Result 1,Result 2,Mean result\nA,1,3,2\nB,3,5,4\n",
+        "Lab,1st test (mm),2nd test\nA,1,3\nB,3,5\n",
+        "Lab,Test A,Test B\nA,1,3\nB,3,5\n",
+        "Lab,Test,Value\nA,1,1\nA,2,3\nB,1,3\nB,2,5\n",
+        "Lab,Method,Unit,Time,Sample date,Value\nA,x,mm,9:00,1.2.2026,2\nB,y,MM,9:30,3.2.2026,4\n",
+        "Lab,Value,Standard deviation,Comment on result\nA,2,0.1,\nB,4,0.2,late\n",
+    ],
+)
+def test_empty_and_incidental_columns_change_nothing(run, text):
+    assert [(row["p"], row["m"]) for row in run(text).rows] == [(2, 3)]
