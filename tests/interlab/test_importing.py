@@ -127,6 +127,7 @@ def test_an_archive_s_ids_and_paths_are_not_trusted(labs, abroad, settings):
         ("a.csv", b"Aggregate,Coverage\nGranite,60\n", "no column headed Binder"),
         ("a.csv", b"Aggregate,Binder,Coverage\nGranite,50/70,60\n", "no Procedure column"),
         ("a.csv", b"Aggregate,Binder,Procedure,Coverage\nGranite,B,P,0.85\n", "may mean 85 %"),
+        ("a.csv", b"Record,Aggregate,Binder,Procedure,Coverage\n1,G,B,P,0.85\n", "may mean 85 %"),
         ("a.zip", b"PK\x03\x04 cut short", "damaged"),
     ],
 )
@@ -157,3 +158,19 @@ def test_a_large_file_comes_as_an_upload_of_the_laboratory_s_own(labs):
     upload, _ = store_upload(labs[1].project, "a.csv", content, labs[1].owner)
     assert post(labs[0], "imports/", upload=upload.pk).json()["error"]["code"] == "no_file"
     assert prepared(labs[1], post(labs[1], "imports/", upload=upload.pk))["record_count"] == 1
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "treatment"),
+    [
+        ("Coverage (24 h)", "60", "No additive"),
+        ("Coverage after 24 h (%)", "60", "No additive"),
+        ("Immersion time,Anti-strip agent,Coverage", "24 h,Amine,60", "Amine, dose not stated"),
+        ("Time (h),Adhesion agent type,Agent dose,,Coverage", "24,Amine,0.3,,60", "Amine, 0.3 %"),
+    ],
+)
+def test_a_time_or_an_additive_is_found_however_it_is_headed(labs, headings, cells, treatment):
+    content = f"Aggregate,Binder,Procedure,{headings}\nGranite,50/70,EN 12697-11,{cells}\n"
+    imported(labs[0], content.encode(), name="ours.csv")
+    found = [(it["conditioning_h"], it["treatment"], it["coverage_pct"]) for it in records(labs[0])]
+    assert found == [(24, treatment, 60)]

@@ -33,6 +33,12 @@ _HEADINGS = {
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 _UNIT = re.compile(r"[(\[](.*?)[)\]]|[ _,](?:in )?(h|hrs?|hours?|mins?|minutes?|days?|pct|%)$")
 _HOURS = {"h": 1, "hr": 1, "hour": 1, "min": 1 / 60, "minute": 1 / 60, "d": 24, "day": 24}
+_LOOSELY = {
+    "additive": r"additive|anti.?strip|adhesion.(agent|promot|improv)|\bdope",
+    "additive_pct": r"\bdos(e|age)\b",
+    "conditioning_h": r"^(?!.*(date|start|end\b|stamp|of.day)).*(?<![a-z])(time|duration)(?![a-z])",
+}
+_STATED_TIME = re.compile(r"\b(\d{1,3}(?:[.,]\d+)?) ?(h|hrs?|hours?|mins?|minutes?|days?)\b")
 PRIVATE = ("sample", "bottle", "laboratory")
 RESULTS = ("coverage_pct", "stripped_pct", "grade")
 
@@ -43,6 +49,13 @@ class Columns:
     headings: list[str]
     # What the time column's unit is in hours. None where its heading gives none.
     hours: float | None
+
+    @property
+    def stated_h(self) -> float | None:
+        """The time in a heading such as "Coverage (24 h)"."""
+        results = " ".join(self.heading(role) for role in RESULTS if role in self.indexes)
+        stated = _STATED_TIME.search(plain_text(results).lower())
+        return float(stated[1].replace(",", ".")) * (hours_in(stated[2]) or 0) if stated else None
 
     def heading(self, role: str) -> str:
         return self.headings[self.indexes[role]] if role in self.indexes else role.capitalize()
@@ -57,9 +70,12 @@ def role_of(heading: str) -> str | None:
     """To overlook a time or an additive would average unlike tests, so any wording will do."""
     text = plain_text(heading[:100]).lower()
     role = _ROLES.get(spelling(_UNIT.sub("", text)))
+    untimed = re.sub(r"\b(after|at)\b", "", _STATED_TIME.sub("", text))
+    if not role and (result := _ROLES.get(spelling(_UNIT.sub("", untimed)))) in RESULTS:
+        return result
     if not role and any(hours_in(it[1] or it[2] or "") for it in _UNIT.finditer(text)):
         return "conditioning_h"
-    role = role or ("additive" if "additive" in text else None)
+    role = role or next((it for it, words in _LOOSELY.items() if re.search(words, text)), None)
     is_dose = role == "additive" and re.search("%|pct|dos|amount", text)
     return "additive_pct" if is_dose else role
 

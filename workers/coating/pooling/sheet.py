@@ -64,8 +64,11 @@ def _results_layout(file: InputFile, findings: Findings) -> Layout:
 
 def _refuse_fractions(file: InputFile, layout: Layout, columns: Columns) -> None:
     """A spreadsheet keeps a cell that shows 85% as 0.85. RoadQA's own exports never do."""
+    ids = columns.indexes.get("record")
+    if ids is not None and re.fullmatch(entries.RECORD_ID, layout.sample[0][ids]):
+        return
     for role, most in FRACTIONS.items():
-        if role in columns.indexes and "record" not in columns.indexes:
+        if role in columns.indexes:
             cells = (row[columns.indexes[role]] for row in layout.sample if not is_remark_row(row))
             numbers = [number for number in map(layout.number, cells) if number]
             if numbers and max(numbers) <= most and (role != "stripped_pct" or min(numbers) < 1):
@@ -94,6 +97,9 @@ class _Reader:
             for role, index in columns.indexes.items()
         ]
         self.spelling = cache(spelling)
+        self.usual: dict[str, Any] = {"method": "visual", "basis": "measured"}
+        if (stated_h := columns.stated_h) is not None:
+            self.usual["conditioning_h"] = min(stated_h, entries.LONGEST_H)
 
     def add(self, findings: Findings, number: int, cells: list[str]) -> None:
         try:
@@ -134,7 +140,7 @@ class _Reader:
             raise _BadCell("It has a dose but no additive. Name the additive.")
         procedure, usual = self.conventions.procedures.get(self.spelling(named), (named, "percent"))
         scale = given.get("scale", usual)
-        fields = {"method": "visual", "basis": "measured", "year": given.get("date")} | given
+        fields = self.usual | {"year": given.get("date")} | given
         fields |= {"procedure": procedure, "scale": scale} | self._result(given, scale)
         if not re.fullmatch(entries.RECORD_ID, given.get("record", "")):
             fields |= {"record": "", "laboratory": ""}
