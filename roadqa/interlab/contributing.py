@@ -194,18 +194,22 @@ def drop_repeats(contribution: Contribution) -> None:
         then = "under your code" if contribution.is_named else "by name"
         contribution.notes.append(
             f"Left out: {dropped:,}. They, or other trays of the same sample, have been shared "
-            f"{then}, and showing both would tell whose code it is."
+            f"{then}, here or in another consortium, and showing both would tell whose code it is."
         )
     contribution.record_count = records.count()
 
 
 def _shown_otherwise(contribution: Contribution) -> QuerySet[Record]:
-    other = ever_shared(contribution.member).filter(
-        contribution__is_named=not contribution.is_named
+    """In any consortium, since another laboratory may be in both and match the results."""
+    other = Record.objects.filter(
+        contribution__member__organisation=contribution.member.organisation_id,
+        contribution__state__in=(State.SHARED, State.WITHDRAWN),
+        contribution__is_named=not contribution.is_named,
     )
     behind = Provenance.objects.filter(record__in=other)
     return contribution.records.filter(
         Q(key__in=other.values("key"))
+        | Q(key__in=other.values("uid"))
         | Q(uid__in=other.values("uid"))
         | Q(provenance__series__in=behind.values("series"))
         | Q(provenance__test__in=behind.values("test"))

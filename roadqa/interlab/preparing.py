@@ -45,9 +45,16 @@ class Draft:
         """Crediting one of them through the other would tell whose code it is."""
         return {self.contribution.member.shown_as(is_named) for is_named in (True, False)}
 
+    @cached_property
+    def own_name(self) -> str:
+        return self.contribution.member.shown_as(is_named=True)
+
     def id_of(self, key: str) -> str:
+        """What bears the laboratory's name in another pool gets a new id under its code."""
         if key not in self.ids:
-            self.ids[key] = self.findings.entries[key].record or secrets.token_hex(16)
+            entry, contribution = self.findings.entries[key], self.contribution
+            is_telling = not contribution.is_named and _credit(entry) == self.own_name
+            self.ids[key] = (not is_telling and entry.record) or secrets.token_hex(16)
         return self.ids[key]
 
     def keep_images(self, key: str, stripped: Mapping[str, bytes]) -> None:
@@ -100,8 +107,12 @@ def store(draft: Draft) -> None:
     contribution.save()
 
 
+def _credit(entry: Entry) -> str:
+    return entry.laboratory.partition(" (through ")[0][:200]
+
+
 def _row(draft: Draft, key: str, entry: Entry, terms: Mapping[str, Any]) -> list[Any]:
-    credited_to = entry.laboratory.partition(" (through ")[0][:200]
+    credited_to = _credit(entry)
     if credited_to in draft.own_names:
         credited_to = ""
     return [

@@ -8,10 +8,12 @@ import pytest
 from PIL import Image
 
 from roadqa.coating import recording
+from roadqa.interlab.membership import found_consortium
 from roadqa.jobs.models import Event, Job
 from roadqa.results.models import Analysis
 from tests.access.test_walk import socket_opens
 from tests.coating.trays import by_eye, confirmed, fresh, photographed
+from tests.fixtures.consortia import Laboratory
 from tests.interlab import pooling
 from tests.interlab.pooling import TRAY, get, imported, own_results, post, records, rows, shared
 from workers.coating.pictures import map_png
@@ -129,6 +131,21 @@ def test_a_laboratory_s_own_named_export_does_not_name_it_under_its_code(labs):
     table += b"ab" * 16 + b",Eastern laboratory,Granite,50/70,ASTM D3625,70"
     imported(labs[1], table, name="export.csv")
     assert records(labs[0])[0]["laboratory"] == f"Code {labs[1].member.code}"
+    assert records(labs[0])[0]["record"] != "ab" * 16, "the id stands beside its name elsewhere"
+    assert pooling.previewed(labs[1], table, name="export.csv")["record_count"] == 0
+
+
+def test_what_is_coded_in_one_consortium_cannot_be_named_in_another(labs):
+    east = labs[1]
+    by_eye(east.project, east.owner, 65, **TRAY)
+    shared(east, own_results(east))
+    imported(east, rows(61.5))
+    archive = pooling.exported(east, "zip")
+    seat = found_consortium(east.owner, east.organisation, "Second group")
+    there = Laboratory(seat, east.owner, east.project)
+    assert own_results(there, is_named=True)["record_count"] == 0
+    assert pooling.previewed(there, archive, name="a.zip", is_named=True)["record_count"] == 0
+    assert pooling.previewed(there, rows(61.5, 70), is_named=True)["record_count"] == 1
 
 
 def test_a_code_is_refused_where_there_is_nobody_to_hide_among(labs):
