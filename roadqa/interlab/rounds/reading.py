@@ -18,6 +18,7 @@ from roadqa.jobs.context import JobContext
 from workers.contract import InputFile
 from workers.formats.cells import plain_text, shown
 from workers.formats.photos import jpeg_of, read_photo
+from workers.formats.workbooks import is_workbook
 from workers.refusals import Refusal
 from workers.statistics.laboratories import sheet as sheets
 from workers.statistics.laboratories.proficiency import COVERAGE_FACTOR
@@ -46,7 +47,7 @@ def _read(file: RoundFile) -> Callable[[], None]:
         source.path.write_bytes(file.content)
         if file.participant is not None:
             sheet = sheets.read_sheet(source)
-            return partial(_keep_sheet, file, file.participant, sheet)
+            return partial(_keep_sheet, file, file.participant, sheet, is_workbook(source))
         # Only the pixels are carried over.
         return partial(_keep_photo, file, jpeg_of(read_photo(source, LONGEST_PX)))
 
@@ -65,7 +66,9 @@ def _keep_photo(file: RoundFile, jpeg: bytes) -> None:
         file.content, file.note = jpeg, f"Added as {name}."
 
 
-def _keep_sheet(file: RoundFile, participant: Participant, sheet: sheets.Sheet) -> None:
+def _keep_sheet(
+    file: RoundFile, participant: Participant, sheet: sheets.Sheet, from_workbook: bool
+) -> None:
     _check_sender(file, participant, sheet)
     items = {item.reference: item for item in asked_items(file.round)}
     rows: dict[RoundItem, list[sheets.Entry]] = {}
@@ -76,6 +79,8 @@ def _keep_sheet(file: RoundFile, participant: Participant, sheet: sheets.Sheet) 
             cause = "is not a sample of this round. Fill in the round's own blank sheet."
             raise Refusal("no_such_item", f"{place}: {shown(cell.level)} {cause}")
         check_value(item, cell.value, place)
+        if from_workbook:
+            _refuse_fraction(item, cell.value, place)
         rows.setdefault(item, []).append(cell)
         if len(rows[item]) > item.replicates:
             raise Refusal("too_many_values", f"{place}: {item} takes at most {item.replicates}.")
@@ -86,6 +91,16 @@ def _keep_sheet(file: RoundFile, participant: Participant, sheet: sheets.Sheet) 
     file.note = f"Imported for {participant}."
     if short:
         file.note += f" Empty cells were left out, for {'; '.join(short)}."
+
+
+def _refuse_fraction(item: RoundItem, value: float, place: str) -> None:
+    """A workbook keeps a cell that shows 85% as 0.85, and nobody sees it until the round closes."""
+    if item.quantity and item.unit == "%" and 0 < value <= 1:
+        raise Refusal(
+            "fractions",
+            f"{place}: {value:g} may mean {100 * value:g} %. Write plain numbers, as 85 for 85 %, "
+            "or save the sheet as CSV.",
+        )
 
 
 def _entry(item: RoundItem, cells: list[sheets.Entry]) -> Entry:

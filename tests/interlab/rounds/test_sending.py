@@ -141,6 +141,14 @@ def test_a_bad_sheet_names_its_cell_and_stores_nothing(labs, old, new, message):
     assert not RoundResult.objects.exists()
 
 
+def test_a_workbook_s_percent_cells_are_not_taken_for_tiny_results(labs):
+    run = Run(labs[0])
+    sheet = as_workbook(filled(run, "0.85,0.9,"))
+    ok(run.upload("files/", "back.xlsx", sheet, laboratory=f"member-{labs[1].organisation.pk}"))
+    assert "row 4: 0.85 may mean 85 %" in run.outcome()["fault"]
+    assert not RoundResult.objects.exists()
+
+
 def test_a_photo_goes_out_as_pixels_alone(labs):
     run = Run(labs[0], COVERAGE | {"photos_only": True}, is_open=False)
     photos = f"items/{run.items[0]}/photos/"

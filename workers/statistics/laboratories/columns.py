@@ -87,6 +87,9 @@ def columns_of(file: InputFile, layout: Layout, value_column: str | None = None)
         if heading or any(row[at] for row in layout.sample):
             found[role_of(heading)].append(at)
     first = min(at for columns in found.values() for at in columns)
+    if _are_numbered(header, found["lab"]):
+        message = f"{file.name} has a column for each laboratory. Give each a row instead."
+        raise CannotRead("labs_across", message)
     # A homogeneity check has items where a round has laboratories.
     names = found["lab"] or (found["level"][:1] if found["level"][:1] == [first] else [])
     if not names:

@@ -1,5 +1,6 @@
 """Laboratories' results from a table: one to a row, or levels or replicates side by side."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -16,6 +17,11 @@ BLANKS_NAMED = 5
 ONLY_LEVEL = "1"
 YES = {"1", "1.0", "yes", "y", "true", "x", "excluded"}
 NO = {"0", "0.0", "no", "n", "false"}
+_FOOTER = re.compile(
+    r"(robust|consensus|general|assigned|reference|target) "
+    r"(mean|average|value|sd|standard deviation)\b.*|consensus|assigned",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,11 +58,18 @@ def read_sheet(file: InputFile, value_column: str | None = None) -> Sheet:
     return Sheet(entries, reader.notices(), reader.columns.read_as(reader.header))
 
 
+def _first_of(places: list[str]) -> str:
+    more = len(places) - BLANKS_NAMED
+    return "; ".join(places[:BLANKS_NAMED]) + (f"; and {more:,} more" * (more > 0))
+
+
 class _Reader:
     def __init__(self, file: InputFile, layout: Layout, columns: Columns):
         self.file, self.layout, self.columns = file, layout, columns
         self.header = layout.header or [f"column {at + 1}" for at in range(layout.width)]
         self.blanks: list[str] = []
+        # Summaries among the results, which might be a laboratory that is called "SD".
+        self.passed_over: list[str] = []
         self.unfilled = {at for at in columns.levels if not any(row[at] for row in layout.sample)}
         # "Lab A" and "lab a " are one laboratory, under its first spelling.
         self.spellings: dict[tuple[int, str], str] = {}
@@ -64,6 +77,7 @@ class _Reader:
         self.conditions: dict[int, list[str]] = {}
 
     def entries(self) -> Iterator[Entry]:
+        passed: list[str] = []
         for count, (row, cells) in enumerate(data_rows(self.file, self.layout)):
             if count * len(self.columns.values) > MOST_RESULTS:
                 raise self._fault("too_large", row, f"it has over {MOST_RESULTS:,} results.")
@@ -71,7 +85,12 @@ class _Reader:
                 cause = "it has more cells than the table has columns. Check its decimal mark."
                 raise self._fault("bad_row", row, cause)
             cells = fit(cells, self.layout.width)
-            if not is_remark_row(cells) and cells != self.layout.header:
+            name = cells[self.columns.lab].strip()
+            if is_remark_row(cells) or is_remark_row([name]) or _FOOTER.fullmatch(name):
+                passed += [f"row {row}, {shown(name)}"] * name[:1].isalpha()
+            elif cells != self.layout.header:
+                self.passed_over += passed
+                passed = []
                 yield from self._entries_in(row, cells)
 
     def apart(self, entries: list[Entry]) -> list[Entry]:
@@ -151,11 +170,15 @@ class _Reader:
         return said in YES
 
     def notices(self) -> list[Notice]:
-        if not self.blanks:
-            return []
-        more = len(self.blanks) - BLANKS_NAMED
-        places = "; ".join(self.blanks[:BLANKS_NAMED]) + (f"; and {more:,} more" * (more > 0))
-        return [Notice("missing_values", f"These cells are empty, and were left out: {places}.")]
+        found = (
+            ("missing_values", "These cells are empty", self.blanks),
+            ("summary_rows", "These look like summaries, not laboratories", self.passed_over),
+        )
+        return [
+            Notice(code, f"{cause}, and were left out: {_first_of(places)}.")
+            for code, cause, places in found
+            if places
+        ]
 
     def _cell_fault(
         self, code: str, row: int, cells: list[str], column: int, cause: str

@@ -51,6 +51,11 @@ def test_a_missing_cell_is_left_out_and_named(run):
     assert 'row 7 under "value"' in outcome.warnings[0].message
 
 
+def test_a_laboratory_that_is_named_like_a_summary_is_not_dropped_in_silence(run):
+    outcome = run("lab,value\nAB,1\nSD,2\nTK,3\nMean,2\n")
+    assert outcome.warnings[0].message.endswith('left out: row 3, "SD".')
+
+
 def test_single_replicates_give_reproducibility_alone(run):
     outcome = run("lab,value\nA,1\nB,2\nC,3\n")
     assert (outcome.rows[0]["s_r"], outcome.rows[0]["s_R"]) == (None, 1)
@@ -70,6 +75,7 @@ def test_identical_values_have_no_spread(run):
         ("lab,MTD,BPN\nA,1,60\nB,2,61\nC,2,61\n", "proficiency", "which_column"),
         ("lab,level,value\nA,1,1\nA,2,2\n", "proficiency", "which_level"),
         ("lab,value\nA,1\n,2\nC,3\n", "proficiency", "no_name"),
+        ("Lab 1,Lab 2,Lab 3,Mean\n1,2,3,2\n2,3,4,3\n3,4,5,4\n", "proficiency", "labs_across"),
         ("item,value\n1,1\n2,2\n", "homogeneity", "too_few_items"),
     ],
 )
@@ -123,6 +129,8 @@ def test_unlike_results_are_never_taken_for_replicates(run, text):
         "Sample,Lab,Result 1,Result 2,U (k=2)\nS,A,2,,\nS,B,4,,\n",
         "Lab,Result 1,Result 2,Mean result\nA,1,3,2\nB,3,5,4\n",
         "Lab,1st test (mm),2nd test\nA,1,3\nB,3,5\n",
+        "Lab,Value\nA,2\nB,4\nRobust mean,3\nAssigned value,9\n",
+        "Sample,Lab,Value\nS,A,2\nS,B,4\nS,Mean,3\n",
         "Lab,Test A,Test B\nA,1,3\nB,3,5\n",
         "Lab,Test,Value\nA,1,1\nA,2,3\nB,1,3\nB,2,5\n",
         "Lab,Method,Unit,Time,Sample date,Value\nA,x,mm,9:00,1.2.2026,2\nB,y,MM,9:30,3.2.2026,4\n",
