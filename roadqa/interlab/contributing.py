@@ -3,12 +3,14 @@
 import shutil
 import uuid
 from collections.abc import Collection
+from datetime import timedelta
 from functools import partial
 from typing import IO, Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from roadqa.coating.confirmed import ConfirmedResult
 from roadqa.interlab.access import Seat
@@ -22,7 +24,7 @@ from roadqa.jobs.queue import enqueue
 from roadqa.projects.models import Project, Role
 from roadqa.results.models import Test
 from roadqa.uploads.models import Upload
-from roadqa.uploads.store import append_durably, plain_name, start_part
+from roadqa.uploads.store import append_durably, plain_name, remove_if_unused, start_part
 from workers.refusals import Refusal
 
 PREPARE_JOB = "pool_preview"
@@ -30,6 +32,8 @@ ORIGINAL = "original"
 # With two, whatever is not one laboratory's is the other's.
 FEWEST_FOR_A_CODE = 3
 MOST_CHOSEN = 900
+# An older upload was sent for some other purpose.
+IN_TRANSIT = timedelta(hours=1)
 State = Contribution.State
 
 
@@ -128,14 +132,20 @@ def preview_file(
 def preview_sent(
     seat: Seat, file: Any = None, upload: int | None = None, **choices: Any
 ) -> Contribution:
-    """A file too large for one request comes as an upload to one of the laboratory's projects."""
+    """A file too large for one request comes as an upload to one of the laboratory's projects.
+
+    It does not stay there, since any viewer of that project could download it.
+    """
     if file:
         return preview_file(seat, file.name, file, **choices)
     uploads = Upload.objects.filter(project__in=seat.projects(Role.MANAGER))
     if not (upload and (stored := uploads.filter(pk=upload).first())):
         raise Refusal("no_file", "Choose a file, or name an upload in a project that you manage.")
     with stored.local_path.open("rb") as stream:
-        return preview_file(seat, stored.name, stream, **choices)
+        contribution = preview_file(seat, stored.name, stream, **choices)
+    if stored.uploaded_by == seat.user and stored.created_at > timezone.now() - IN_TRANSIT:
+        remove_if_unused(stored)
+    return contribution
 
 
 @transaction.atomic

@@ -5,12 +5,16 @@ import io
 import os
 import shutil
 import uuid
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, cast
+
+from django.db import transaction
+from django.db.models import ForeignObjectRel, Model
 
 from roadqa.accounts.models import User
 from roadqa.projects.models import Project
-from roadqa.uploads.models import MAX_NAME_LENGTH, Upload, original_path, project_folder
+from roadqa.uploads.models import MAX_NAME_LENGTH, Transfer, Upload, original_path, project_folder
 
 
 def store_upload(
@@ -68,6 +72,18 @@ def plain_name(name: str) -> str:
     """Without folders or control characters. A long name keeps its end, which tells its kind."""
     printable = "".join(letter if letter.isprintable() else " " for letter in name)
     return PurePosixPath(printable.replace("\\", "/")).name.strip()[-MAX_NAME_LENGTH:] or "unnamed"
+
+
+@transaction.atomic
+def remove_if_unused(upload: Upload) -> None:
+    """For a file that only passed through a project. Whatever refers to it keeps it."""
+    for link in Upload._meta.get_fields(include_hidden=True):
+        if isinstance(link, ForeignObjectRel) and link.related_model is not Transfer:
+            referring = cast(type[Model], link.related_model)._base_manager
+            if referring.filter(**{link.field.name: upload}).exists():
+                return
+    transaction.on_commit(partial(upload.local_path.unlink, missing_ok=True))
+    upload.delete()
 
 
 def remove_project_files(project_id: int) -> None:

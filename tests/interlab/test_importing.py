@@ -6,9 +6,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from roadqa.interlab.models import Consortium
 from roadqa.uploads.store import store_upload
+from tests.coating.trays import photographed
 from tests.fixtures.consortia import add_laboratory
 from tests.interlab.pooling import (
     HEADER,
+    TRAY,
     exported,
     get,
     imported,
@@ -158,6 +160,21 @@ def test_a_large_file_comes_as_an_upload_of_the_laboratory_s_own(labs):
     upload, _ = store_upload(labs[1].project, "a.csv", content, labs[1].owner)
     assert post(labs[0], "imports/", upload=upload.pk).json()["error"]["code"] == "no_file"
     assert prepared(labs[1], post(labs[1], "imports/", upload=upload.pk))["record_count"] == 1
+    assert not labs[1].project.uploads.exists(), "the project's viewers could download it"
+
+
+def test_an_upload_that_the_project_uses_is_kept(labs):
+    photographed(labs[1].project, labs[1].owner, **TRAY)
+    upload = labs[1].project.uploads.first()
+    assert post(labs[1], "imports/", upload=upload.pk).status_code == 202
+    assert labs[1].project.uploads.filter(pk=upload.pk).exists()
+
+
+def test_a_code_that_would_be_refused_is_not_offered(abroad):
+    page = abroad.pages.get(abroad.url("contributions/import/")).text
+    assert "By name" in page
+    assert "Under our code" not in page
+    assert " checked" not in page
 
 
 @pytest.mark.parametrize(

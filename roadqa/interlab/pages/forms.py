@@ -1,6 +1,6 @@
 """The pool's forms."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 
@@ -8,6 +8,8 @@ from roadqa.accounts.models import Organisation, User
 from roadqa.interlab.access import Seat
 from roadqa.interlab.contributing import can_use_code
 from roadqa.interlab.vocabulary import STANDARD
+
+BY_NAME = ("name", "By name")
 
 
 class LaboratoryForm(forms.Form):
@@ -33,7 +35,7 @@ class FoundingForm(LaboratoryForm, AboutForm):
 class SharingForm(forms.Form):
     is_named = forms.TypedChoiceField(
         label="Show these results",
-        choices=[("code", "Under our code"), ("name", "By name")],
+        choices=[("code", "Under our code"), BY_NAME],
         coerce=lambda choice: choice == "name",
         widget=forms.RadioSelect,
     )
@@ -45,11 +47,14 @@ class SharingForm(forms.Form):
 
     def __init__(self, seat: Seat, data: Any = None, files: Any = None):
         super().__init__(data, files, initial={"is_named": "code"})
-        self.fields["is_named"].help_text = (
+        field = cast(forms.ChoiceField, self.fields["is_named"])
+        field.help_text = (
             f"Your code is {seat.member.code}. The coordinator is not told whose it is."
-            if can_use_code(seat)
-            else "A code hides nothing until three laboratories have joined."
         )
+        if not can_use_code(seat):
+            # Left unticked: being named is the laboratory's own choice.
+            field.choices = [BY_NAME]
+            field.help_text = "You can use a code once three laboratories have joined."
 
 
 class ImportForm(SharingForm):
