@@ -43,9 +43,14 @@ def update_rows(
 
 def _execute_each(cursor: Any, statement: str, rows: Iterable[Sequence[Any]]) -> None:
     """In batches, because Django's SQLite cursor keeps every row that it is given."""
+    for batch in _drawn(rows):
+        cursor.executemany(statement, batch)
+
+
+def _drawn(rows: Iterable[Item]) -> Iterator[list[Item]]:
     remaining = iter(rows)
     while batch := list(islice(remaining, BATCH)):
-        cursor.executemany(statement, batch)
+        yield batch
 
 
 @transaction.atomic
@@ -62,9 +67,11 @@ def _update_from_copy(
 
 
 def _copy(cursor: Any, target: str, rows: Iterable[Sequence[Any]]) -> None:
-    with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-        for row in rows:
-            copy.write_row(row)
+    """Making a row may take a query, which would wait for ever in the middle of a COPY."""
+    for batch in _drawn(rows):
+        with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for row in batch:
+                copy.write_row(row)
 
 
 def save_fields(instances: Sequence[models.Model], names: Sequence[str]) -> None:

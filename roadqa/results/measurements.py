@@ -30,7 +30,6 @@ def register_follower(follower: Follower) -> None:
 
 
 def add_measurements(pairs: Sequence[tuple[Test, list[Value]]], outcome: Outcome) -> None:
-    # Locating may read a site, which cannot happen in the middle of a COPY.
     located = [locate(test, values) for test, values in pairs]
     basis = cache(lambda quantity: (outcome.basis_of(quantity).value,))
 
