@@ -114,7 +114,7 @@ class Comparison:
         return Refusal(
             "too_few_trays",
             f"Validating needs {FEWEST_TRAYS} trays that {judged}, and that this model read and "
-            f"never learnt from. There are {len(self.pairs)}.",
+            f"never learnt from. So far: {len(self.pairs)}.",
         )
 
     def _is_this_models(self, reading: Reading) -> bool:

@@ -44,7 +44,7 @@ def test_strokes_train_a_model_whose_rerun_leaves_what_was_confirmed(project, ma
 def test_a_validation_holds_only_for_what_it_was_checked_on(project, manager, run_jobs):
     access, trays = Access(manager, project), []
     for seed in range(1, 9):
-        with pytest.raises(Refusal, match=f"There are {seed - 1}"):
+        with pytest.raises(Refusal, match=f"So far: {seed - 1}"):
             validating.validate(access, "estimates", 10)
         trays.append(photographed(project, manager, seed, LIMESTONE, held_for=1))
         recording.add_estimate(trays[-1], manager, "Operator A", rendered(seed).coverage_pct + 2)

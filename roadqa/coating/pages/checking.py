@@ -60,7 +60,8 @@ def validation(request: ProjectRequest, project: Project) -> HttpResponse:
 def _change_trees(request: ProjectRequest) -> None:
     number = request.POST.get("use")
     if number is None:
-        with announced(request, "The tree is being fitted. It will appear here."):
+        # The page follows the job, which may already have failed.
+        with announced(request, ""):
             trees.start_fit(request.access)
         return
     with announced(request, "In use. This project's unconfirmed trays are being graded again."):
