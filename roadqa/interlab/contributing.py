@@ -211,8 +211,10 @@ def drop_repeats(contribution: Contribution) -> None:
 
 def _shown_otherwise(contribution: Contribution) -> QuerySet[Record]:
     """In any consortium, since another laboratory may be in both and match the results."""
+    member = contribution.member
     other = Record.objects.filter(
-        contribution__member__organisation=contribution.member.organisation_id,
+        contribution__member__organisation=member.organisation_id,
+        contribution__member__consortium__sample_project=member.consortium.sample_project,
         contribution__state__in=(State.SHARED, State.WITHDRAWN),
         contribution__is_named=not contribution.is_named,
     )

@@ -3,12 +3,10 @@
 import io
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import RestrictedError
 from django.utils import timezone
 
 from roadqa.jobs.context import Interrupted, JobContext, this_attempt
@@ -22,6 +20,7 @@ from roadqa.training.registry import TRAINABLES
 from roadqa.training.storing import add_version, keep_model_file
 from roadqa.training.versions import load_version, version_numbered, version_with_hash
 from roadqa.uploads.models import Upload
+from roadqa.uploads.store import remove_if_unused
 from workers.contract import InputFile, Progress, stage
 from workers.learning.card import Epoch, Evaluation
 from workers.learning.dataset import Dataset, Example
@@ -118,6 +117,4 @@ def take_in(context: JobContext) -> None:
 
 def _forget(upload: Upload) -> None:
     """Among the originals, any viewer could download a model that only managers may export."""
-    with suppress(RestrictedError):
-        upload.delete()
-        transaction.on_commit(partial(upload.local_path.unlink, missing_ok=True))
+    remove_if_unused(upload)

@@ -10,7 +10,6 @@ from tests.coating.trays import photographed
 from tests.fixtures.consortia import add_laboratory
 from tests.interlab.pooling import (
     HEADER,
-    TRAY,
     exported,
     get,
     imported,
@@ -164,7 +163,7 @@ def test_a_large_file_comes_as_an_upload_of_the_laboratory_s_own(labs):
 
 
 def test_an_upload_that_the_project_uses_is_kept(labs):
-    photographed(labs[1].project, labs[1].owner, **TRAY)
+    photographed(labs[1].project, labs[1].owner)
     upload = labs[1].project.uploads.first()
     assert post(labs[1], "imports/", upload=upload.pk).status_code == 202
     assert labs[1].project.uploads.filter(pk=upload.pk).exists()
