@@ -2,7 +2,7 @@ from roadqa.acceptance.lots.deciding import decide
 from roadqa.acceptance.lots.draws import draw_locations
 from roadqa.projects.access import Access
 from roadqa.projects.sites import create_site
-from tests.acceptance.lots import make_lot, patches, set_limit
+from tests.acceptance.lots import make_lot, set_limit
 from tests.access.rules import MANAGER, TECHNICIAN, VIEWER
 from tests.access.world import SECRET, for_routes
 from workers.geometry.stations import Stationing
@@ -27,7 +27,8 @@ def add(project, people, send):
     site, manager = create_site(project, f"{SECRET} lots", Stationing(500.0)), people["manager"]
     version = set_limit(project, manager, name=SECRET)
     lot, access = make_lot(site, manager, name=SECRET), Access(manager, project)
-    patches(site, 1.2, 1.1, 1.3)
+    rows = "".join(f"{site.name},R1,0+0{at_m},1.2\n" for at_m in (10, 20, 30))
+    send(f"{SECRET} lot.csv", f"Site,Lane,Chainage,MTD (mm)\n{rows}")
     ids = {"decision_id": decide(access, lot).pk, "draw_id": draw_locations(access, lot, 2).pk}
     of_lot = """lot lot-edit lot-decision lot-draw lot-points api-lot api-lot-verdict
         api-lot-decisions api-lot-decision api-lot-draws api-lot-points"""
