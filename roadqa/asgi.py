@@ -10,11 +10,12 @@ from django.core.asgi import get_asgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "roadqa.settings")
 django_application = get_asgi_application()
 
-from channels.routing import ProtocolTypeRouter  # noqa: E402
+from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 from servestatic import ServeStaticASGI  # noqa: E402
 
 from roadqa.jobs.broker import warm_sender  # noqa: E402
 from roadqa.jobs.sockets import sockets  # noqa: E402
+from roadqa.results.streams.sockets import routes as stream_routes  # noqa: E402
 from roadqa.web.limits import BodyLimit  # noqa: E402
 
 static_files = ServeStaticASGI(
@@ -34,7 +35,10 @@ async def site(scope: Any, receive: Any, send: Any) -> None:
 
 
 application = ProtocolTypeRouter(
-    {"http": BodyLimit(site, settings.MAX_REQUEST_BYTES), "websocket": sockets}
+    {
+        "http": BodyLimit(site, settings.MAX_REQUEST_BYTES),
+        "websocket": URLRouter([*stream_routes, *sockets.routes]),
+    }
 )
 
 # Otherwise the first visitor and the first upload would each wait for imports.

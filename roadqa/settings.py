@@ -183,7 +183,7 @@ CELERY_BROKER_TRANSPORT_OPTIONS = (
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-JOB_DEADLINES_S = {"quick": 10 * 60, "batch": 6 * 3600, "training": 48 * 3600}
+JOB_DEADLINES_S = {"quick": 10 * 60, "batch": 6 * 3600, "training": 48 * 3600, "live": 120}
 
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 

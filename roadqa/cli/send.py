@@ -6,19 +6,23 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from roadqa.cli.options import server_options, set_option
 from roadqa.cli.sending import report
 from roadqa.cli.sending.connection import Connection, Unusable
-from roadqa.cli.sending.parcels import is_photo_name, parcels_of, sets_of
+from roadqa.cli.sending.parcels import Parcel, is_photo_name, parcels_of, sets_of
 from roadqa.cli.sending.photos import send_photos
 from roadqa.cli.sending.sender import Sender, Sent
 from roadqa.cli.sending.watching import Watch
 from roadqa.cli.summary import REFUSED, refusal_text, refuse
 from workers.formats.photo_names import MOST_IN_A_DROP
 from workers.refusals import CannotRead, Refusal
+
+if TYPE_CHECKING:
+    from roadqa.cli.sending.live.replaying import Replayer
 
 # An empty or wrong-kind file is known as one within moments, unless the workers are busy.
 RECOGNITION_S = 15
@@ -38,6 +42,8 @@ RECOGNITION_S = 15
     metavar="SECONDS",
     help="With --watch: how long a file must stay unchanged. Default: 10.",
 )
+@click.option("--live", is_flag=True, help="Replay a robot's log or a recording as a stream.")
+@click.option("--real-time", is_flag=True, help="With --live: at the pace it was recorded.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def send(
     paths: Sequence[str],
@@ -49,6 +55,8 @@ def send(
     wait: bool,
     watch: bool,
     settle: float,
+    live: bool,
+    real_time: bool,
     as_json: bool,
 ) -> None:
     """Send files or folders to a project. Exits with 2 if any file is refused.
@@ -60,10 +68,20 @@ def send(
     """
     if watch and not all(Path(path).is_dir() for path in paths):
         raise click.UsageError("--watch takes folders that exist.")
+    if real_time and not live:
+        raise click.UsageError("--real-time goes with --live.")
 
     def deliver(chosen: Sequence[str | Path]) -> list[Sent]:
-        sender = Sender(Connection(url, token.strip(), project), method, settings)
-        with closing(sender.connection.client):
+        connection = Connection(url, token.strip(), project)
+        with closing(connection.client):
+            if live:
+                # Imported here, since reading a file takes libraries that sending one does not.
+                from roadqa.cli.sending.live.replaying import Replayer
+
+                return _replay(
+                    Replayer(connection, method, settings, real_time), chosen, wait, as_json
+                )
+            sender = Sender(connection, method, settings)
             return _deliver(sender, chosen, method, math.inf if wait else RECOGNITION_S, as_json)
 
     try:
@@ -103,10 +121,32 @@ def _deliver(
     for sent in batch:
         sender.follow(sent, recognised_by)
         if not as_json:
-            _print(sender, sent)
+            _print(sender.connection, sender.methods, sent)
+    return _ended(batch, as_json)
+
+
+def _replay(
+    replayer: "Replayer", paths: Sequence[str | Path], wait: bool, as_json: bool
+) -> list[Sent]:
+    batch = []
+    for parcel in _some(parcels_of(map(Path, paths)), paths):
+        sent, methods = replayer.replay(parcel, math.inf if wait else 0)
+        batch.append(sent)
+        if not as_json:
+            _print(replayer.connection, methods, sent)
+    return _ended(batch, as_json)
+
+
+def _ended(batch: list[Sent], as_json: bool) -> list[Sent]:
     if as_json:
         click.echo(json.dumps({"results": [report.as_json(sent) for sent in batch]}))
     return batch
+
+
+def _some(parcels: list[Parcel], paths: Sequence[str | Path]) -> list[Parcel]:
+    if not parcels:
+        raise CannotRead("missing_file", f"{paths[0]} holds no files. Check the folder's name.")
+    return parcels
 
 
 def _send_all(
@@ -116,8 +156,7 @@ def _send_all(
     names_files = not {"mask", "bare_photo"}.isdisjoint(sender.instructions["settings"])
     is_one_set = method == "photoset" or names_files
     is_sorted = method in (None, "", "coating") and not is_one_set
-    if not (parcels := (sets_of if is_one_set else parcels_of)(map(Path, paths))):
-        raise CannotRead("missing_file", f"{paths[0]} holds no files. Check the folder's name.")
+    parcels = _some((sets_of if is_one_set else parcels_of)(map(Path, paths)), paths)
     photos = [parcel[0] for parcel in parcels if is_sorted and is_photo_name(parcel[0])]
     batch = [
         sender.send(parcel) for parcel in parcels if not (is_sorted and is_photo_name(parcel[0]))
@@ -127,6 +166,6 @@ def _send_all(
     return batch
 
 
-def _print(sender: Sender, sent: Sent) -> None:
-    project_url = f"{sender.connection.url}/{sender.connection.project}"
-    click.echo(report.as_text(sent, sender.methods, project_url), err=sent.refusal is not None)
+def _print(connection: Connection, methods: dict[str, report.Json], sent: Sent) -> None:
+    project_url = f"{connection.url}/{connection.project}"
+    click.echo(report.as_text(sent, methods, project_url), err=sent.refusal is not None)

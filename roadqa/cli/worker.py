@@ -6,7 +6,7 @@ import click
 
 from roadqa.cli.installation import data_option, exit_on_signals, setup_django
 
-QUEUES = ("quick", "batch", "training")
+QUEUES = ("quick", "batch", "training", "live")
 
 
 @click.command()

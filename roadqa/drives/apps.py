@@ -14,10 +14,12 @@ class DrivesConfig(AppConfig):
         from roadqa.results.classes import register_classes
         from roadqa.results.measurements import register_follower
         from roadqa.results.registry import register
+        from roadqa.results.streams.readers import register_reader
         from roadqa.results.stretches import register_stretches
         from roadqa.training.registry import register_trainable
 
         register(DRIVE)
+        register_reader(DRIVE.spec.name, "roadqa.drives.live:read_on")
         register_trainable(TRAINABLE)
         register_classes(SURFACE.key, looks_of)
         register_classes(LABELLED.key, looks_of)

@@ -54,7 +54,7 @@ def add_class(access: Access, **fields: Any) -> SurfaceClass:
 def add_presets(access: Access) -> None:
     access.require(Role.TECHNICIAN)
     _lock(access.project)
-    known = _by_name(access.project.organisation)
+    known = classes_by_name(access.project.organisation)
     for name, (low, high) in PRESETS.items():
         if name.casefold() not in known:
             _added(access.project.organisation, name=name, friction_low=low, friction_high=high)
@@ -86,7 +86,7 @@ def delete_class(access: Access, surface: SurfaceClass) -> None:
 def classes_named(organisation: Organisation, names: Iterable[str]) -> dict[str, SurfaceClass]:
     """Adds those that are new, as a mix's or an imported model's may be. Needs a transaction."""
     lock_models(organisation.pk)
-    known, found = _by_name(organisation), {}
+    known, found = classes_by_name(organisation), {}
     for name in sorted(set(names)):
         short = name.strip()[:NAME_LENGTH].strip()
         if short.casefold() not in known:
@@ -100,7 +100,7 @@ def _lock(project: Project) -> None:
     lock_models(project.organisation_id)
 
 
-def _by_name(organisation: Organisation) -> dict[str, SurfaceClass]:
+def classes_by_name(organisation: Organisation) -> dict[str, SurfaceClass]:
     classes = organisation.surface_classes.all()
     return {name.casefold(): each for each in classes for name in (*each.former_names, each.name)}
 
@@ -117,7 +117,9 @@ def _checked_and_saved(surface: SurfaceClass) -> SurfaceClass:
     surface.clean_fields()
     if surface.name.casefold() == UNKNOWN:
         raise ValidationError({"name": "That name is kept for sound that a model cannot place."})
-    if (other := _by_name(surface.organisation).get(surface.name.casefold(), surface)) != surface:
+    if (
+        other := classes_by_name(surface.organisation).get(surface.name.casefold(), surface)
+    ) != surface:
         raise ValidationError({"name": f"The class {other} has, or once had, this name."})
     low, high = surface.friction_low, surface.friction_high
     if (low is None) != (high is None) or (low or 0) > (high or 0):

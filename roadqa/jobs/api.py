@@ -42,7 +42,7 @@ class JobView(ProjectApiView, generics.GenericAPIView[Job]):
     write_role = Role.TECHNICIAN
 
     def get_queryset(self) -> QuerySet[Job]:
-        return Job.objects.filter(project=self.project)
+        return Job.objects.filter(project=self.project).exclude(queue=Job.Queue.LIVE)
 
 
 class JobList(JobView, generics.ListAPIView[Job]):

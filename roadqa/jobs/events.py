@@ -27,6 +27,12 @@ def publish(project_id: int, topic: str, **data: Any) -> None:
     Event.objects.create(project_id=project_id, topic=topic, data=data)
 
 
+def publish_latest(project_id: int, topic: str) -> None:
+    """For a topic that changes many times a second: the event takes the place of the one before."""
+    event = Event.objects.create(project_id=project_id, topic=topic)
+    Event.objects.filter(project_id=project_id, topic=topic, pk__lt=event.pk).delete()
+
+
 def last_event_id() -> int:
     return Event.objects.order_by("pk").values_list("pk", flat=True).last() or 0
 

@@ -8,6 +8,7 @@ from typing import Any
 _handlers: dict[str, str] = {}
 _guards: dict[str, Callable[[Any], None]] = {}
 _warm_ups: list[str] = []
+_live_warm_ups: list[str] = []
 _chores: list[str] = []
 
 logger = logging.getLogger(__name__)
@@ -32,6 +33,11 @@ def register_warm_up(dotted_name: str) -> None:
     _warm_ups.append(dotted_name)
 
 
+def register_live_warm_up(dotted_name: str) -> None:
+    """The same for workers on the live queue, which import nothing else."""
+    _live_warm_ups.append(dotted_name)
+
+
 def register_chore(dotted_name: str) -> None:
     """Names a short function that the supervisor calls every few minutes, to tidy up."""
     _chores.append(dotted_name)
@@ -41,8 +47,8 @@ def handler_of(kind: str) -> Callable[[Any], object]:
     return resolve_name(_handlers[kind])
 
 
-def warm_up() -> None:
-    for dotted_name in [*_handlers.values(), *_warm_ups]:
+def warm_up(is_live: bool = False) -> None:
+    for dotted_name in _live_warm_ups if is_live else [*_handlers.values(), *_warm_ups]:
         try:
             resolve_name(dotted_name)
         except Exception:

@@ -19,6 +19,8 @@ class Job(models.Model):
         QUICK = "quick"
         BATCH = "batch"
         TRAINING = "training"
+        # For streams. Its jobs run several times a second, and no page hears of them.
+        LIVE = "live"
 
     class State(models.TextChoices):
         QUEUED = "queued", "Waiting"

@@ -51,6 +51,12 @@ def retry(job: Job) -> bool:
     return requeue(job, stopped, attempts_left=MAX_ATTEMPTS)
 
 
+def requeue_ended(job: Job) -> bool:
+    """For a job that runs again and again under one row. False while it waits or runs."""
+    ended = Job.objects.exclude(state__in=Job.ACTIVE_STATES)
+    return requeue(job, ended, attempts_left=MAX_ATTEMPTS)
+
+
 def requeue(job: Job, among: QuerySet[Job], **fields: Any) -> bool:
     anew = {"progress": 0.0, "problem": None, "started_at": None, "finished_at": None}
     return change(job, among, state=Job.State.QUEUED, sent_at=timezone.now(), **anew, **fields)
@@ -67,7 +73,9 @@ def change(job: Job, among: QuerySet[Job], **fields: Any) -> bool:
 
 
 def _announce(job: Job) -> None:
-    publish(job.project_id, "job", id=job.pk, kind=job.kind, state=job.state, progress=job.progress)
+    if job.queue != Job.Queue.LIVE:
+        facts = {"kind": job.kind, "state": job.state, "progress": job.progress}
+        publish(job.project_id, "job", id=job.pk, **facts)
     if job.state == Job.State.QUEUED:
         transaction.on_commit(partial(send, job))
 

@@ -27,9 +27,9 @@ class ProjectSocket(AsyncJsonWebsocketConsumer):
 
     async def connect(self) -> None:
         self.project_id = self.scope["url_route"]["kwargs"]["project_id"]
-        self.headers = {n.decode("latin-1"): v.decode("latin-1") for n, v in self.scope["headers"]}
+        self.headers = headers_of(self.scope)
         place = Place(data=QueryDict(self.scope["query_string"]))
-        if not (place.is_valid() and _from_own_page(self.headers)):
+        if not (place.is_valid() and from_own_page(self.headers)):
             await self.close()
             return
         self.last = place.validated_data.get("after")
@@ -72,14 +72,23 @@ class ProjectSocket(AsyncJsonWebsocketConsumer):
     def _next_batch(self) -> Batch | None:
         """Access is checked after the events are read, so none from after its end gets out."""
         batch = events_after(self.project_id, self.last)
-        user = _user_of(self.headers)
+        user = user_of(self.headers)
         if user is None or not Project.objects.visible(user).filter(pk=self.project_id).exists():
             return None
         self.last = batch["last"]
         return batch
 
 
-def _from_own_page(headers: dict[str, str]) -> bool:
+def headers_of(scope: Any) -> dict[str, str]:
+    return {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+
+
+def bearer_in(headers: dict[str, str]) -> str | None:
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def from_own_page(headers: dict[str, str]) -> bool:
     """Browsers send cookies on other sites' sockets too, but always say where they come from."""
     origin = headers.get("origin")
     if origin is None or origin == settings.PUBLIC_URL:
@@ -87,11 +96,10 @@ def _from_own_page(headers: dict[str, str]) -> bool:
     return origin.partition("://")[2] == headers.get("host")
 
 
-def _user_of(headers: dict[str, str]) -> User | None:
+def user_of(headers: dict[str, str]) -> User | None:
     """Looked up anew each time, so that signing out or revoking a token counts at once."""
-    scheme, _, token = headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return user_of_token(token.strip())
+    if (token := bearer_in(headers)) is not None:
+        return user_of_token(token)
     request = HttpRequest()
     cookies = parse_cookie(headers.get("cookie", ""))
     request.session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))

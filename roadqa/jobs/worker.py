@@ -13,8 +13,8 @@ from roadqa.children import end_with_parent
 from roadqa.jobs.handlers import warm_up
 
 # Long jobs give way to pages and to quick jobs.
-NICENESS = {"quick": 0, "batch": 15, "training": 19}
-POLL_INTERVALS_S = {"quick": 0.05, "batch": 0.25, "training": 1.0}
+NICENESS = {"quick": 0, "batch": 15, "training": 19, "live": 0}
+POLL_INTERVALS_S = {"quick": 0.05, "batch": 0.25, "training": 1.0, "live": 0.05}
 
 logger = logging.getLogger("roadqa.jobs.worker")
 
@@ -30,7 +30,7 @@ def work(queue: str, name: str) -> None:
         _run(job_id, name)
 
     if queue != "training":
-        warm_up()
+        warm_up(is_live=queue == "live")
     app.WorkController(
         pool_cls="solo",
         queues=[queue],

@@ -73,7 +73,7 @@ def tell_of_failed_jobs() -> None:
     """Only of long jobs: a quick one fails before the eyes of whoever started it."""
     lately = timezone.now() - timedelta(hours=1)
     failed = Job.objects.filter(state=Job.State.FAILED, finished_at__gt=lately)
-    for job in failed.exclude(queue=Job.Queue.QUICK).select_related("project", "created_by"):
+    for job in failed.exclude(queue__in=("quick", "live")).select_related("project", "created_by"):
         text = f"{job.label} failed. {(job.problem or {}).get('message', '')}"
         key = f"job {job.pk} attempt {job.attempt}"
         notify(job.project, [job.created_by], text, reverse("home"), key=key, once=True)

@@ -5,7 +5,11 @@ class ResultsConfig(AppConfig):
     name = "roadqa.results"
 
     def ready(self) -> None:
-        from roadqa.jobs.handlers import register_handler
+        from roadqa.jobs.handlers import register_chore, register_handler, register_live_warm_up
 
         register_handler("inspect", "roadqa.results.pipeline:inspect")
         register_handler("analyse", "roadqa.results.pipeline:analyse")
+        register_handler("read stream", "roadqa.results.streams.jobs:read_on")
+        register_handler("close stream", "roadqa.results.streams.jobs:finish")
+        register_live_warm_up("roadqa.results.streams.jobs:read_on")
+        register_chore("roadqa.results.streams.opening:sweep_streams")

@@ -10,6 +10,7 @@ from django.db import models
 
 from roadqa.accounts.models import User
 from roadqa.projects.models import Project, ProjectScoped
+from roadqa.uploads.streams.models import Batch, Device, Stream  # noqa: F401
 
 MAX_NAME_LENGTH = 255
 

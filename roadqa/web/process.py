@@ -22,7 +22,7 @@ if __name__ == "__main__":
         timeout_graceful_shutdown=3,
         # Longer than clients and proxies keep an idle connection, so they never use a closed one.
         timeout_keep_alive=75,
-        # Sockets only listen, so no client has anything large to say.
-        ws_max_size=4096,
+        # Above a stream's largest batch, so that one a little too large is told so.
+        ws_max_size=2 * 1024**2,
     )
     uvicorn.Server(config).run([socket.socket(fileno=int(sys.argv[1]))])

@@ -49,7 +49,7 @@ def read_inputs(files: Sequence[InputFile], settings: DriveSettings) -> Inputs:
             "Check that the whole recording was copied.",
         )
     track = read_track(others[0]) if others else None
-    return Inputs(recording, _channel(recording, settings), track, calibrator)
+    return Inputs(recording, channel_of(recording, settings), track, calibrator)
 
 
 def _meant_as_sound(files: Sequence[InputFile]) -> InputFile:
@@ -76,7 +76,7 @@ def _drive_and_tone(
     return (longer, shorter) if is_tone or not tone_of(longer, 0) else (shorter, longer)
 
 
-def _channel(recording: Recording, settings: DriveSettings) -> int:
+def channel_of(recording: Recording, settings: DriveSettings) -> int:
     if settings.channel is None:
         return _first_with_sound(recording)
     if settings.channel > recording.channels:

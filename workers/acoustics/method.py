@@ -32,7 +32,7 @@ def analyse(
     inputs = read_inputs(files, settings)
     recording = inputs.recording
     calibration = calibration_of(recording, inputs.channel, settings, inputs.calibrator)
-    listener = _listener(model, recording.rate_hz, settings.rig) if model else None
+    listener = listener_of(model, recording.rate_hz, settings.rig) if model else None
     frames = _hear(inputs, listener, stage(progress, 0, 0.85))
     faults = faults_in(frames)
     if faults.silent.mean() > SILENT_SHARE:
@@ -48,7 +48,7 @@ def analyse(
     return outcome
 
 
-def _listener(model: Model, rate_hz: int, rig: str) -> "Listener":
+def listener_of(model: Model, rate_hz: int, rig: str) -> "Listener":
     # Imported here, since torch takes seconds to load and only a model needs it.
     from workers.acoustics.classifier.listening import Listener
 

@@ -40,8 +40,9 @@ def segments_of(
     course: Course,
     calibration: Calibration,
     settings: DriveSettings,
+    edges_s: np.ndarray | None = None,
 ) -> Segments:
-    edges_s = _edges_s(course, settings.segment_m)
+    edges_s = _edges_s(course, settings.segment_m) if edges_s is None else edges_s
     spans = Spans(course.edges_s, edges_s)
     speeds_kmh = 3.6 * spans.mean(course.speeds_m_s)
     flags = _flags(spans, frames, faults, course, speeds_kmh.round() < settings.slowest_kmh)

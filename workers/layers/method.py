@@ -27,13 +27,7 @@ def analyse(
     progress: Progress,
     model: Model | None,
 ) -> Outcome:
-    log, steps = _read(files, settings, stage(progress, 0, 0.7))
-    if settings.mounted_backwards is None and is_reversed(log.motion, steps):
-        backwards = not log.findings.inferred.get("mounted_backwards")
-        turned = settings.model_copy(update={"mounted_backwards": backwards})
-        del log
-        log, steps = _read(files, turned, stage(progress, 0.7, 0.8))
-        log.findings.infer("mounted_backwards", backwards, SEEN_AHEAD)
+    log, steps = read_steps(files, settings, stage(progress, 0, 0.8))
     model = None if settings.detector == "physics" else model
     if model:
         # Imported here, since torch costs seconds and much memory.
@@ -41,7 +35,7 @@ def analyse(
 
         detector = "model" if settings.detector == "model" else "confirm"
         steps = steps_with_model(log.motion, steps, model, detector, stage(progress, 0.8, 1))
-    rows = _rows(log, steps)
+    rows = step_rows(log, steps)
     sure = [row for row in rows if not row["doubt"]]
     traces = cache(partial(views.traces, log))
     return Outcome(
@@ -63,6 +57,19 @@ def analyse(
     )
 
 
+def read_steps(
+    files: Sequence[InputFile], settings: SurveySettings, progress: Progress
+) -> tuple[Log, list[Step]]:
+    log, steps = _read(files, settings, stage(progress, 0, 0.9))
+    if settings.mounted_backwards is None and is_reversed(log.motion, steps):
+        backwards = not log.findings.inferred.get("mounted_backwards")
+        turned = settings.model_copy(update={"mounted_backwards": backwards})
+        del log
+        log, steps = _read(files, turned, stage(progress, 0.9, 1))
+        log.findings.infer("mounted_backwards", backwards, SEEN_AHEAD)
+    return log, steps
+
+
 def _read(
     files: Sequence[InputFile], settings: SurveySettings, progress: Progress
 ) -> tuple[Log, list[Step]]:
@@ -71,7 +78,7 @@ def _read(
     return log, find_steps(log.motion, geometry, stage(progress, 0.75, 1))
 
 
-def _rows(log: Log, steps: list[Step]) -> list[Row]:
+def step_rows(log: Log, steps: list[Step]) -> list[Row]:
     rows = [{name: _rounded(it) for name, it in asdict(step).items()} for step in steps]
     if log.whereabouts:
         fixes = log.whereabouts.at(np.array([step.time_s for step in steps]))

@@ -57,6 +57,9 @@ class Connection:
     def once(self, method: str, path: str, **options: Any) -> httpx.Response:
         response = self.client.request(method, path, **options)
         self._patience_s = PATIENCE_S
+        while response.status_code == 429 and response.headers.get("Retry-After", "").isdecimal():
+            time.sleep(int(response.headers["Retry-After"]))
+            response = self.client.request(method, path, **options)
         if response.status_code in BUSY_STATUSES:
             raise httpx.TransportError(f"it answered {response.status_code}")
         if response.status_code == httpx.codes.UNAUTHORIZED:

@@ -14,6 +14,7 @@ from roadqa.results.findings import Analysed, Details, Finding
 from roadqa.results.models import Analysis, Submission, Test
 from roadqa.results.recording import record_submission
 from roadqa.results.registry import Method, register
+from roadqa.results.streams.readers import register_reader
 from roadqa.surveys.confirming import withdraw_confirmation
 from roadqa.surveys.runs.account import Account, Span, account_at
 from roadqa.surveys.runs.examples import TRAINABLE
@@ -112,5 +113,6 @@ SURVEY = Method(
 def register_surveys() -> None:
     register(SURVEY)
     register_trainable(TRAINABLE)
+    register_reader(SPEC.name, "roadqa.surveys.runs.live:read_on")
     # Unlike other methods that learn, it runs without a network.
     register_warm_up(SPEC.entry)

@@ -17,6 +17,7 @@ PROJECT_FIELDS = ("name", "description", "units", "traffic", "time_zone", "needs
 # Who may do what, work under way, and what can be rebuilt.
 LEFT_OUT = {
     *("projects.ProjectRole", "projects.ProjectInvitation", "uploads.Transfer", "jobs.Job"),
+    *("uploads.Device", "uploads.Stream", "uploads.Batch"),
     *("results.Block", "results.Summary"),
 }
 APPS_LEFT_OUT = {"field", "interlab", "notices", "training", "workspace"}

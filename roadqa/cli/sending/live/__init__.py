@@ -1,0 +1,1 @@
+"""`roadqa send --live`: a file, replayed as a device would have sent it."""

@@ -1,0 +1,1 @@
+"""A stream from its opening to its submission, and the doors that devices come through."""
