@@ -1,5 +1,6 @@
 """Tables written by a logger, in blocks. Unlike a person's, they may hold a few garbled lines."""
 
+import csv
 import io
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -21,6 +22,7 @@ BLOCK_CHARACTERS = 4 * 1024**2
 SHEET_BLOCK_ROWS = 20_000
 LARGEST_BYTES = 4 * 1024**3
 MOST_COLUMNS = 500
+PLAIN_SAMPLE_ROWS = 120
 MOST_GARBLED_SHARE = 0.05
 _SPOILT, _BEYOND = "spoilt", "beyond"
 
@@ -51,7 +53,18 @@ class LoggerTable:
         return [float("nan") if number is None else number for number in found]
 
 
+class PlainLog(InputFile):
+    """CSV that RoadQA wrote itself, under one line of headings, so nothing need be sniffed."""
+
+    def layout(self) -> Layout:
+        with self.path.open(encoding="utf-8", newline="") as lines:
+            header, *sample = islice(csv.reader(lines), PLAIN_SAMPLE_ROWS)
+        return Layout([], header, len(header), 2, sample, False, ",", "utf-8", None, len(header))
+
+
 def logger_tables(file: InputFile, known: KnownHeading) -> list[LoggerTable]:
+    if isinstance(file, PlainLog):
+        return [LoggerTable(file, file.layout())]
     if file.path.stat().st_size > LARGEST_BYTES:
         raise workbooks.too_large(file, "4 GB of content")
     if not workbooks.is_workbook(file) and (layout := tagged_lines.layout_of(file, known)):

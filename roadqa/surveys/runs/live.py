@@ -8,7 +8,7 @@ from roadqa.results.streams.readers import Progressed
 from roadqa.results.streams.whereabouts import followed, place_of
 from roadqa.uploads.streams.contents import csv_lines
 from roadqa.uploads.streams.models import Stream
-from workers.contract import InputFile
+from workers.formats.logger_tables import PlainLog
 from workers.layers.live import CONTEXT_S, Bearings, in_own_frame, look_at
 from workers.refusals import Refusal
 
@@ -52,11 +52,11 @@ def _window(
     return counts, len(counts) == MOST_WINDOW_BATCHES
 
 
-def _log(stream: Stream, counts: dict[int, int], folder: Path) -> InputFile:
+def _log(stream: Stream, counts: dict[int, int], folder: Path) -> PlainLog:
     batches = stream.batches.filter(number__range=(min(counts), max(counts)))
     lines = b"".join(batches.values_list("content", flat=True))
     (path := folder / "log.csv").write_bytes(csv_lines([stream.opening.columns or []]) + lines)
-    return InputFile(path, "the stream")
+    return PlainLog(path, "the stream")
 
 
 def _slide(counts: dict[int, int], bearings: Bearings) -> int:

@@ -51,7 +51,11 @@ def test_a_robot_s_steps_show_live_and_count_only_as_a_file(
     assert [it["step_mm"] for it in live["steps"]] == pytest.approx([80, 60, 120], rel=0.15)
     assert live["place"].startswith(f"{site}, 0+")
     assert robot.stream.cursor["first"] > len(batches) / 3
-    assert not (project.tests.exists() or project.submissions.exists() or project.uploads.exists())
+    assert (project.tests.count(), project.submissions.count(), project.uploads.count()) == (
+        0,
+        0,
+        0,
+    )
     assert (Job.objects.count(), Event.objects.filter(topic__in=("job", "streams")).count()) == (
         1,
         1,
