@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, TypedDict
 
+from django.db.models import Subquery
 from django.http import HttpRequest
 from django.utils import timezone
 
@@ -30,7 +31,9 @@ def publish(project_id: int, topic: str, **data: Any) -> None:
 def publish_latest(project_id: int, topic: str) -> None:
     """For a topic that changes many times a second: the event takes the place of the one before."""
     event = Event.objects.create(project_id=project_id, topic=topic)
-    Event.objects.filter(project_id=project_id, topic=topic, pk__lt=event.pk).delete()
+    earlier = Event.objects.filter(project_id=project_id, topic=topic, pk__lt=event.pk)
+    # The table's oldest row tells pages whether they have missed any, so it must stay.
+    earlier.exclude(pk=Subquery(Event.objects.order_by("pk").values("pk")[:1])).delete()
 
 
 def last_event_id() -> int:
