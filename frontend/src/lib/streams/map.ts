@@ -55,7 +55,7 @@ function featuresOf(stream: Stream): Feature[] {
   if (!trail.length) return [];
   return [
     feature({ type: "LineString", coordinates: trail }, { colour }),
-    point(trail.at(-1)!, stream.name, 7),
+    point(trail.at(-1)!, stream.name.replace(/ \d{4}-[\d .-]+$/, ""), 7),
     ...steps.flatMap((step) => (step.point ? [point(step.point, step.direction, 4)] : [])),
   ];
 }
