@@ -69,7 +69,7 @@ def _update_from_copy(
 def _copy(cursor: Any, target: str, rows: Iterable[Sequence[Any]]) -> None:
     """Making a row may take a query, which would wait for ever in the middle of a COPY."""
     for batch in _drawn(rows):
-        with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+        with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for row in batch:
                 copy.write_row(row)
 

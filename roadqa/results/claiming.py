@@ -68,9 +68,10 @@ def _claim_tests(project: Project, affected: Q, sites: dict[int, Site], changed:
     moves = Change.objects.filter(test=OuterRef("pk"), action=Change.Action.MOVED)
     tests = project.tests.filter(affected).exclude(source=Source.POINT)
     claimed = []
-    for test in tests.annotate(is_moved=Exists(moves)):
+    moved = set(tests.filter(Exists(moves)).values_list("pk", flat=True))
+    for test in tests:
         before = _belonging(test)
-        _claim_test(test, sites, as_filed=bool(test.submission_id) and not test.is_moved)
+        _claim_test(test, sites, as_filed=bool(test.submission_id) and test.pk not in moved)
         if _belonging(test) != before and {before[0], test.site_id} & {None, *changed}:
             claimed.append(test)
     save_fields(claimed, ("site", "lane", "direction"))

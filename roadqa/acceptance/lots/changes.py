@@ -4,6 +4,7 @@ import hashlib
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from roadqa.acceptance.models import Lot, LotsVersion
 from roadqa.jobs.events import publish
@@ -21,7 +22,8 @@ def outdate(project_id: int) -> None:
 
 def stamps_of(project_ids: Iterable[int]) -> dict[int, str]:
     """A stamp changes whenever one of the project's verdicts might."""
-    ids, parts = list(project_ids), defaultdict(list)
+    ids = list(project_ids)
+    parts: dict[Any, list[Any]] = defaultdict(list)
     for pk, *facts in (
         *Project.objects.filter(pk__in=ids).values_list("pk", "units", "needs_approval"),
         *LotsVersion.objects.filter(project__in=ids).values_list("project", "token"),

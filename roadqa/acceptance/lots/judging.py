@@ -33,7 +33,7 @@ def judge(lots: Iterable[Lot], specification: Specification | None = None) -> li
     listed, by_project = list(lots), defaultdict(list)
     for lot in listed:
         by_project[lot.project_id].append(lot)
-    verdicts = {}
+    verdicts: dict[int, Verdict] = {}
     for project in Project.objects.filter(pk__in=by_project):
         own, version = by_project[project.pk], specification or in_force(project)
         limits = list(version.limits.all()) if version else []

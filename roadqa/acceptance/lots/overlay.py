@@ -44,7 +44,7 @@ def _find(project: Project) -> Iterator[Stretch]:
     """Where the lots of several layers overlap, the worst verdict shows."""
     with _JUDGING:
         lots = list(lots_of([project]))
-    ends = defaultdict(list)
+    ends: dict[tuple[int, int], list[tuple[float, int, int]]] = defaultdict(list)
     for lot in lots:
         rank = list(LOOKS).index(lot.standing) + 1
         for lane_id in lanes_of(lot):

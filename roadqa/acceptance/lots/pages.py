@@ -76,9 +76,9 @@ def cut(request: ProjectRequest, project: Project) -> HttpResponse:
         form = CutForm(request.POST or None, site, initial=initial)
     if form and form.is_valid():
         given = dict(form.cleaned_data)
-        lanes, length_m = given.pop("lanes") or [None], given.pop("length_m")
+        chosen, length_m = given.pop("lanes") or [None], given.pop("length_m")
         with refusals_on(form):
-            made = cutting.cut_lots(request.access, Lot(site=site, **given), lanes, length_m)
+            made = cutting.cut_lots(request.access, Lot(site=site, **given), chosen, length_m)
             messages.success(request, f"Made {counted(len(made), 'lot')}.")
             return redirect("lots", project.pk)
     context = {"project": project, "sites": sites, "site": site, "layers": layer_names(project)}

@@ -66,7 +66,7 @@ class Report(models.Model):
         kind = self.get_kind_display()
         return f"{kind} {self.reference}" if self.reference else f"Draft {kind.lower()}"
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         self._refuse_if_issued()
         super().save(**options)
 

@@ -55,10 +55,11 @@ class Act(models.Model):
     def __str__(self) -> str:
         return self.summary
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if not self._state.adding:
             raise HistoryIsFixed
-        super().save(**options | {"force_insert": True})
+        options["force_insert"] = True
+        super().save(**options)
 
     def delete(self, *args: Any, **options: Any) -> NoReturn:
         raise HistoryIsFixed

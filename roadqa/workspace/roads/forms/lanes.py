@@ -106,7 +106,7 @@ class LayoutForm(forms.Form):
     def __init__(self, data: Any, site: Site):
         super().__init__(data)
         project = site.project
-        optional = {"required": False, "help_text": "Blank for none."}
+        optional: dict[str, Any] = {"required": False, "help_text": "Blank for none."}
         self.fields |= {
             "lane_width_m": LengthField(project, "Lane width", initial=LANE_WIDTH_M[project.units]),
             "shoulder_width_m": LengthField(project, "Shoulder width", **optional),
