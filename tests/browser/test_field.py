@@ -122,11 +122,12 @@ def start_a_layer(phone):
     expect(phone.part("chainage")).to_have_text("0+600.0")
     phone.press("Starts here")
     expect(phone.part("form")).to_contain_text("Started at 0+600.0")
+    phone.context.set_geolocation(None)
+    expect(phone.part("chainage")).to_have_text("No position")
 
 
 def end_the_layer(phone):
     phone.page.goto(phone.live.url("field/#extent"))
-    expect(phone.part("chainage")).to_have_text("No position")
     expect(phone.part("away")).to_be_visible()
     phone.press("Type chainage")
     fill(phone.page, {"Chainage": "720"})

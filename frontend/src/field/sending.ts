@@ -3,6 +3,7 @@
 import { ApiError, getJson, sendJson } from "../lib/api";
 import { uploadFile } from "../lib/intake/sending";
 import { load, phone, removeFrom, tell } from "./phone";
+import { noteHolder } from "./sign-out";
 import { amend, read, readAll, write } from "./store";
 import type { Desk, Entry, Kit, Photo, Receipt, Standing } from "./types";
 
@@ -57,6 +58,7 @@ async function checkIn(): Promise<number> {
       if (old && old.person !== desk.person) desks.clear();
       desks.put(desk, phone.project);
     });
+    noteHolder(desk.person);
   }
   await load();
   return desk.person;
