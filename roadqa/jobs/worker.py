@@ -28,6 +28,9 @@ def work(queue: str, name: str) -> None:
     @app.task(name=RUN_JOB)
     def run(job_id: int) -> None:
         _run(job_id, name)
+        # Live jobs come too often to connect anew for each.
+        if queue != "live":
+            close_old_connections()
 
     if queue != "training":
         warm_up(is_live=queue == "live")
@@ -57,7 +60,6 @@ def _run(job_id: int, name: str) -> None:
         # The row may still name this worker. Ending is the one sure way to hand the job back.
         logger.exception("The end of job %s could not be recorded", job_id)
         os._exit(1)
-    close_old_connections()
 
 
 if __name__ == "__main__":
