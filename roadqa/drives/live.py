@@ -60,7 +60,9 @@ def _window(
     first, room = round(start_s * audio.rate_hz), round(LONGEST_WINDOW_S * audio.rate_hz)
     fixes = {fix[0]: fix for fix in cursor.get("fixes", [])}
     numbers, reach = [], 0
-    listed = list(ahead.values_list("number", "frame", "count", "fixes")[:MOST_WINDOW_BATCHES])
+    listed: list[Any] = list(
+        ahead.values_list("number", "frame", "count", "fixes")[:MOST_WINDOW_BATCHES]
+    )
     for number, frame, count, its_fixes in listed:
         fixes |= {fix[0]: fix for fix in its_fixes if fix[1] or fix[2]}
         if count and frame + count > first:
@@ -113,9 +115,11 @@ def _shown(stream: Stream, heard: Heard, start_s: float) -> dict[str, Any]:
 def _segment(row: Row, start_s: float, classes: dict[str, Any]) -> Row:
     segment = {name: round(start_s + row[name], 2) for name in ("start_s", "end_s")}
     segment |= {name: row[name] for name in ("speed_kmh", "level", "corrected", "flags")}
-    notes = [FLAGS[flag] for flag in row["flags"]] or [REASONS.get(row.get("unknown_reason", ""))]
+    notes = [FLAGS[flag] for flag in row["flags"]] or [
+        REASONS.get(row.get("unknown_reason", ""), "")
+    ]
     if "surface" in row and not row["flags"]:
         known = classes.get(row["surface"].strip().casefold())
         segment |= {"surface": known.name if known else row["surface"], "basis": Basis.INDICATIVE}
         segment |= {"colour": known.colour, "friction": known.friction} if known else {}
-    return segment | {"note": notes[0] or ""}
+    return segment | {"note": notes[0]}

@@ -38,7 +38,7 @@ def start_of(stream: Stream) -> datetime:
     return stream.opening.started_at or stream.opened_at
 
 
-def samples_in(content: bytes, audio: StreamAudio) -> np.ndarray:
+def samples_in(content: bytes | memoryview, audio: StreamAudio) -> np.ndarray:
     return np.frombuffer(content, SAMPLE_TYPES[audio.sample_type]).reshape(-1, audio.channels)
 
 
@@ -82,7 +82,8 @@ def _write_sound(stream: Stream, audio: StreamAudio, path: Path) -> Path:
 
 def _write_track(stream: Stream, path: Path) -> bool:
     """False if it would be refused for want of fixes, and the sound with it."""
-    start, times_s = start_of(stream), set()
+    start = start_of(stream)
+    times_s: set[int] = set()
     with path.open("wb") as file:
         file.write(csv_lines([FIX_COLUMNS]))
         for (fixes,) in _stored(stream, "fixes"):

@@ -96,7 +96,7 @@ def _check_place(stream: Stream, batch: Batch) -> None:
         raise Rebuff(409, "out_of_order", message, next=stream.next_number)
     if batch.frame is None or stream.opening.audio is None:
         return
-    sounds = stream.batches.filter(count__gt=0).values_list("frame", "count")
+    sounds: Any = stream.batches.filter(count__gt=0).values_list("frame", "count")
     earliest = sum(sounds.filter(number__lt=batch.number).last() or ())
     latest, _ = sounds.filter(number__gt=batch.number).first() or (math.inf, 0)
     reach = earliest + LONGEST_SILENCE_S * stream.opening.audio.rate_hz
