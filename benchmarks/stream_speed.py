@@ -211,7 +211,7 @@ def main(folder: Path, seconds: int = 48, minutes: int = 60) -> None:
 
 
 def is_ready(live: LiveProject) -> bool:
-    ready = "result = Worker.objects.alive().count() == len(Job.Queue)"
+    ready = "result = Worker.objects.alive().filter(queue='live').exists()"
     return live.django("from roadqa.jobs.models import Worker", ready)
 
 
