@@ -1,3 +1,5 @@
+import pytest
+
 pytest_plugins = [
     "tests.fixtures.browser",
     "tests.fixtures.server",
@@ -9,3 +11,12 @@ pytest_plugins = [
     "tests.fixtures.results",
     "tests.fixtures.roads",
 ]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a server or a rendering go to one process, which sets it up once."""
+    for item in items:
+        is_process_test = item.path.parent.name == "processes"
+        group = "processes" if is_process_test else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from roadqa.cli.bench.cabinet import Cabinet, Shoot
 from roadqa.cli.bench.outbox import Outbox, file_stem
-from workers.coating.spec import SPEC
+from workers.coating.spec import COVERAGE, GRADE, SCORE, SPEC, STONE_COUNT
 from workers.coating.surface.choice import design_of
 from workers.contract import InputFile, Outcome
 from workers.formats.photos import jpeg_of
@@ -133,6 +133,6 @@ def _figures(outcome: Outcome) -> list[dict[str, str]]:
             "text": f"{outcome.values[each.key]:.{each.decimals}f} {each.unit}".strip(),
             "basis": outcome.basis_of(each.key),
         }
-        for each in SPEC.quantities
+        for each in (COVERAGE, SCORE, GRADE, STONE_COUNT)
         if each.key in outcome.values
     ]

@@ -62,7 +62,8 @@ def test_a_mix_in_use_is_kept_and_the_reason_given(page, api_path, project, mana
     mix = project.mixes.create(name="AC 14")
     project.tests.create(name="Patch 1", method="readings", shape="point", mix=mix)
     assert (
-        "while tests use it" in signed_in(manager).post(f"{page}{mix.pk}/delete/", follow=True).text
+        "cannot be deleted while tests"
+        in signed_in(manager).post(f"{page}{mix.pk}/delete/", follow=True).text
     )
     assert api_as(manager).delete(f"{api_path}{mix.pk}/").json()["error"]["code"] == "mix_in_use"
     assert project.mixes.get() == mix

@@ -84,7 +84,7 @@ def test_what_a_page_plots_and_plays(files):
     assert len(trace["levels"]) * trace["step_s"] == pytest.approx(DRIVE.duration_s, abs=0.01)
     at_5_s = round((5 - trace["speed"]["first_s"]) / trace["step_s"])
     assert trace["speed"]["kmh"][at_5_s] == pytest.approx(45, abs=3)
-    assert trace["suggested_offset_s"] == pytest.approx(0, abs=0.5)
+    assert trace["suggested_offset_s"] is None, "its clock is right"
 
 
 def test_a_tone_is_drawn_and_played_at_its_time_and_pitch(tmp_path):
