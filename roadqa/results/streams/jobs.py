@@ -12,7 +12,7 @@ from roadqa.jobs.queue import requeue_ended
 from roadqa.results.models import Submission
 from roadqa.results.streams.opening import TOPIC, settings_of
 from roadqa.results.streams.readers import READERS
-from roadqa.results.submitting import submit
+from roadqa.results.submitting import fingerprint_of, submit
 from roadqa.uploads.models import Upload
 from roadqa.uploads.store import store_upload
 from roadqa.uploads.streams.assembling import assemble, start_of
@@ -56,6 +56,8 @@ def finish(context: JobContext) -> None:
 
 
 def _submitted(stream: Stream, files: list[tuple[Upload, str]]) -> tuple[Submission, bool]:
+    if earlier := _not_the_device_s(stream, files):
+        return earlier, False
     opening, settings = stream.opening, dict(stream.opening.settings)
     if opening.audio and not opening.files:
         settings["start_time"] = start_of(stream).isoformat()
@@ -75,6 +77,16 @@ def _submitted(stream: Stream, files: list[tuple[Upload, str]]) -> tuple[Submiss
     if stream.rig and is_new:
         Submission.objects.filter(pk=submission.pk).update(rig=stream.rig)
     return submission, is_new
+
+
+def _not_the_device_s(stream: Stream, files: list[tuple[Upload, str]]) -> Submission | None:
+    """The same files again would amend their submission, which a device may do only to its own."""
+    if stream.device is None:
+        return None
+    own = stream.device.streams.filter(is_duplicate=False, submission__isnull=False)
+    fingerprint = fingerprint_of(upload.sha256 for upload, _ in files)
+    same = stream.project.submissions.filter(fingerprint=fingerprint)
+    return same.exclude(pk__in=own.values("submission")).first()
 
 
 def _stream_of(context: JobContext) -> Stream:

@@ -1,6 +1,7 @@
 """Nothing acknowledged is lost, and nothing is doubled."""
 
 import random
+from base64 import b64encode
 from datetime import timedelta
 
 import numpy as np
@@ -216,3 +217,19 @@ def test_a_socket_answers_as_http_does_and_ends_with_its_token(
     assert "retry_after_s" in hasty
     assert '"status": 400' in broken
     assert ending == {"type": "websocket.close", "code": 4403}
+
+
+def test_a_device_amends_no_submission_but_its_own(robot, send):
+    def replayed(key, text, mix):
+        robot.open(LAYOUT, key, files=["log.csv"], details={"mix": mix})
+        robot.send([{"number": 0, "part": {"file": 0, "data": b64encode(text).decode()}}])
+        return robot.finish()
+
+    theirs = send("sheet.csv", b"n,note\n1,a\n", details={"mix": "SMA"})
+    for key in ("first", "again"):
+        found = replayed(key, b"n,note\n1,a\n", "AC")
+        assert (found, found.method, found.job) == (theirs, theirs.method, theirs.job)
+        assert (found.details, robot.stream.is_duplicate) == ({"mix": "SMA"}, True)
+    own = replayed("own", b"n,note\n2,b\n", "AC")
+    corrected = replayed("corrected", b"n,note\n2,b\n", "PA")
+    assert (corrected, corrected.details) == (own, {"mix": "PA"})
