@@ -1,6 +1,7 @@
 """Tests wait on the station's disk until the server has them."""
 
 import json
+import logging
 import os
 import re
 import shutil
@@ -9,12 +10,15 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from roadqa.cli.sending.connection import Connection
+from roadqa.cli.sending.connection import Connection, Unusable
 from roadqa.cli.sending.sender import Sender
 from workers.refusals import Refusal
 
 RETRY_S = 5.0
 SAID_NAME = "test.json"
+NOT_ROADQA = "The answer was not RoadQA's. Check --url, and whether the network wants a sign-in."
+
+logger = logging.getLogger(__name__)
 
 
 class Outbox:
@@ -64,7 +68,12 @@ class Outbox:
             is_away = refusal.code == "unreachable"
             self.problem = "The server cannot be reached." if is_away else refusal.message
         except OSError as error:
-            self.problem = f"A waiting test cannot be read: {error}."
+            self.problem = f"The waiting tests cannot be read: {error}."
+        except Exception:
+            # A network's sign-in page answers 200 too. Nothing may end the thread that sends.
+            if self.problem != NOT_ROADQA:
+                logger.exception("The waiting tests were not sent")
+            self.problem = NOT_ROADQA
 
     def _note_blind_entry(self, connection: Connection) -> None:
         settings = connection.request("GET", f"{connection.project}coating/settings/").json()
@@ -75,9 +84,17 @@ class Outbox:
 
 
 def _send(connection: Connection, test: Path) -> str:
-    """Gives the reason if the server did not take it. It then stays, to be tried again."""
-    said = json.loads((test / SAID_NAME).read_text("utf-8"))
-    sent = Sender(connection, "coating", said).send(sorted(test.glob("*.jpg")))
+    """Gives the reason if the server did not take it. It then stays, and holds up no other."""
+    try:
+        said = json.loads((test / SAID_NAME).read_text("utf-8"))
+    except (OSError, ValueError) as error:
+        return f"{test / SAID_NAME} cannot be read: {error}."
+    try:
+        sent = Sender(connection, "coating", said).send(sorted(test.glob("*.jpg")))
+    except Unusable as refusal:
+        if refusal.code != "bad_setting":
+            raise
+        return f"Correct {test / SAID_NAME}: {refusal.message}"
     if not sent.submission:
         return sent.refusal.message if sent.refusal else ""
     shutil.rmtree(test.rename(test.parents[1] / "parts" / test.name))
