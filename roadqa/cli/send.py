@@ -12,7 +12,7 @@ import click
 
 from roadqa.cli.options import server_options, set_option
 from roadqa.cli.sending import report
-from roadqa.cli.sending.connection import Connection, Unusable
+from roadqa.cli.sending.connection import Answered, Connection, Unusable
 from roadqa.cli.sending.parcels import Parcel, is_photo_name, parcels_of, sets_of
 from roadqa.cli.sending.photos import send_photos
 from roadqa.cli.sending.sender import Sender, Sent
@@ -98,7 +98,7 @@ def _keep_delivering(watch: Watch, deliver: Callable[[Sequence[Path]], list[Sent
     click.echo("Watching. Press Ctrl+C to stop.", err=True)
     for batch in watch.batches():
         try:
-            deliver(batch)
+            delivered = deliver(batch)
         except Unusable as refusal:
             if refusal.code != "unreachable":
                 raise
@@ -106,7 +106,12 @@ def _keep_delivering(watch: Watch, deliver: Callable[[Sequence[Path]], list[Sent
             continue
         except Refusal as refusal:
             click.echo(refusal_text(refusal), err=True)
+            delivered = [Sent(batch, refusal=refusal)]
         watch.done(batch)
+        for sent in delivered:
+            # A full disk or a fault of the server is not the file's, and will pass.
+            if isinstance(sent.refusal, Answered) and sent.refusal.status >= 500:
+                watch.put_off(sent.parcel, time.monotonic())
 
 
 def _deliver(

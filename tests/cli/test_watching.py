@@ -1,5 +1,11 @@
+import time
+
+import httpx
 import pytest
 
+from roadqa.cli.send import _keep_delivering
+from roadqa.cli.sending.connection import Answered
+from roadqa.cli.sending.sender import Sent
 from roadqa.cli.sending.watching import Watch
 
 
@@ -37,3 +43,17 @@ def test_empty_hidden_and_unfinished_files_are_left(watch, tmp_path):
     for name, text in [("empty.csv", ""), (".run.csv", "1"), ("run.csv.part", "1")]:
         (tmp_path / name).write_text(text)
     assert watch.ready(0) == watch.ready(100) == []
+
+
+def test_a_file_that_met_a_full_disk_goes_again_but_a_refused_one_does_not(watch, tmp_path):
+    statuses = {tmp_path / "large.csv": 413, tmp_path / "run.csv": 507}
+    for path in statuses:
+        path.write_text("1")
+    watch.ready(0)
+    watch.batches = lambda: [watch.ready(10)]
+    _keep_delivering(
+        watch,
+        lambda batch: [Sent([it], refusal=Answered(httpx.Response(statuses[it]))) for it in batch],
+    )
+    now = time.monotonic()
+    assert (watch.ready(now), watch.ready(now + 10)) == ([], [tmp_path / "run.csv"])

@@ -1,7 +1,7 @@
 """A folder's files, each once it has stopped changing."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,6 +42,12 @@ class Watch:
 
     def done(self, batch: Sequence[Path]) -> None:
         self.sent |= {path: self.seen[path][0] for path in batch}
+
+    def put_off(self, paths: Iterable[Path], now: float) -> None:
+        """They come again once they have settled anew."""
+        for path in self.seen.keys() & set(paths):
+            self.sent.pop(path, None)
+            self.seen[path] = (self.seen[path][0], now)
 
     def _is_young(self, path: Path, now: float) -> bool:
         """A log that is written all day must not hold back its neighbours."""
