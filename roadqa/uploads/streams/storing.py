@@ -19,7 +19,7 @@ BATCHES_PER_S, BURST, BYTES_PER_BATCH = 20, 60, 200_000
 MOST_AHEAD, LONGEST_SILENCE_S = 10_000, 3600
 MOST_LISTED = 100
 GO_ON = (
-    "Open a new stream under a new key, and send it all that has not been acknowledged, "
+    "Open a new stream under a new key, and send it only what is not stored here, "
     "counting batches and frames from 0."
 )
 
