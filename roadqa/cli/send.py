@@ -16,7 +16,7 @@ from roadqa.cli.sending.connection import Answered, Connection, Unusable
 from roadqa.cli.sending.parcels import Parcel, is_photo_name, parcels_of, sets_of
 from roadqa.cli.sending.photos import send_photos
 from roadqa.cli.sending.sender import Sender, Sent
-from roadqa.cli.sending.watching import Watch
+from roadqa.cli.sending.watching import Watch, memory_for
 from roadqa.cli.summary import REFUSED, refusal_text, refuse
 from workers.formats.photo_names import MOST_IN_A_DROP
 from workers.refusals import CannotRead, Refusal
@@ -86,7 +86,8 @@ def send(
 
     try:
         if watch:
-            _keep_delivering(Watch(list(map(Path, paths)), settle), deliver)
+            folders = list(map(Path, paths))
+            _keep_delivering(Watch(folders, settle, memory_for(url, project, folders)), deliver)
         elif any(sent.refusal for sent in deliver(paths)):
             raise click.exceptions.Exit(REFUSED)
     except Refusal as refusal:

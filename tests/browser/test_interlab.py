@@ -56,7 +56,7 @@ def contribute(page, coverage_pct):
     page.get_by_label("File", exact=True).set_input_files(as_file("past.csv", table))
     click(page, "Preview")
     click(page, "Share with the consortium")
-    expect(page.get_by_role("button", name="Withdraw all 1")).to_be_visible()
+    expect(page.get_by_text("Withdraw all…")).to_be_visible()
 
 
 def open_a_round(page):

@@ -11,7 +11,7 @@ from roadqa.cli.sending.watching import Watch
 
 @pytest.fixture
 def watch(tmp_path):
-    return Watch([tmp_path], settle_s=10)
+    return Watch([tmp_path], settle_s=10, memory=tmp_path / ".sent")
 
 
 def test_a_file_goes_once_it_has_settled_and_again_only_if_it_changes(watch, tmp_path):
@@ -57,3 +57,11 @@ def test_a_file_that_met_a_full_disk_goes_again_but_a_refused_one_does_not(watch
     )
     now = time.monotonic()
     assert (watch.ready(now), watch.ready(now + 10)) == ([], [tmp_path / "run.csv"])
+
+
+def test_a_restart_sends_nothing_again(watch, tmp_path):
+    (tmp_path / "run.csv").write_text("1")
+    watch.ready(0)
+    watch.done(watch.ready(10))
+    again = Watch([tmp_path], 10, watch.memory)
+    assert again.ready(0) == again.ready(100) == []

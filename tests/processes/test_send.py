@@ -22,6 +22,7 @@ def start(live, tmp_path):
             "ROADQA_URL": live.server.url,
             "ROADQA_TOKEN": live.token,
             "XDG_CACHE_HOME": str(tmp_path / ".cache"),
+            "XDG_STATE_HOME": str(tmp_path / ".state"),
         }
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return subprocess.Popen(

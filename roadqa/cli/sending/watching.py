@@ -1,9 +1,13 @@
 """A folder's files, each once it has stopped changing."""
 
+import hashlib
+import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+
+from platformdirs import user_state_path
 
 from roadqa.cli.sending.parcels import files_at
 
@@ -16,14 +20,22 @@ UNFINISHED_SUFFIXES = (".part", ".partial", ".tmp", ".crdownload", ".filepart")
 Edition = tuple[int, int]
 
 
-class Watch:
-    """The server knows a file that it has had before, so nothing is remembered between runs."""
+def memory_for(url: str, project: int, folders: Sequence[Path]) -> Path:
+    key = json.dumps([url, project, [str(folder.absolute()) for folder in folders]])
+    return user_state_path("roadqa") / "watches" / hashlib.sha256(key.encode()).hexdigest()
 
-    def __init__(self, folders: Sequence[Path], settle_s: float):
-        self.folders, self.settle_s = folders, settle_s
+
+class Watch:
+    """`memory` keeps what was sent. After a restart, files could otherwise be grouped anew."""
+
+    def __init__(self, folders: Sequence[Path], settle_s: float, memory: Path):
+        self.folders, self.settle_s, self.memory = folders, settle_s, memory
         self.seen: dict[Path, tuple[Edition, float]] = {}
         self.born: dict[Path, float] = {}
         self.sent: dict[Path, Edition] = {}
+        with suppress(OSError, ValueError):
+            known = json.loads(memory.read_text())
+            self.sent = {Path(name): tuple(edition) for name, edition in known.items()}
 
     def batches(self) -> Iterator[list[Path]]:
         """A batch comes again unless `done` is called with it."""
@@ -42,12 +54,20 @@ class Watch:
 
     def done(self, batch: Sequence[Path]) -> None:
         self.sent |= {path: self.seen[path][0] for path in batch}
+        self._remember()
 
     def put_off(self, paths: Iterable[Path], now: float) -> None:
         """They come again once they have settled anew."""
         for path in self.seen.keys() & set(paths):
             self.sent.pop(path, None)
             self.seen[path] = (self.seen[path][0], now)
+        self._remember()
+
+    def _remember(self) -> None:
+        """Without it, the server still knows a file that comes again as it came before."""
+        with suppress(OSError):
+            self.memory.parent.mkdir(parents=True, exist_ok=True)
+            self.memory.write_text(json.dumps({str(path): it for path, it in self.sent.items()}))
 
     def _is_young(self, path: Path, now: float) -> bool:
         """A log that is written all day must not hold back its neighbours."""

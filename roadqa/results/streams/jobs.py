@@ -12,6 +12,7 @@ from roadqa.jobs.queue import requeue_ended
 from roadqa.results.models import Submission
 from roadqa.results.streams.opening import TOPIC, settings_of
 from roadqa.results.streams.readers import READERS
+from roadqa.results.streams.repeats import cut_off_before, retract_cut_off
 from roadqa.results.submitting import fingerprint_of, submit
 from roadqa.uploads.models import Upload
 from roadqa.uploads.store import store_upload
@@ -45,7 +46,9 @@ def finish(context: JobContext) -> None:
             (store_upload(stream.project, name, path, stream.sent_by)[0], name)
             for path, name in assemble(stream, Path(folder))
         ]
+    cut_off = cut_off_before(stream, files[0][0]) if files else []
     with context.commit():
+        retract_cut_off(stream, cut_off)
         if files:
             stream.submission, is_new = _submitted(stream, files)
             stream.is_duplicate = not is_new

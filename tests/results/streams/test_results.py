@@ -1,6 +1,7 @@
 """What shows while a stream is open, and what it becomes."""
 
 import json
+from base64 import b64encode
 
 import pytest
 
@@ -18,6 +19,7 @@ from tests.fixtures.people import api_as, signed_in
 from tests.fixtures.roads import north_of_start
 from tests.fixtures.streams import fixes_of, log_stream, sound_stream
 from tests.outside_data import outside
+from tests.results.streams.test_protocol import fall_silent
 from tests.surveys.runs.days import RIG
 from workers.acoustics.simulation.files import PA_PER_UNIT
 from workers.layers.simulation.logger import csv_text
@@ -149,3 +151,24 @@ def test_a_backlog_of_sound_with_no_position_is_read_to_its_end(robot):
     assert live["segment_count"] == int(roads.driven(1).duration_s - 0.1)
     assert sum(it["flags"] == ["silent"] for it in live["segments"]) == 20
     assert live["unit"] == "dBFS(A)"
+
+
+def test_a_replay_that_was_cut_off_stops_counting_once_it_arrives_whole(robot, project):
+    text = csv_text(simulate(Road(100, EDGES), speed_m_s=0.8, seed=3), speed=True)
+    layout = log_stream(text)[0] | {"files": ["log.csv"], "settings": RIG}
+
+    def send_up_to(end, key):
+        robot.open(layout, key)
+        parts = (text[at : min(at + 200_000, end)].encode() for at in range(0, end, 200_000))
+        robot.send(
+            {"number": number, "part": {"file": 0, "data": b64encode(part).decode()}}
+            for number, part in enumerate(parts)
+        )
+
+    send_up_to(text.index("\n", len(text) // 2) + 1, "first")
+    fall_silent()
+    assert robot.stream.submission.current_tests().exists()
+    send_up_to(len(text), "second")
+    whole = robot.finish()
+    counted = project.tests.filter(analysis__state="current")
+    assert {test.submission for test in counted} == {whole}
