@@ -66,7 +66,7 @@ export class Outbox {
     try {
       for (let key; (key = (await this.inStore("readonly", (store) => store.getAllKeys(null, 1)))[0]); ) {
         const item: Item | undefined = await this.inStore("readonly", (store) => store.get(key));
-        if (item) await this.deliver(item);
+        if (item) await this.deliver(item).catch((error) => this.deliverBare(item, error));
         await this.inStore("readwrite", (store) => store.delete(key));
         this.standing.trouble = "";
         await this.tell();
@@ -95,6 +95,12 @@ export class Outbox {
       localStorage.setItem(note, JSON.stringify([part + 1, item.number, item.frame]));
       await this.deliver(item);
     }
+  }
+
+  /** A refused position or detail must not hold back the sound, nor the recordings behind it. */
+  private deliverBare(item: Item, error: unknown): Promise<void> {
+    if (!(error instanceof ApiError && error.status === 400)) throw error;
+    return this.deliver({ ...item, fixes: [], opening: { ...item.opening, details: {} } });
   }
 
   private async idOf(opening: Opening): Promise<number> {

@@ -38,7 +38,7 @@ def test_one_day_as_different_people_write_it(tmp_path, text):
 
 def test_a_plan_in_a_workbook_with_a_cover_sheet(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "plan.xlsx", {"default_date_format": "d/m/yy"}) as book:
-        book.add_worksheet("Cover").write_column(0, 0, ["Programme", "Issue 2"])
+        book.add_worksheet("Cover").write_column(0, 0, ["Programme", "Revision B"])
         sheet = book.add_worksheet("Plan")
         sheet.write_row(0, 0, ["Layer", "Start", "End", "Planned start", "Planned finish"])
         sheet.write_row(1, 0, ["Base", 900, 0, dt.date(2025, 3, 4), dt.date(2025, 4, 3)])
