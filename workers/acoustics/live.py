@@ -80,7 +80,8 @@ def _edges_s(course: Course, done_s: float, segment_m: float) -> np.ndarray:
 
 
 def _next_edge_s(course: Course, start_s: float, segment_m: float) -> float:
-    frame = min(np.searchsorted(course.edges_s, start_s, "right"), len(course.speeds_m_s)) - 1
+    reached = int(np.searchsorted(course.edges_s, start_s, "right"))
+    frame = min(reached, len(course.speeds_m_s)) - 1
     if np.isnan(course.speeds_m_s[frame]):
         return start_s + SEGMENT_S
     end_m = np.interp(start_s, course.edges_s, course.driven_m) + segment_m
