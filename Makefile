@@ -13,8 +13,9 @@ FRONTEND_SOURCES := $(shell find frontend/src) $(wildcard frontend/*.js frontend
 run: setup
 	@exec .venv/bin/roadqa serve $(if $(PORT),--port $(PORT)) $(if $(DATA),--data "$(DATA)")
 
+# In their own order, the long tests start early and none is left to run alone at the end.
 test: setup
-	.venv/bin/python -m pytest -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
+	.venv/bin/python -m pytest -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: setup
 	.venv/bin/ruff check
