@@ -5,10 +5,10 @@ from django.db.models import QuerySet
 
 from roadqa.jobs.models import Job
 from roadqa.jobs.queue import enqueue
-from roadqa.projects.access import Access
+from roadqa.projects.access import Access, is_member
 from roadqa.projects.models import Project
 from roadqa.results.models import Rig
-from roadqa.results.rigs.choosing import is_member, rigs_for
+from roadqa.results.rigs.choosing import rigs_for
 from roadqa.results.rigs.saving import can_change
 from roadqa.uploads.models import Upload
 

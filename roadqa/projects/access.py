@@ -61,6 +61,10 @@ def role_of(user: User, project: Project) -> Role | None:
     return Role(granted.role) if granted else None
 
 
+def is_member(project: Project, user: User | None) -> bool:
+    return user is not None and project.organisation.memberships.filter(user=user).exists()
+
+
 def enter(user: User, project_id: int, least: Role) -> Access:
     project = get_object_or_404(Project.objects.visible(user), pk=project_id)
     access = Access(user, project)

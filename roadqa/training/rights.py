@@ -4,7 +4,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 
 from roadqa.accounts.models import Organisation
-from roadqa.projects.access import Access
+from roadqa.projects.access import Access, is_member
 from roadqa.projects.models import Project
 
 
@@ -14,9 +14,7 @@ def why_not_manage_models(access: Access) -> str:
     if project.is_sample and organisation.projects.filter(is_sample=False).exists():
         return f"{organisation} has real projects. Work on its models from one of those."
     # A sample has an organisation of its own, to which its manager need not belong.
-    if access.can_manage and (
-        project.is_sample or organisation.memberships.filter(user=access.user).exists()
-    ):
+    if access.can_manage and (project.is_sample or is_member(project, access.user)):
         return ""
     return f"Only a manager who is a member of {organisation} can work on its models."
 

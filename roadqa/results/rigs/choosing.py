@@ -7,12 +7,9 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from roadqa.accounts.models import User
+from roadqa.projects.access import is_member
 from roadqa.projects.models import Project
 from roadqa.results.models import Rig, Submission
-
-
-def is_member(project: Project, user: User | None) -> bool:
-    return user is not None and project.organisation.memberships.filter(user=user).exists()
 
 
 def rigs_for(project: Project, user: User | None) -> QuerySet[Rig]:

@@ -8,12 +8,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from roadqa.projects.access import ProjectRequest, project_page
+from roadqa.projects.access import ProjectRequest, is_member, project_page
 from roadqa.projects.models import Project, Role
 from roadqa.results.models import Rig
 from roadqa.results.registry import METHODS
 from roadqa.results.rigs import saving
-from roadqa.results.rigs.choosing import is_member, rigs_for
+from roadqa.results.rigs.choosing import rigs_for
 from roadqa.ui.feedback import announced, refusals_on
 from roadqa.ui.settings_form import SettingsForm, choice_label
 from workers.refusals import Refusal

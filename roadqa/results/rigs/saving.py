@@ -7,12 +7,12 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 
 from roadqa.accounts.models import Organisation
-from roadqa.projects.access import Access
+from roadqa.projects.access import Access, is_member
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Role
 from roadqa.results.models import Rig, Submission
 from roadqa.results.registry import METHODS, Method
-from roadqa.results.rigs.choosing import is_member, rig_settings, signature_of
+from roadqa.results.rigs.choosing import rig_settings, signature_of
 from roadqa.results.submitting import resubmit
 from workers.refusals import Refusal
 

@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from roadqa.accounts.models import Organisation
 from roadqa.jobs.models import Job
-from roadqa.projects.access import Access
+from roadqa.projects.access import Access, is_member
 from roadqa.projects.models import Project
 from roadqa.results.derived import PROVIDERS
 from roadqa.results.models import Analysis, OwnQuantity, Submission
@@ -37,9 +37,8 @@ OTHER_USUAL_HEADINGS = ("From", "To", "Road", "PTV", "GPS")
 
 def can_change_lists(access: Access) -> bool:
     """A manager from outside runs one project, and has no say over the organisation's others."""
-    members = access.project.organisation.memberships
     return access.can_manage and (
-        access.project.is_sample or members.filter(user=access.user).exists()
+        access.project.is_sample or is_member(access.project, access.user)
     )
 
 

@@ -8,10 +8,9 @@ from django.db import transaction
 from roadqa.jobs.context import JobContext
 from roadqa.jobs.models import Job
 from roadqa.jobs.queue import enqueue
-from roadqa.projects.access import Access
+from roadqa.projects.access import Access, is_member
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, Role
-from roadqa.results.rigs.choosing import is_member
 from roadqa.uploads.models import Upload, original_path, project_folder
 from roadqa.workspace.handover.exporting import write_archive
 from roadqa.workspace.handover.importing import import_tables, require_empty
