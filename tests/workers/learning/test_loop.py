@@ -5,6 +5,7 @@ import torch
 from torch import nn
 
 from workers.contract import Settings, ignore_progress
+from workers.learning import loop
 from workers.learning.checkpoint import CHECKPOINT_NAME
 from workers.learning.dataset import Dataset, Example, Manifest
 from workers.learning.learner import Task
@@ -85,6 +86,19 @@ def test_a_resumed_run_ends_exactly_as_an_unbroken_one(task):
     curve, _ = fit(resumed := noisy_network(), COURSE, task)
     assert [each.training_loss for each in curve] == [each.training_loss for each in unbroken_curve]
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=0)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize(("first", "second"), [("cuda", "cpu"), ("cpu", "cuda")])
+def test_a_run_passes_between_workers_with_and_without_a_gpu(task, monkeypatch, first, second):
+    monkeypatch.setattr(loop, "best_device", lambda: torch.device(first))
+    cancel_in_third_epoch(line(), task)
+    monkeypatch.setattr(loop, "best_device", lambda: torch.device(second))
+    shares = []
+    _, device = fit(network := line(), COURSE, replace(task, progress=shares.append))
+    assert shares[0] == 41 / 80
+    assert device.startswith("CPU") == (second == "cpu")
+    assert network.weight.item() == pytest.approx(3, abs=0.1)
 
 
 @pytest.mark.parametrize("change", ["nothing", "settings", "data", "checkpoint"])
