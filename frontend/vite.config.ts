@@ -1,6 +1,17 @@
 import { defineConfig } from "vite";
 
+/** The content security policy refuses the styles of Plotly's own maps, which RoadQA never draws,
+and the way that it clears a colour bar's style. */
+const plotlyWithoutInlineStyles = {
+  name: "plotly-without-inline-styles",
+  transform: {
+    filter: { id: /plotly-\w+\.min\.js$/ },
+    handler: (code: string) => code.replace(/!document\.getElementById\("[0-9a-f]{64}"\)/, "false").replaceAll('.attr("style","")', '.attr("style",null)'),
+  },
+};
+
 export default defineConfig({
+  plugins: [plotlyWithoutInlineStyles],
   base: "/static/dist/",
   worker: { format: "es" },
   build: {

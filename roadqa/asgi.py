@@ -17,6 +17,7 @@ from roadqa.jobs.broker import warm_sender  # noqa: E402
 from roadqa.jobs.sockets import sockets  # noqa: E402
 from roadqa.results.streams.sockets import routes as stream_routes  # noqa: E402
 from roadqa.web.limits import BodyLimit  # noqa: E402
+from roadqa.web.policy import add_to_static_file  # noqa: E402
 
 static_files = ServeStaticASGI(
     django_application,
@@ -25,6 +26,7 @@ static_files = ServeStaticASGI(
     # Looks on the disk each time, so that a new front-end build needs no restart.
     autorefresh=True,
     allow_all_origins=False,
+    add_headers_function=add_to_static_file,
     immutable_file_test=f"^{settings.STATIC_URL}dist/assets/",
 )
 

@@ -78,6 +78,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "roadqa.web.responses.StreamWithoutBuffering",
     "roadqa.web.responses.CompressText",
+    "roadqa.accounts.content_policy.add_policy",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

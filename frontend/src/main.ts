@@ -15,6 +15,8 @@ import { mountWidgets, unmountWidgets } from "./lib/widgets";
 htmx.config.allowEval = false;
 htmx.config.includeIndicatorStyles = false;
 htmx.config.historyEnabled = false;
+// Copying a style attribute counts as an inline style.
+htmx.config.attributesToSettle = ["class", "width", "height"];
 
 document.body.addEventListener("htmx:configRequest", (event) => {
   (event as CustomEvent).detail.headers["X-CSRFToken"] = csrfToken();

@@ -96,7 +96,7 @@ class InvitationForm(forms.Form):
 class InstallationForm(forms.ModelForm):
     class Meta:
         model = Installation
-        fields = ["basemap", "basemap_url", "basemap_attribution"]
+        fields = ["basemap", "basemap_url", "basemap_attribution", "basemap_hosts"]
         widgets = {"basemap": forms.RadioSelect}
         labels = {"basemap": "Source"}
         help_texts = {
@@ -104,4 +104,7 @@ class InstallationForm(forms.ModelForm):
             "https://maps.example.org/{z}/{x}/{y}.png. WMTS takes {TileMatrix}, {TileCol} and "
             "{TileRow}. Everyone who opens a map can read this address, and any key in it.",
             "basemap_attribution": "The credit that the provider asks for. It is shown on the map.",
+            "basemap_hosts": "Browsers may contact only the address's own host and these. List any "
+            "that it redirects to, or that hold a style's tiles, fonts or symbols, for example "
+            "tiles.example.org *.cdn.example.org",
         }

@@ -197,6 +197,9 @@ class Installation(models.Model):
     basemap = models.CharField(max_length=20, choices=Basemap, default=Basemap.NONE)
     basemap_url = models.CharField("address", max_length=1000, blank=True)
     basemap_attribution = models.CharField("attribution", max_length=300, blank=True)
+    basemap_hosts = models.CharField(
+        "other hosts", max_length=1000, blank=True, db_default="", default=""
+    )
 
     def __str__(self) -> str:
         return "Installation settings"
@@ -214,13 +217,25 @@ class Installation(models.Model):
     def clean(self) -> None:
         if self.basemap in (self.Basemap.TILES, self.Basemap.STYLE):
             is_tiles = self.basemap == self.Basemap.TILES
-            basemaps.check(self.basemap_url, self.basemap_attribution, is_tiles=is_tiles)
+            basemaps.check(
+                self.basemap_url, self.basemap_attribution, self.basemap_hosts, is_tiles=is_tiles
+            )
 
     def change(self, **fields: str) -> None:
         for name, value in fields.items():
             setattr(self, name, value)
         self.full_clean(validate_unique=False)
         self.save()
+
+    def basemap_origins(self) -> list[str]:
+        """The outside hosts that pages may contact."""
+        config = self.basemap_config()
+        is_given = self.basemap != self.Basemap.OPENSTREETMAP
+        return (
+            basemaps.origins(config["url"], self.basemap_hosts if is_given else "")
+            if config
+            else []
+        )
 
     def basemap_config(self) -> dict[str, str] | None:
         """What the browser needs to draw the basemap. The server never fetches it."""

@@ -2,7 +2,7 @@
 
 import time
 
-from tests.fixtures.browser import LOOPBACK_ONLY, PATIENCE_MS, chromium_path
+from tests.fixtures.browser import LOOPBACK_ONLY, PATIENCE_MS, chromium_path, note_errors
 from tests.fixtures.roads import north_of_start
 
 
@@ -25,7 +25,7 @@ class Phone:
             offline=offline,
         )
         self.context.set_default_timeout(PATIENCE_MS)
-        self.context.on("weberror", lambda failure: self.errors.append(failure.error))
+        note_errors(self.context, self.errors)
         self.page = self.context.pages[0]
 
     def sign_in(self):

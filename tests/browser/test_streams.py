@@ -6,7 +6,7 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from tests.fixtures.browser import LOOPBACK_ONLY, chromium_path
+from tests.fixtures.browser import LOOPBACK_ONLY, chromium_path, note_errors
 from tests.fixtures.live import LiveProject
 from tests.fixtures.roads import north_of_start
 from tests.fixtures.server import wait_until
@@ -19,10 +19,13 @@ def phone(browser):
     chromium = browser.browser_type.launch(
         executable_path=chromium_path(), args=[LOOPBACK_ONLY, FAKE_MICROPHONE]
     )
-    yield chromium.new_context(
+    context = chromium.new_context(
         viewport={"width": 390, "height": 844}, permissions=["microphone", "geolocation"]
     )
+    note_errors(context, errors := [])
+    yield context
     chromium.close()
+    assert errors == []
 
 
 def test_a_phone_s_drive_outlasts_a_lost_signal_and_a_closed_stream(installation, phone, page):

@@ -84,4 +84,4 @@ class NewTokenSerializer(TokenSerializer):
 class InstallationSerializer(serializers.ModelSerializer):
     class Meta:
         model = Installation
-        fields = ["basemap", "basemap_url", "basemap_attribution"]
+        fields = ["basemap", "basemap_url", "basemap_attribution", "basemap_hosts"]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from roadqa.cli.bench.stages import Order, Station
+from roadqa.web import policy
 
 PAGE_FILES = {f"/{path.name}": path for path in Path(__file__).with_name("page").iterdir()}
 LARGEST_BODY_BYTES = 4096
@@ -66,7 +67,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(HTTPStatus.OK)
         self.send_header("Content-Type", kind)
         self.send_header("Cache-Control", "no-store")
-        self.send_header("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")
+        self.send_header("Content-Security-Policy", policy.for_page())
         self.end_headers()
         self.wfile.write(content)
 

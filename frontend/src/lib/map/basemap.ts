@@ -1,11 +1,24 @@
 /** The installation's basemap. Its layers go beneath ours, so one that fails harms nothing. */
 
-import type { LayerSpecification, Map, StyleSpecification } from "maplibre-gl";
+import { addProtocol, type LayerSpecification, type Map, type StyleSpecification } from "maplibre-gl";
 
 import type { Basemap } from "./road";
 import { LOWEST_ROAD_LAYER } from "./road-layers";
 
 export const BASEMAP_PREFIX = "basemap:";
+
+const BY_PAGE = "basemap://";
+
+/** MapLibre's worker may contact no outside host, so the page fetches for it under its own policy. */
+addProtocol("basemap", async ({ url, type }, { signal }) => {
+  const response = await fetch(url.slice(BY_PAGE.length), { signal, referrerPolicy: "origin" });
+  if (!response.ok) throw Object.assign(new Error(`The basemap answered ${response.status}.`), { status: response.status });
+  return { data: await (type === "json" ? response.json() : response.arrayBuffer()) };
+});
+
+function outsideByPage(url: string) {
+  return { url: /^https?:/i.test(url) && !url.startsWith(`${location.origin}/`) ? BY_PAGE + url : url };
+}
 
 async function styleOf(basemap: Basemap): Promise<StyleSpecification> {
   if (basemap.kind === "style") return (await fetch(basemap.url, { referrerPolicy: "origin" })).json();
@@ -19,6 +32,7 @@ async function styleOf(basemap: Basemap): Promise<StyleSpecification> {
 
 export async function addBasemap(map: Map, basemap: Basemap): Promise<void> {
   const style = await styleOf(basemap);
+  if (basemap.kind === "style") map.setTransformRequest(outsideByPage);
   if (style.glyphs) map.setGlyphs(style.glyphs);
   if (typeof style.sprite === "string") map.setSprite(style.sprite);
   else for (const sprite of style.sprite ?? []) map.addSprite(sprite.id, sprite.url);
