@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import secrets
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,14 @@ def public_url(given: str) -> str:
         )
     default_port = {"http": ":80", "https": ":443"}[url.scheme]
     return f"{url.scheme}://{url.netloc.removesuffix(default_port)}"
+
+
+def gigabytes(variable: str, default: float) -> int:
+    """In bytes."""
+    given = os.environ.get(variable) or str(default)
+    if not re.fullmatch(r"\d{1,9}(\.\d+)?", given.strip()):
+        raise ImproperlyConfigured(f"{variable} is {given!r}. Give a number of GB, such as 10.")
+    return int(float(given) * 1024**3)
 
 
 def database(url: str | None, data_dir: Path) -> dict[str, Any]:

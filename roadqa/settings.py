@@ -147,6 +147,9 @@ TIME_ZONE = "UTC"
 USE_TZ = True
 
 MEDIA_ROOT = DATA_DIR / "files"
+STORAGE_URL = os.environ.get("STORAGE_URL", "")
+STORAGE_CACHE_DIR = DATA_DIR / "cache"
+STORAGE_CACHE_BYTES = environment.gigabytes("ROADQA_CACHE_GB", 10)
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 
 # Tests never touch a real installation. They use servers only when given their own.
-for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "ROADQA_URL"):
+for name in ("DATABASE_URL", "REDIS_URL", "STORAGE_URL", "EMAIL_URL", "ROADQA_URL"):
     os.environ.pop(name, None)
 os.environ["DATABASE_URL"] = os.environ.get("ROADQA_TEST_DATABASE_URL", "")
 os.environ["ROADQA_DATA"] = tempfile.mkdtemp(prefix="roadqa-tests-")
