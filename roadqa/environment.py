@@ -10,8 +10,17 @@ from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
+from platformdirs import user_data_path
 
+IN_CHECKOUT = not Path(__file__).with_name("templates").exists()
+DATABASE_FILE = "roadqa.sqlite3"
 EMAIL_PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
+
+
+def data_dir() -> Path:
+    checkout = Path(__file__).resolve().parent.parent
+    default = checkout / "data" if IN_CHECKOUT else user_data_path("roadqa")
+    return Path(os.environ.get("ROADQA_DATA") or default).resolve()
 
 
 def secret_key(path: Path) -> str:
@@ -51,7 +60,7 @@ def database(url: str | None, data_dir: Path) -> dict[str, Any]:
         pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
         return {
             "ENGINE": "django.db.backends.sqlite3",
-            "NAME": data_dir / "roadqa.sqlite3",
+            "NAME": data_dir / DATABASE_FILE,
             "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 120, "init_command": pragmas},
         }
     if urlsplit(url).scheme not in ("postgres", "postgresql", "postgis"):

@@ -6,7 +6,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.http.request import split_domain_port
-from platformdirs import user_data_path
 
 from roadqa import environment
 
@@ -14,10 +13,9 @@ from roadqa import environment
 gc.set_threshold(20_000)
 
 PACKAGE_DIR = Path(__file__).resolve().parent
-IN_CHECKOUT = not (PACKAGE_DIR / "templates").exists()
+IN_CHECKOUT = environment.IN_CHECKOUT
 ASSETS_DIR = PACKAGE_DIR.parent if IN_CHECKOUT else PACKAGE_DIR
-DEFAULT_DATA_DIR = ASSETS_DIR / "data" if IN_CHECKOUT else user_data_path("roadqa")
-DATA_DIR = Path(os.environ.get("ROADQA_DATA") or DEFAULT_DATA_DIR).resolve()
+DATA_DIR = environment.data_dir()
 DATA_DIR.mkdir(parents=True, exist_ok=True, mode=0o700)
 
 SECRET_KEY = os.environ.get("ROADQA_SECRET_KEY") or environment.secret_key(DATA_DIR / "secret.key")

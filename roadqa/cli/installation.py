@@ -4,12 +4,19 @@ import fcntl
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
+from django.db import DatabaseError
+
+from roadqa import environment
+from roadqa.backup.running import mark_in_use
+from workers.refusals import Refusal
 
 data_option = click.option(
     "--data",
@@ -21,13 +28,45 @@ data_option = click.option(
 
 def setup_django(data: Path | None) -> None:
     """Call before importing any model. Leaves the database migrated and the broker ready."""
+    connect(data)
+    with explained():
+        mark_in_use(settings.DATA_DIR)
+        _migrate()
+    prepare_broker()
+
+
+def connect(data: Path | None) -> None:
+    """Loads the models and reaches the database, but leaves that as it is."""
     load_settings(data)
     django.setup()
-    with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        _check_database()
-        _migrate()
-        _prepare_broker()
+    _check_database()
+
+
+def existing_folder(data: Path | None) -> Path:
+    """For commands that must not make an installation, as loading the settings would."""
+    folder = (data or environment.data_dir()).resolve()
+    if not os.environ.get("DATABASE_URL"):
+        exists = (folder / environment.DATABASE_FILE).is_file()
+    elif not os.environ.get("ROADQA_SECRET_KEY"):
+        exists = (folder / "secret.key").is_file()
+    else:
+        exists = folder.is_dir() or (data is None and bool(os.environ.get("STORAGE_URL")))
+    if not exists:
+        raise click.ClickException(
+            f"There is no installation in {folder}. Give its folder with --data, and set the same "
+            "variables as for `roadqa serve`."
+        )
+    return folder
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise click.ClickException(refusal.message) from refusal
+    except DatabaseError as error:
+        raise click.ClickException(f"The database could not be prepared: {error}") from error
 
 
 def load_settings(data: Path | None) -> Path:
@@ -66,23 +105,26 @@ def _check_database() -> None:
 
 def _migrate() -> None:
     from django.core.management import call_command
-    from django.db import DatabaseError, connection
-    from django.db.migrations.executor import MigrationExecutor
+    from django.db import connection
 
-    try:
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False)
-    except DatabaseError as error:
-        raise click.ClickException(f"The database could not be prepared: {error}") from error
+    from roadqa.backup.upgrading import upgrading
+    from roadqa.backup.versions import applied_steps, known_steps
+
+    known = known_steps()
+    if applied_steps(connection) != known:
+        with upgrading():
+            if known - applied_steps(connection):
+                call_command("migrate", verbosity=0, interactive=False)
 
 
-def _prepare_broker() -> None:
+def prepare_broker() -> None:
     from kombu.exceptions import OperationalError
 
-    from roadqa.jobs.broker import prepare_broker
+    from roadqa.jobs import broker
 
     try:
-        prepare_broker()
+        with (settings.DATA_DIR / "broker.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            broker.prepare_broker()
     except OperationalError as error:
         raise click.ClickException(f"REDIS_URL does not work: {error}") from error

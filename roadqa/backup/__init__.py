@@ -1,0 +1,1 @@
+"""Backing up, restoring, checking, upgrading and moving a whole installation."""
