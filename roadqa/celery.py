@@ -1,4 +1,4 @@
-"""Celery carries job ids to workers, and nothing else: state and results live on the job row."""
+"""Celery wakes workers, and no more: the order of jobs, their state and results are in rows."""
 
 from celery import Celery
 

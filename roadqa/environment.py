@@ -4,6 +4,7 @@ import fcntl
 import os
 import re
 import secrets
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -15,6 +16,25 @@ from platformdirs import user_data_path
 IN_CHECKOUT = not Path(__file__).with_name("templates").exists()
 DATABASE_FILE = "roadqa.sqlite3"
 EMAIL_PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
+# Each request has a thread of its own, so a map's burst of tiles needs a bounded pool.
+POOL = {
+    "min_size": 1,
+    "max_size": 16,
+    "timeout": 10,
+    # Left alone, the pool would wait minutes between its tries at a server that has been away.
+    "reconnect_timeout": 2,
+    "reconnect_failed": methodcaller("check"),
+}
+# A machine that loses power closes nothing. Each end finds out in half a minute, not two hours,
+# and the server then frees the locks that the machine held.
+NOTICING_LOSS = {
+    "connect_timeout": 10,
+    "keepalives_idle": 15,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+    "options": "-c tcp_keepalives_idle=15 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3",
+}
 
 
 def data_dir() -> Path:
@@ -67,10 +87,8 @@ def database(url: str | None, data_dir: Path) -> dict[str, Any]:
         raise ImproperlyConfigured(
             "DATABASE_URL must start with postgresql://. Leave it unset to use SQLite."
         )
-    parsed = dj_database_url.parse(url, "django.db.backends.postgresql", conn_health_checks=True)
-    # Each request has a thread of its own, so a map's burst of tiles needs a bounded pool.
-    pool = {"min_size": 1, "max_size": 16}
-    return {**parsed, "OPTIONS": {"connect_timeout": 10, **parsed.get("OPTIONS", {}), "pool": pool}}
+    parsed = dj_database_url.parse(url, "roadqa.web.postgresql")
+    return {**parsed, "OPTIONS": {**NOTICING_LOSS, **parsed.get("OPTIONS", {}), "pool": POOL}}
 
 
 def email(given: str | None) -> dict[str, Any]:

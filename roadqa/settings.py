@@ -29,6 +29,8 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
 SECURE_HSTS_SECONDS = 30 * 24 * 3600 if SESSION_COOKIE_SECURE else 0
 # `roadqa serve --https` tells its web process where the authority that it made is kept.
 LOCAL_AUTHORITY = os.environ.get("ROADQA_LOCAL_AUTHORITY", "")
+# `roadqa web` tells its processes that the workers are not theirs to answer for.
+WEB_ONLY = bool(os.environ.get("ROADQA_WEB_ONLY"))
 # Basemap servers refuse tiles to a page that does not give its origin.
 SECURE_REFERRER_POLICY = "strict-origin-when-cross-origin"
 
@@ -74,6 +76,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "roadqa.jobs.health.AnswerHealth",
     "roadqa.web.responses.StreamWithoutBuffering",
     "roadqa.web.responses.CompressText",
     "roadqa.accounts.content_policy.add_policy",

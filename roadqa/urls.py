@@ -56,3 +56,4 @@ urlpatterns = [
     *(route for module in _modules for route in module.pages),
 ]
 handler404 = "roadqa.ui.api.not_found"
+handler500 = "roadqa.web.outages.server_error"

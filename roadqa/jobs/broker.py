@@ -1,4 +1,4 @@
-"""Looking after the broker. Its messages may be lost at any time: the sweep sends them again."""
+"""Looking after the broker. Its messages may be lost at any time: supervisors send them again."""
 
 import sqlite3
 from contextlib import closing

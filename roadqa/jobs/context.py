@@ -6,16 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import transaction
+from django.db import Error as DatabaseError
+from django.db import connection, transaction
 from django.db.models import QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from roadqa.jobs.models import LEASE, Job
 from roadqa.jobs.queue import change
 from roadqa.projects.locking import lock_project
+from roadqa.web.outages import service_away
 from workers.refusals import NeedsAnswer, Refusal
 
 PROGRESS_EVERY_S = 0.4
+QUIET_AFTER_OUTAGE_S = 10.0
 
 
 class Interrupted(BaseException):
@@ -59,9 +63,17 @@ class JobContext:
         """Cheap enough to call for every block. Raises `Interrupted` when the work should stop."""
         if time.monotonic() - self._reported_at < PROGRESS_EVERY_S:
             return
-        share = min(1.0, max(0.0, float(share)))
-        lease_until = timezone.now() + LEASE
-        if not change(self.job, this_attempt(self.job), progress=share, lease_until=lease_until):
+        try:
+            self._report(min(1.0, max(0.0, float(share))))
+        except DatabaseError as error:
+            if connection.in_atomic_block or not service_away(error):
+                raise
+            # Hours of calculation are not given up because a progress bar cannot move.
+            connection.close()
+            self._reported_at = time.monotonic() + QUIET_AFTER_OUTAGE_S
+
+    def _report(self, share: float) -> None:
+        if not change(self.job, this_attempt(self.job), progress=share, lease_until=Now() + LEASE):
             raise Interrupted
         self._reported_at = time.monotonic()
 

@@ -1,9 +1,13 @@
-"""The job row is the truth about a piece of work. A broker message only says "look at this row"."""
+"""The job row is the truth about a piece of work. A broker message only wakes a worker.
+
+Leases and pauses go by the database's clock, so that machines need not agree on the time.
+"""
 
 from datetime import timedelta
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from roadqa.accounts.models import User
@@ -44,11 +48,15 @@ class Job(models.Model):
     # Only ever rises, also across retries, so that it fences off the writes of earlier attempts.
     attempt = models.PositiveIntegerField(default=0)
     attempts_left = models.PositiveSmallIntegerField(default=MAX_ATTEMPTS)
+    # How often a service was away. After each time the job pauses for longer.
+    outages = models.PositiveSmallIntegerField(default=0, db_default=0)
+    not_before = models.DateTimeField(null=True, blank=True)
     # The process that is busy with it. After a cancel, that lasts until the process notices.
     worker = models.CharField(max_length=100, blank=True, db_index=True)
     lease_until = models.DateTimeField(null=True, blank=True)
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+    # When it last began to wait.
     sent_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
@@ -57,6 +65,13 @@ class Job(models.Model):
 
     class Meta:
         ordering = ["-pk"]
+        indexes = [
+            models.Index(
+                fields=["queue", "project", "id"],
+                condition=models.Q(state="queued"),
+                name="waiting_jobs",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.label
@@ -70,9 +85,26 @@ class Job(models.Model):
         return self.state in self.RETRIABLE_STATES
 
 
+class Turn(models.Model):
+    """When an organisation last had a job started on a queue. The lowest number goes next."""
+
+    queue = models.CharField(max_length=20, choices=Job.Queue)
+    # No foreign key, so that starting a job never waits for a lock on the organisation.
+    organisation_id = models.BigIntegerField()
+    number = models.BigIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["queue", "organisation_id"], name="one_turn_each")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.queue}: {self.number}"
+
+
 class WorkerQuerySet(models.QuerySet["Worker"]):
     def alive(self) -> "WorkerQuerySet":
-        return self.filter(lease_until__gt=timezone.now())
+        return self.filter(lease_until__gt=Now())
 
 
 class Worker(models.Model):
@@ -80,9 +112,25 @@ class Worker(models.Model):
 
     name = models.CharField(max_length=100, primary_key=True)
     queue = models.CharField(max_length=20, choices=Job.Queue)
+    # What a worker on the training queue trains on: "CPU", or the name of a GPU.
+    device = models.CharField(max_length=100, blank=True, db_default="")
     lease_until = models.DateTimeField()
 
     objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def host(self) -> str:
+        return self.name.partition("/")[0]
+
+
+class Agreement(models.Model):
+    """Something that every machine of an installation must have alike."""
+
+    name = models.CharField(max_length=50, primary_key=True)
+    value = models.TextField(blank=True)
 
     def __str__(self) -> str:
         return self.name

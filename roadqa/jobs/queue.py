@@ -14,6 +14,8 @@ from roadqa.jobs.events import publish
 from roadqa.jobs.models import MAX_ATTEMPTS, Job
 from roadqa.projects.models import Project
 
+AFRESH = {"attempts_left": MAX_ATTEMPTS, "outages": 0, "not_before": None}
+
 logger = logging.getLogger(__name__)
 
 
@@ -48,13 +50,13 @@ def cancel(job: Job) -> bool:
 def retry(job: Job) -> bool:
     """False unless it had failed, been cancelled or asked a question."""
     stopped = Job.objects.filter(state__in=Job.RETRIABLE_STATES)
-    return requeue(job, stopped, attempts_left=MAX_ATTEMPTS)
+    return requeue(job, stopped, **AFRESH)
 
 
 def requeue_ended(job: Job) -> bool:
     """For a job that runs again and again under one row. False while it waits or runs."""
     ended = Job.objects.exclude(state__in=Job.ACTIVE_STATES)
-    return requeue(job, ended, attempts_left=MAX_ATTEMPTS)
+    return requeue(job, ended, **AFRESH)
 
 
 def requeue(job: Job, among: QuerySet[Job], **fields: Any) -> bool:
@@ -77,14 +79,12 @@ def _announce(job: Job) -> None:
         facts = {"kind": job.kind, "state": job.state, "progress": job.progress}
         publish(job.project_id, "job", id=job.pk, **facts)
     if job.state == Job.State.QUEUED:
-        transaction.on_commit(partial(send, job))
+        transaction.on_commit(partial(wake_worker, job.queue))
 
 
-def send(job: Job) -> bool:
-    """A broker that is down loses nothing: the sweep sends the row again."""
+def wake_worker(queue: str) -> None:
+    """A broker that is down loses nothing: a supervisor with an idle worker asks again."""
     try:
-        app.send_task(RUN_JOB, [job.pk], queue=str(job.queue), retry=False)
+        app.send_task(RUN_JOB, queue=str(queue), retry=False)
     except Exception as error:
-        logger.warning("Job %s could not be sent and will be sent again: %s", job.pk, error)
-        return False
-    return True
+        logger.warning("No %s worker could be woken, so its jobs wait: %s", queue, error)

@@ -1,19 +1,26 @@
 """One attempt at a job, from the claim to its end."""
 
 import logging
+from datetime import timedelta
 
-from django.db import InterfaceError, OperationalError
+from django.db import OperationalError, transaction
 from django.db.models import F
+from django.db.models.functions import Now
 from django.utils import timezone
 
-from roadqa.jobs.context import Interrupted, JobContext, finish, refuse
+from roadqa.jobs.context import Interrupted, JobContext, finish, refuse, this_attempt
 from roadqa.jobs.handlers import handler_of
 from roadqa.jobs.models import LEASE, Job
-from roadqa.jobs.queue import change
+from roadqa.jobs.queue import change, requeue
+from roadqa.jobs.turns import next_job_id, take_turn
+from roadqa.web.outages import DATABASE, service_away
 from workers.refusals import Refusal
 
 logger = logging.getLogger(__name__)
 
+# With pauses that double up to the longest, this many last about an hour.
+MOST_OUTAGES = 65
+LONGEST_PAUSE_S = 60
 UNEXPECTED = (
     "RoadQA met a fault of its own while working on this. Your files are kept. Try again, and if "
     "it fails again, ask your administrator to look for job {id} in the server's log."
@@ -22,49 +29,90 @@ OUT_OF_MEMORY = (
     "The server ran out of memory while working on this. Your files are kept. Split the file "
     "into smaller parts, or ask your administrator for more memory."
 )
+STILL_AWAY = (
+    "{service} did not answer for over an hour while RoadQA tried to do this. Your files are kept. "
+    "Tell your administrator, and try again when it is back."
+)
+
+
+def run_next(queue: str, worker: str) -> bool:
+    """False if no job was waiting."""
+    if (job_id := next_job_id(queue)) is None:
+        return False
+    run_job(job_id, worker)
+    return True
 
 
 def run_job(job_id: int, worker: str) -> None:
-    """Does nothing unless the job is waiting, so a message may come twice."""
+    """Does nothing unless the job is waiting, so two workers may both try."""
     job = claim(job_id, worker)
     if job is None:
         return
     try:
-        _attempt(job)
+        handler_of(job.kind)(JobContext(job))
     except Interrupted:
         logger.info("Job %s was stopped", job.pk)
-    except (OperationalError, InterfaceError):
-        # The database is away, which is no fault of the job's: the sweep will try it again.
-        raise
-    except Exception:
-        logger.exception("Job %s (%s) failed", job.pk, job.kind)
-        refuse(job, Refusal("internal_error", UNEXPECTED.format(id=job.pk)))
+    except Exception as error:
+        _end_badly(job, error)
+    else:
+        finish(job, Job.State.SUCCEEDED, progress=1.0)
     Job.objects.filter(pk=job_id, worker=worker).update(worker="")
 
 
+@transaction.atomic
 def claim(job_id: int, worker: str) -> Job | None:
     waiting = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
     job = waiting.first()
-    now = timezone.now()
-    claimed = job is not None and change(
+    if job is None or not change(
         job,
         waiting,
         state=Job.State.RUNNING,
         attempt=F("attempt") + 1,
         attempts_left=F("attempts_left") - 1,
         worker=worker,
-        started_at=now,
-        lease_until=now + LEASE,
-    )
-    return job if claimed else None
+        started_at=timezone.now(),
+        lease_until=Now() + LEASE,
+    ):
+        return None
+    take_turn(job)
+    return job
 
 
-def _attempt(job: Job) -> None:
-    try:
-        handler_of(job.kind)(JobContext(job))
-    except Refusal as refusal:
-        refuse(job, refusal)
-    except MemoryError:
+def _end_badly(job: Job, error: Exception) -> None:
+    service = service_away(error)
+    if service == DATABASE or (service is None and isinstance(error, OperationalError)):
+        # Nothing can be recorded now. The worker hands the job back when it can.
+        raise error
+    if service:
+        logger.warning("Job %s will be tried again: %s", job.pk, error)
+        postpone(job, service)
+    elif isinstance(error, Refusal):
+        refuse(job, error)
+    elif isinstance(error, MemoryError):
         refuse(job, Refusal("out_of_memory", OUT_OF_MEMORY))
     else:
-        finish(job, Job.State.SUCCEEDED, progress=1.0)
+        logger.exception("Job %s (%s) failed", job.pk, job.kind)
+        refuse(job, Refusal("internal_error", UNEXPECTED.format(id=job.pk)))
+
+
+def postpone(job: Job, service: str) -> None:
+    """An outage is no fault of the job's, so it uses up no attempt."""
+    if job.outages >= MOST_OUTAGES:
+        refuse(job, Refusal("unavailable", STILL_AWAY.format(service=service)))
+        return
+    requeue(
+        job,
+        this_attempt(job),
+        worker="",
+        attempts_left=F("attempts_left") + 1,
+        outages=job.outages + 1,
+        not_before=Now() + timedelta(seconds=min(2**job.outages, LONGEST_PAUSE_S)),
+    )
+
+
+def hand_back(worker: str) -> None:
+    """After the database was away. Only the rows can say whether a claim or a result was stored."""
+    held = Job.objects.filter(worker=worker)
+    for job in held.filter(state=Job.State.RUNNING):
+        postpone(job, DATABASE)
+    held.update(worker="")

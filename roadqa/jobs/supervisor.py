@@ -6,6 +6,7 @@ Leases are renewed from here, so a calculation that never yields cannot lose its
 import logging
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Self
 
 from django.conf import settings
@@ -15,9 +16,11 @@ from django.utils import timezone
 
 from roadqa.children import Child
 from roadqa.jobs import sweep
+from roadqa.jobs.chores import Chores
 from roadqa.jobs.context import refuse
-from roadqa.jobs.handlers import do_chores
 from roadqa.jobs.models import Job, Worker
+from roadqa.jobs.queue import wake_worker
+from roadqa.jobs.turns import next_job_id
 from workers.refusals import Refusal
 
 TICK_S = 0.1
@@ -69,7 +72,8 @@ class Supervisor:
         self._unwanted: dict[tuple[int, int], Interval] = {}
         self._inspection = Interval(INSPECT_EVERY_S)
         self._renewal = Interval(RENEW_EVERY_S)
-        self._chores = Interval(CHORES_EVERY_S)
+        self._tidying = Interval(CHORES_EVERY_S)
+        self._chores = Chores()
         self._stall = Interval(2 * RENEW_EVERY_S)
 
     def __enter__(self) -> Self:
@@ -78,7 +82,9 @@ class Supervisor:
     def __exit__(self, *exception: object) -> None:
         for worker in self.workers:
             worker.stop()
-        sweep.release_workers([*self._dead, *self._names()], blameless=True)
+        # Without the database, their leases lapse instead.
+        with suppress(DatabaseError):
+            sweep.release_workers([*self._dead, *self._names()], blameless=True)
 
     def add_worker(self, queue: str) -> None:
         self.workers.append(WorkerProcess(queue))
@@ -111,20 +117,19 @@ class Supervisor:
         if self._dead:
             sweep.release_workers(self._dead)
             self._dead.clear()
-        if self._renewal.due():
+        if self._renewal.is_over:
             self._renew()
         if self._inspection.due():
             self._inspect()
-        if self._chores.due():
-            do_chores()
+        if self._tidying.due():
+            self._chores.start()
 
     def _renew(self) -> None:
         sweep.renew_leases(self._names())
         # Whatever held up this renewal held up other supervisors' too. Let them catch up first.
-        if self._stall.is_over:
-            self._renewal.restart()
-        else:
+        if not self._stall.is_over:
             sweep.requeue_lapsed()
+        self._renewal.restart()
         self._stall.restart()
 
     def _inspect(self) -> None:
@@ -134,7 +139,9 @@ class Supervisor:
                 worker.stop()
         idle = {worker.queue for worker in self.workers if worker.name not in held}
         for queue in idle & self.ready_queues():
-            sweep.resend_waiting(queue)
+            # Its message was lost or went to a busy worker, or its pause has just ended.
+            if next_job_id(queue) is not None:
+                wake_worker(queue)
         if not held:
             self._unwanted.clear()
 

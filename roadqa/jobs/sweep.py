@@ -1,23 +1,24 @@
-"""Leases, and putting right what dead workers and lost messages leave behind."""
+"""Leases, and putting right what dead workers leave behind."""
 
+import hashlib
 import os
 import secrets
 import socket
 from collections.abc import Collection
 from datetime import timedelta
+from functools import cache
+from pathlib import Path
 
 import psutil
 from django.db import transaction
 from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.db.models.functions import Now
 
 from roadqa.jobs.context import refuse, this_attempt
 from roadqa.jobs.models import LEASE, MAX_ATTEMPTS, WORKER_LEASE, Job, Worker
-from roadqa.jobs.queue import requeue, send
+from roadqa.jobs.queue import requeue
 from workers.refusals import Refusal
 
-RESEND_AFTER = timedelta(seconds=3)
-RESENT_AT_ONCE = 20
 WORKER_LOST = (
     f"The server stopped {MAX_ATTEMPTS} times while working on this, most likely for lack of "
     "memory. Your files are kept. Split the file into smaller parts, or ask your administrator."
@@ -29,8 +30,13 @@ def new_worker_name() -> str:
     return f"{_this_host()}{os.getpid()}/{secrets.token_hex(4)}"
 
 
+@cache
 def _this_host() -> str:
-    return f"{socket.gethostname()[:64]}/"
+    """Machines and containers may share a name. A process id means something only within one."""
+    boot = Path("/proc/sys/kernel/random/boot_id").read_text()
+    process_ids = Path("/proc/self/ns/pid").stat().st_ino
+    space = hashlib.sha256(f"{boot}{process_ids}".encode()).hexdigest()[:8]
+    return f"{socket.gethostname()[:64]}/{space}/"
 
 
 def orphaned_workers() -> list[str]:
@@ -47,16 +53,15 @@ def _running() -> QuerySet[Job]:
 
 @transaction.atomic
 def renew_leases(workers: Collection[str]) -> None:
-    now = timezone.now()
-    Worker.objects.filter(name__in=workers).update(lease_until=now + WORKER_LEASE)
+    Worker.objects.filter(name__in=workers).update(lease_until=Now() + WORKER_LEASE)
     held = list(_running().filter(worker__in=workers).values_list("pk", flat=True))
-    Job.objects.filter(pk__in=held).update(lease_until=now + LEASE)
+    Job.objects.filter(pk__in=held).update(lease_until=Now() + LEASE)
 
 
 @transaction.atomic
 def release_workers(workers: Collection[str], *, blameless: bool = False) -> None:
     """For workers known to be dead. A planned stop is `blameless`: it uses up no attempt."""
-    Worker.objects.filter(name__in=workers).update(lease_until=timezone.now())
+    Worker.objects.filter(name__in=workers).update(lease_until=Now())
     held = Job.objects.filter(worker__in=workers)
     if blameless:
         held.filter(state=Job.State.RUNNING).update(attempts_left=F("attempts_left") + 1)
@@ -67,7 +72,7 @@ def release_workers(workers: Collection[str], *, blameless: bool = False) -> Non
 
 @transaction.atomic
 def requeue_lapsed() -> None:
-    for job in _running().filter(lease_until__lt=timezone.now()):
+    for job in _running().filter(lease_until__lt=Now()):
         _abandon(job)
 
 
@@ -78,15 +83,5 @@ def _abandon(job: Job) -> None:
         refuse(job, Refusal("worker_lost", WORKER_LOST))
 
 
-def resend_waiting(queue: str) -> None:
-    """For a queue with an idle worker, where a job that still waits has lost its message."""
-    now = timezone.now()
-    waiting = Job.objects.filter(queue=queue, state=Job.State.QUEUED)
-    for job in waiting.filter(sent_at__lt=now - RESEND_AFTER).order_by("pk")[:RESENT_AT_ONCE]:
-        waiting.filter(pk=job.pk).update(sent_at=now)
-        if not send(job):
-            return
-
-
 def prune_workers() -> None:
-    Worker.objects.filter(lease_until__lt=timezone.now() - timedelta(days=7)).delete()
+    Worker.objects.filter(lease_until__lt=Now() - timedelta(days=7)).delete()

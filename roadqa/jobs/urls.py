@@ -1,11 +1,11 @@
 from django.urls import path
 
 from roadqa.jobs import api as views
-from roadqa.jobs.health import healthz
+from roadqa.jobs.health import PATH, healthz
 
 JOBS = "projects/<int:project_id>/jobs/"
 
-pages = [path("healthz", healthz, name="healthz")]
+pages = [path(PATH, healthz, name="healthz")]
 api = [
     path(JOBS, views.JobList.as_view(), name="api-jobs"),
     path(f"{JOBS}<int:job_id>/", views.JobDetail.as_view(), name="api-job"),

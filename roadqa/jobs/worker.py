@@ -3,14 +3,18 @@
 import logging
 import os
 import sys
+import time
+from collections.abc import Callable
 
 import django
-from django.db import close_old_connections
-from django.utils import timezone
+from django.db import close_old_connections, connection
+from django.db.models.functions import Now
 
 from roadqa.celery import RUN_JOB, app
 from roadqa.children import end_with_parent
+from roadqa.jobs.devices import training_device
 from roadqa.jobs.handlers import warm_up
+from roadqa.web.outages import service_away
 
 # Long jobs give way to pages and to quick jobs.
 NICENESS = {"quick": 0, "batch": 15, "training": 19, "live": 0}
@@ -26,8 +30,8 @@ def work(queue: str, name: str) -> None:
     Transport.polling_interval = POLL_INTERVALS_S[queue]
 
     @app.task(name=RUN_JOB)
-    def run(job_id: int) -> None:
-        _run(job_id, name)
+    def run(*ignored: object) -> None:
+        _run_all(queue, name)
         # Live jobs come too often to connect anew for each.
         if queue != "live":
             close_old_connections()
@@ -47,19 +51,48 @@ def work(queue: str, name: str) -> None:
 def _report_ready(queue: str, name: str) -> None:
     from roadqa.jobs.models import WORKER_LEASE, Worker
 
-    Worker(name=name, queue=queue, lease_until=timezone.now() + WORKER_LEASE).save()
+    device = training_device()[:100] if queue == "training" else ""
+    row = Worker(name=name, queue=queue, device=device, lease_until=Now() + WORKER_LEASE)
+    _once_database_is_back(row.save)
     close_old_connections()
 
 
-def _run(job_id: int, name: str) -> None:
-    from roadqa.jobs.running import run_job
+def _run_all(queue: str, name: str) -> None:
+    """It goes on without further messages, so a backlog needs no broker."""
+    try:
+        while _run_next(queue, name):
+            pass
+    except Exception:
+        # A row may still name this worker. Ending is the one sure way to hand the job back.
+        logger.exception("The end of a %s job could not be recorded", queue)
+        os._exit(1)
+
+
+def _run_next(queue: str, name: str) -> bool:
+    from roadqa.jobs.running import hand_back, run_next
 
     try:
-        run_job(job_id, name)
-    except Exception:
-        # The row may still name this worker. Ending is the one sure way to hand the job back.
-        logger.exception("The end of job %s could not be recorded", job_id)
-        os._exit(1)
+        return run_next(queue, name)
+    except Exception as error:
+        _pause_for(error)
+    _once_database_is_back(lambda: hand_back(name))
+    return True
+
+
+def _once_database_is_back(write: Callable[[], None]) -> None:
+    while True:
+        try:
+            return write()
+        except Exception as error:
+            _pause_for(error)
+
+
+def _pause_for(error: Exception) -> None:
+    if not (service := service_away(error)):
+        raise error
+    logger.warning("%s is not answering, so this worker waits: %s", service, error)
+    connection.close()
+    time.sleep(1)
 
 
 if __name__ == "__main__":

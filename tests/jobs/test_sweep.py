@@ -1,5 +1,4 @@
 import os
-import socket
 from datetime import timedelta
 
 import pytest
@@ -36,6 +35,18 @@ def test_a_lapsed_lease_requeues_the_job_and_fences_off_its_worker(job):
         tests.jobs.handlers.store(context)
 
 
+@pytest.mark.parametrize("hours", [-1, 1])
+def test_a_machine_with_a_wrong_clock_loses_no_lease_and_takes_none(job, hours, monkeypatch):
+    wrong = timezone.now() + timedelta(hours=hours)
+    with monkeypatch.context() as patched:
+        patched.setattr(timezone, "now", lambda: wrong)
+        claim(job.pk, "mine")
+        sweep.renew_leases(["mine"])
+        sweep.requeue_lapsed()
+    sweep.requeue_lapsed()
+    assert state() == "running"
+
+
 def test_a_renewed_lease_holds(job):
     claim(job.pk, "mine")
     Job.objects.update(lease_until=PAST)
@@ -65,21 +76,11 @@ def test_a_job_that_keeps_killing_its_worker_fails_with_a_cause(job):
     assert Job.objects.get().problem["code"] == "worker_lost"
 
 
-def test_only_jobs_that_have_waited_are_sent_again(job, monkeypatch):
-    sent = []
-    monkeypatch.setattr(sweep, "send", lambda job: not sent.append(job.pk))
-    Job.objects.update(sent_at=FUTURE)
-    sweep.resend_waiting("quick")
-    Job.objects.update(sent_at=PAST)
-    sweep.resend_waiting("batch")
-    assert sent == []
-    sweep.resend_waiting("quick")
-    assert sent == [job.pk]
-
-
 def test_orphans_are_this_hosts_workers_whose_supervisor_has_gone(db):
-    host, no_such_process = socket.gethostname(), 2**22 + 1
-    names = [f"{host}/{os.getpid()}/a", f"{host}/{no_such_process}/b", f"x/{no_such_process}/c"]
+    (host, space, *_), gone = sweep.new_worker_name().split("/"), 2**22 + 1
+    names = [f"{host}/{space}/{os.getpid()}/a", f"{host}/{space}/{gone}/b", f"x/{space}/{gone}/c"]
+    # A container with the same host name has process ids of its own.
+    names.append(f"{host}/elsewhere/{gone}/d")
     for name in names:
         Worker.objects.create(name=name, queue="quick", lease_until=FUTURE)
     assert sweep.orphaned_workers() == [names[1]]
@@ -91,3 +92,9 @@ def test_health_follows_the_workers(client, db):
     assert client.get("/healthz").status_code == 200
     sweep.release_workers(["one"])
     assert client.get("/healthz").status_code == 503
+
+
+def test_a_web_machine_is_healthy_without_workers_under_any_host_name(client, db, settings):
+    settings.WEB_ONLY = settings.SECURE_SSL_REDIRECT = True
+    response = client.get("/healthz", headers={"Host": "192.0.2.7:8000"})
+    assert (response.status_code, response.json()) == (200, {"status": "no worker"})

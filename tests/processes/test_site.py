@@ -21,7 +21,7 @@ def test_a_new_installation_is_private_and_offers_its_setup_link(live):
         assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert stat.S_IMODE(server.data_dir.stat().st_mode) == 0o700
     assert httpx.get(server.setup_link).status_code == 200
-    assert httpx.get(f"{server.url}/healthz", headers={"Host": "a.example.org"}).status_code == 400
+    assert httpx.get(server.setup_link, headers={"Host": "a.example.org"}).status_code == 400
     assert "DEBUG" not in httpx.get(f"{server.url}/no/such/page").text
 
 

@@ -17,6 +17,7 @@ from roadqa.specimens.photos.claiming import claim_for_other_methods, still_unso
 from roadqa.specimens.photos.models import Photo, PhotoDrop
 from roadqa.specimens.photos.sets import PHOTO, PHOTOSET, Group, form_sets, photos_in_sets_of
 from roadqa.specimens.photos.thumbnails import keep_thumbnail
+from roadqa.web.outages import service_away
 from workers.contract import InputFile, refuse_empty
 from workers.refusals import CannotRead, Refusal
 from workers.texture.photoset.grouping import RETAKE_GAP_S, PhotoSummary, group_photos, summarise
@@ -57,7 +58,9 @@ def _read(photo: Photo) -> None:
         keep_thumbnail(photo.upload)
     except Refusal as refusal:
         photo.problem = refusal.as_dict()
-    except Exception:
+    except Exception as error:
+        if service_away(error):
+            raise
         logger.exception("Photo %s could not be read", photo.pk)
         message = f"{photo.name} could not be read. Copy it from the phone again and resend it."
         photo.problem = CannotRead("damaged_photo", message).as_dict()

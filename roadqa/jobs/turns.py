@@ -1,0 +1,52 @@
+"""Which job is next. Organisations take turns on each queue, and each one's oldest goes first."""
+
+from django.db import connection
+from django.db.models import Max, OuterRef, Subquery
+from django.db.models.functions import Coalesce, Now
+
+from roadqa.jobs.models import Job, Turn
+
+# Hops along the index of waiting jobs from one project's oldest to the next project's, so that
+# it reads a row for each project however many jobs wait. The ORM cannot write a recursive query.
+OLDEST_OF_EACH_PROJECT = """
+WITH RECURSIVE oldest(id) AS (
+    SELECT ({first_due} ORDER BY project_id, id LIMIT 1)
+    UNION ALL
+    SELECT (
+        {first_due} AND project_id > (SELECT project_id FROM jobs_job WHERE id = oldest.id)
+        ORDER BY project_id, id LIMIT 1
+    )
+    FROM oldest WHERE oldest.id IS NOT NULL
+)
+SELECT id FROM oldest WHERE id IS NOT NULL
+"""
+DUE = """
+SELECT id FROM jobs_job
+WHERE state = 'queued' AND queue = %s AND (not_before IS NULL OR not_before <= {now})
+"""
+
+
+def next_job_id(queue: str) -> int | None:
+    turns = Turn.objects.filter(queue=queue, organisation_id=OuterRef("project__organisation"))
+    last_turn = Coalesce(Subquery(turns.values("number")), 0)
+    oldest = Job.objects.filter(pk__in=_oldest_of_each_project(queue))
+    return oldest.order_by(last_turn, "pk").values_list("pk", flat=True).first()
+
+
+def _oldest_of_each_project(queue: str) -> list[int]:
+    now, _ = Job.objects.all().query.get_compiler(connection=connection).compile(Now())
+    with connection.cursor() as cursor:
+        cursor.execute(OLDEST_OF_EACH_PROJECT.format(first_due=DUE.format(now=now)), [queue] * 2)
+        return [job_id for (job_id,) in cursor]
+
+
+def take_turn(job: Job) -> None:
+    """Sends the job's organisation to the back of the line."""
+    latest = Turn.objects.filter(queue=job.queue).aggregate(number=Max("number"))["number"] or 0
+    turn = Turn(queue=job.queue, organisation_id=job.project.organisation_id, number=latest + 1)
+    Turn.objects.bulk_create(
+        [turn],
+        update_conflicts=True,
+        update_fields=["number"],
+        unique_fields=["queue", "organisation_id"],
+    )
