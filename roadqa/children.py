@@ -5,13 +5,62 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+
+import psutil
+
+from roadqa.launchers import Launcher, open_files
 
 CODE_DIR = Path(__file__).resolve().parent.parent
 # Keeps a child that cannot start from taking a whole core.
 LEAST_S_BETWEEN_STARTS = 2.0
+
+_launchers: dict[str, Launcher] = {}
+
+
+def preload(shared: Callable[[], object], each: Mapping[str, Callable[[], object]]) -> None:
+    """Runs `shared` here, then each module's function once for all its children.
+
+    They may only import. Call it before any connection is opened. Only Linux forks safely with
+    these libraries loaded, so elsewhere every child imports for itself.
+    """
+    if sys.platform != "linux":
+        return
+    own_files = open_files()
+    shared()
+    for module, prepare in each.items():
+        _launchers[module] = Launcher(module, prepare, own_files)
+        own_files.add(_launchers[module].requests.fileno())
+
+
+class Launched:
+    """What is needed of `subprocess.Popen`, for a child that a launcher has made."""
+
+    def __init__(self, pid: int):
+        self.pid = pid
+        self.returncode: int | None = None
+        self._process = psutil.Process(pid)
+
+    def poll(self) -> int | None:
+        with suppress(subprocess.TimeoutExpired):
+            self.wait(0)
+        return self.returncode
+
+    def wait(self, timeout: float | None = None) -> None:
+        try:
+            self.returncode = int(self._process.wait(timeout))
+        except psutil.TimeoutExpired as error:
+            raise subprocess.TimeoutExpired(str(self.pid), error.seconds) from error
+
+    def terminate(self) -> None:
+        if self.poll() is None:
+            self._process.terminate()
+
+    def kill(self) -> None:
+        if self.poll() is None:
+            self._process.kill()
 
 
 class Child:
@@ -19,16 +68,12 @@ class Child:
 
     def __init__(self, module: str, *arguments: str, pass_fds: Sequence[int] = ()):
         self.started_at = time.monotonic()
-        self.process = subprocess.Popen(
-            # -P: a folder named `workers` in the current directory must not be imported.
-            [sys.executable, "-P", "-m", module, *arguments],
-            stdin=subprocess.PIPE,
-            stdout=sys.__stderr__,
-            pass_fds=pass_fds,
-            env=_environment(),
-            # Ctrl+C then reaches only the parent, which stops its children in good order.
-            process_group=0,
-        )
+        stdin, held_end = os.pipe()
+        self._lifeline = os.fdopen(held_end, "wb")
+        launcher = _launchers.get(module)
+        pid = launcher.launch(arguments, stdin, pass_fds) if launcher else None
+        self.process = Launched(pid) if pid else _start(module, arguments, stdin, pass_fds)
+        os.close(stdin)
 
     @property
     def is_alive(self) -> bool:
@@ -44,6 +89,21 @@ class Child:
             self.process.wait(grace_s)
         self.process.kill()
         self.process.wait()
+
+
+def _start(
+    module: str, arguments: Sequence[str], stdin: int, pass_fds: Sequence[int]
+) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        # -P: a folder named `workers` in the current directory must not be imported.
+        [sys.executable, "-P", "-m", module, *arguments],
+        stdin=stdin,
+        stdout=sys.__stderr__,
+        pass_fds=pass_fds,
+        env=_environment(),
+        # Ctrl+C then reaches only the parent, which stops its children in good order.
+        process_group=0,
+    )
 
 
 def _environment() -> dict[str, str]:

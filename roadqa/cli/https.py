@@ -22,7 +22,7 @@ def certificate_files(cert: Path | None, key: Path | None) -> list[str]:
 
     host = str(urlsplit(settings.PUBLIC_URL).hostname).encode("idna").decode()
     authority, server = issue(settings.DATA_DIR / "https", host)
-    os.environ[AUTHORITY_VARIABLE] = str(authority)
+    os.environ[AUTHORITY_VARIABLE] = settings.LOCAL_AUTHORITY = str(authority)
     return [str(server), str(server)]
 
 

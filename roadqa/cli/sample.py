@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from roadqa.cli.installation import data_option, exit_on_signals, setup_django
+from roadqa.cli.installation import data_option, exit_on_signals, load_settings, setup_django
+from roadqa.cli.preloading import preload_children
 
 
 @click.command()
@@ -14,6 +15,8 @@ from roadqa.cli.installation import data_option, exit_on_signals, setup_django
 @click.option("--json", "as_json", is_flag=True, help="Print the project and its users as JSON.")
 def sample(data: Path | None, as_json: bool) -> None:
     """Add the sample project and a new user for each role, and wait for its jobs."""
+    load_settings(data)
+    preload_children(workers=True)
     setup_django(data)
     from roadqa.jobs.models import Job
     from roadqa.jobs.waiting import wait_for_jobs

@@ -13,6 +13,7 @@ from django.conf import settings
 from roadqa.children import Child
 from roadqa.cli.https import certificate_files, invite_phones
 from roadqa.cli.installation import data_option, exit_on_signals, load_settings, setup_django
+from roadqa.cli.preloading import preload_children
 from roadqa.cli.worker import QUEUES
 
 EVERY_INTERFACE = ("", "0.0.0.0", "::")
@@ -40,6 +41,7 @@ def serve(
         _default_public_url(scheme, host, listener.getsockname()[1])
         with _lock(load_settings(data)):
             tls_files = certificate_files(cert, key) if scheme == "https" else []
+            preload_children(web=True, workers=True)
             setup_django(data)
             exit_on_signals()
             _supervise(listener, tls_files)

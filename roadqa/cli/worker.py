@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from roadqa.cli.installation import data_option, exit_on_signals, setup_django
+from roadqa.cli.installation import data_option, exit_on_signals, load_settings, setup_django
+from roadqa.cli.preloading import preload_children
 
 QUEUES = ("quick", "batch", "training", "live")
 
@@ -21,6 +22,8 @@ QUEUES = ("quick", "batch", "training", "live")
 )
 def worker(data: Path | None, queues: tuple[str, ...]) -> None:
     """Run more workers, beside those of `serve`."""
+    load_settings(data)
+    preload_children(workers=True)
     setup_django(data)
     from roadqa.jobs.supervisor import Supervisor
 

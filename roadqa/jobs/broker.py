@@ -18,6 +18,10 @@ def prepare_broker() -> None:
             app.amqp.queues[queue](connection.default_channel).declare()
 
 
+def import_transport() -> None:
+    app.connection_for_write().get_transport_cls()
+
+
 def warm_sender() -> None:
     """Imports the transport and the rest of what sending needs, without connecting."""
     with app.producer_or_acquire() as producer:

@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
 from roadqa.results.describing import SAME_POINT_M
 from roadqa.results.models import Test
@@ -20,6 +17,10 @@ def spots_of(tests: Sequence[Test]) -> dict[int, int]:
 
     Tests share a spot if they share a test point, or if one has none and lies near the other.
     """
+    # SciPy would add a sixth to the start of every command.
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     firsts: dict[int, int] = {}
     links = [
         (number, firsts.setdefault(test.test_point_id, number) if test.test_point_id else number)
@@ -35,6 +36,8 @@ def spots_of(tests: Sequence[Test]) -> dict[int, int]:
 
 
 def _near(tests: Sequence[Test]) -> list[tuple[int, int]]:
+    from scipy.spatial import KDTree
+
     places = {number: at for number, test in enumerate(tests) if (at := _position_m(test))}
     numbers = list(places)
     close = KDTree(list(places.values())).query_pairs(SAME_POINT_M) if places else ()
