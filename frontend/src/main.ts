@@ -9,6 +9,7 @@ import "./feature-styles";
 import { forgetAtSignOut } from "./field/sign-out";
 import { csrfToken } from "./lib/api";
 import { connectLive } from "./lib/live";
+import { showCurrentTabs, startMenus } from "./lib/navigation";
 import { toast } from "./lib/toast";
 import { mountWidgets, unmountWidgets } from "./lib/widgets";
 
@@ -41,12 +42,9 @@ document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
-document.addEventListener("click", (event) => {
-  for (const menu of document.querySelectorAll<HTMLDetailsElement>("details.menu[open]")) {
-    if (!menu.contains(event.target as Node)) menu.open = false;
-  }
-});
 
+startMenus();
+showCurrentTabs();
 forgetAtSignOut();
 mountWidgets(document.body);
 if (document.body.dataset.projectId) connectLive(Number(document.body.dataset.projectId));

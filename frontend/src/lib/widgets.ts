@@ -5,17 +5,23 @@ export type Widget = (element: HTMLElement) => void | Cleanup | Promise<void | C
 
 const modules = import.meta.glob<{ default: Widget }>("../widgets/*.ts");
 const mounted = new WeakMap<Element, Promise<void | Cleanup>>();
+let stillMounting = 0;
 
 export function mountWidgets(root: Element): void {
   for (const element of [root, ...root.querySelectorAll("[data-widget]")]) {
     if (!(element instanceof HTMLElement) || !element.dataset.widget) continue;
     if (mounted.has(element)) continue;
     const load = modules[`../widgets/${element.dataset.widget}.ts`];
-    mounted.set(
-      element,
-      load().then((module) => (element.isConnected ? module.default(element) : undefined)),
-    );
+    countMounting(1);
+    const mounting = load().then((module) => (element.isConnected ? module.default(element) : undefined));
+    mounted.set(element, mounting.finally(() => countMounting(-1)));
   }
+}
+
+/** The page has `data-mounting` until all its widgets are there. */
+function countMounting(change: number): void {
+  stillMounting += change;
+  document.documentElement.toggleAttribute("data-mounting", stillMounting > 0);
 }
 
 export function unmountWidgets(element: Element): void {

@@ -24,7 +24,7 @@ function card(stone: Stone, photo: ImageBitmap, overlay: Overlay): HTMLElement {
   const grade = stone.grade === null ? "" : ` · grade ${stone.grade}${stone.reason && " ✎"}`;
   const words = stone.counted ? percent(stone.coverage_pct) + grade : whyLeftOut(stone);
   const attributes = { type: "button", "data-stone": String(stone.id), "aria-label": `Stone ${stone.id}: ${words}` };
-  const caption = element("span", {}, element("strong", {}, String(stone.id)), words);
+  const caption = element("span", {}, element("strong", {}, String(stone.id)), " ", words);
   const button = element("button", attributes, picture(stone, photo, overlay), caption);
   button.classList.toggle("left-out", !stone.counted);
   return button;

@@ -5,6 +5,8 @@ import type { Road } from "../../lib/map/road";
 import { roundStep } from "../../lib/map/stations";
 import { classOf, markOf, narrowMethods, OUTLINES, type Shape } from "../appearance";
 import type { Series } from "../data";
+import { endsOf, placeLabels } from "./limit-labels";
+import { runsOf } from "./runs";
 import { colourOf, eachWithin, type Frame, isMark, levelOf, type Plot, type Spot } from "./tracks";
 
 type Pen = CanvasRenderingContext2D;
@@ -87,19 +89,18 @@ export class Painter {
     for (const series of plot.series) this.marks(frame, plot, series, colourOf(road, series), openTest);
   }
 
-  /** Drawn under the values. A label is left out where it would cover another. */
+  /** Drawn under the values. */
   limits(frame: Frame, plot: Plot): void {
-    const labelled: number[][] = [];
     for (const line of plot.limits) {
-      const [from, to, y] = [Math.max(frame.x(line.from_m), frame.left), Math.min(frame.x(line.to_m), frame.right), plot.y(line.value)];
+      const [[from, to], y] = [endsOf(frame, line), plot.y(line.value)];
       this.stroke([[[from, y], [to, y]]], this.colours.bad, 1.2, line.is_mean ? [2, 3] : [7, 4]);
-      const widthPx = this.pen.measureText(line.label).width + 8;
-      const covered = labelled.filter(([left, right, level]) => Math.abs(level - y) < 12 && left < to && right > from);
-      const x = Math.max(from + 2, ...covered.map(([, right]) => right));
-      if (x + widthPx > to) continue;
-      this.tag(line.label, x, y);
-      labelled.push([x, x + widthPx, y]);
     }
+  }
+
+  /** Drawn over the values. */
+  limitLabels(frame: Frame, plot: Plot): void {
+    const widthOf = (text: string) => this.pen.measureText(text).width + 8;
+    for (const { text, x, y } of placeLabels(frame, plot, widthOf)) this.tag(text, x, y, this.colours.bad);
   }
 
   cursor(road: Road, frame: Frame, plots: Plot[], distanceM: number): void {
@@ -151,11 +152,11 @@ export class Painter {
     });
   }
 
-  private tag(text: string | undefined, x: number, y: number): void {
+  private tag(text: string | undefined, x: number, y: number, colour = this.colours.ink): void {
     if (!text) return;
     Object.assign(this.pen, { fillStyle: "#fff", textAlign: "left" });
     this.pen.fillRect(x, y - 6, this.pen.measureText(text).width + 6, 12);
-    this.pen.fillStyle = this.colours.ink;
+    this.pen.fillStyle = colour;
     this.pen.fillText(text, x + 3, y);
   }
 
@@ -232,18 +233,6 @@ export class Painter {
 
 function middleX(frame: Frame, series: Series, index: number): number {
   return frame.x((series.from_m[index] + series.to_m[index]) / 2);
-}
-
-/** The indexes of each unbroken stretch in view. A gap in the data stays a gap in the line. */
-function runsOf(frame: Frame, series: Series, keeps = (_index: number) => true): number[][] {
-  const runs: number[][] = [];
-  eachWithin(series, frame.span, (index) => {
-    if (!keeps(index) || isMark(frame, { series, index })) return;
-    const continues = runs.at(-1)?.at(-1) === index - 1 && frame.x(series.from_m[index]) - frame.x(series.to_m[index - 1]) < 2;
-    if (continues) runs.at(-1)!.push(index);
-    else runs.push([index]);
-  });
-  return runs;
 }
 
 function outline(frame: Frame, plot: Plot, series: Series, run: number[], values: number[]): number[][] {
