@@ -3,6 +3,7 @@ import pytest
 pytest_plugins = [
     "tests.fixtures.browser",
     "tests.fixtures.server",
+    "tests.fixtures.buckets",
     "tests.fixtures.jobs",
     "tests.fixtures.learning",
     "tests.fixtures.people",

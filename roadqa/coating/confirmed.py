@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import fmean
 
 from roadqa.coating.models import Estimate, Reading, Tray
 from roadqa.projects.models import Project
-from roadqa.results.artefacts import artefact_path
+from roadqa.results.artefacts import artefact_file
 from roadqa.results.models import Analysis, Test
+from roadqa.storage.files import Stored
 from roadqa.training.models import ModelVersion
 from roadqa.training.versions import starter_version
 from workers.coating.spec import COVERAGE
@@ -41,7 +41,7 @@ class ConfirmedResult:
     # `coverage_pct` and, from a photo, whatever else is not indicative.
     values: dict[str, float]
     # photo.jpg, which has no EXIF, and its masks stones.png and classes.png. Empty if visual.
-    files: dict[str, Path]
+    files: dict[str, Stored]
 
 
 def confirmed_results(projects: Iterable[Project]) -> list[ConfirmedResult]:
@@ -93,7 +93,7 @@ def _result(tray: Tray, method: str, reading: Reading, numbers: dict[str, int]) 
         model_version=numbers.get(reading.model_hash),
         values={n: it for n, it in reading.values.items() if reading.bases[n] != Basis.INDICATIVE},
         files={
-            name: artefact_path(tray.project_id, reading.artefacts[name])
+            name: artefact_file(tray.project_id, reading.artefacts[name])
             for name in ("photo.jpg", "stones.png", "classes.png")
             if name in reading.artefacts
         },

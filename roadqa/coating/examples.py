@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from roadqa.coating.maps import STONES
 from roadqa.coating.models import Reading, Tray
 from roadqa.projects.models import Project
-from roadqa.results.artefacts import artefact_path
+from roadqa.results.artefacts import artefact_file
+from roadqa.storage.files import Stored
 from roadqa.training.models import ModelVersion
 from roadqa.training.registry import Candidate, Trainable
-from roadqa.uploads.models import original_path
+from roadqa.uploads.models import original_file
 from workers.coating.learning.spec import LABELS_ROLE, LEARNER, PHOTO_ROLE, STONES_ROLE, grade_fact
 from workers.learning.dataset import Example
 
@@ -53,12 +53,12 @@ def _candidate(tray: Tray, reading: Reading, related_sources: list[str]) -> Cand
     return Candidate(example, files, tray.project_id, tray.pk, tray.test.name)
 
 
-def _files(tray: Tray, reading: Reading) -> dict[str, Path]:
-    files = {role: original_path(tray.project_id, it) for role, it in reading.originals.items()}
+def _files(tray: Tray, reading: Reading) -> dict[str, Stored]:
+    files = {role: original_file(tray.project_id, it) for role, it in reading.originals.items()}
     if tray.strokes:
-        files[LABELS_ROLE] = artefact_path(tray.project_id, tray.strokes)
+        files[LABELS_ROLE] = artefact_file(tray.project_id, tray.strokes)
     if tray.confirmed and confirmed_grades(tray):
-        files[STONES_ROLE] = artefact_path(tray.project_id, tray.confirmed.artefacts[STONES])
+        files[STONES_ROLE] = artefact_file(tray.project_id, tray.confirmed.artefacts[STONES])
     return files
 
 

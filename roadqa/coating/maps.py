@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from roadqa.coating.models import GradeTree, Reading
-from roadqa.results.artefacts import artefact_path, keep_artefact
+from roadqa.results.artefacts import artefact_file, keep_artefact
 from workers.coating.corrections.acts import Act, Adopt
 from workers.coating.corrections.replay import Corrected, replay
 from workers.coating.figures import Classes, Figures, measure
@@ -24,7 +24,7 @@ OVERLAY, TABLE = "overlay.jpg", "stones.csv"
 
 
 def stored_path(project_id: int, sha256: str) -> Path:
-    if not (path := artefact_path(project_id, sha256)).exists():
+    if not (path := artefact_file(project_id, sha256).local_path()).exists():
         raise CannotRead(
             "maps_missing", "This tray's pictures are missing from the server. Analyse it again."
         )
@@ -33,16 +33,18 @@ def stored_path(project_id: int, sha256: str) -> Path:
 
 def corrected(project_id: int, reading: Reading, acts: Sequence[Act] = ()) -> Corrected:
     """Shared between requests, so it must not be changed."""
-    stones, classes = (stored_path(project_id, reading.artefacts[it]) for it in (STONES, CLASSES))
-    return _replayed(stones, classes, tuple(acts))
+    return _replayed(project_id, reading.artefacts[STONES], reading.artefacts[CLASSES], tuple(acts))
 
 
 @lru_cache(maxsize=6)
-def _replayed(stones: Path, classes: Path, acts: tuple[Act, ...]) -> Corrected:
-    def preview(act: Adopt) -> Classes | None:
-        return _read(classes.with_name(act.classes), np.uint8) if act.over == classes.name else None
+def _replayed(project_id: int, stones: str, classes: str, acts: tuple[Act, ...]) -> Corrected:
+    def read(sha256: str, kind: type) -> NDArray:
+        return _read(stored_path(project_id, sha256), kind)
 
-    return replay(_read(stones, np.uint16), _read(classes, np.uint8), acts, preview)
+    def preview(act: Adopt) -> Classes | None:
+        return read(act.classes, np.uint8) if act.over == classes else None
+
+    return replay(read(stones, np.uint16), read(classes, np.uint8), acts, preview)
 
 
 def figures_of(tray: Corrected, reading: Reading) -> Figures:

@@ -6,7 +6,7 @@ from roadqa.coating.publishing import announce_tray
 from roadqa.coating.review import Review
 from roadqa.jobs.context import JobContext
 from roadqa.training.versions import load_version, version_with_hash
-from roadqa.uploads.models import original_path
+from roadqa.uploads.models import original_file
 from workers.coating.learning.spec import BARE_ROLE, LEARNER, MASK_ROLE
 from workers.coating.spec import CoatingSettings
 from workers.coating.tray import read_bare_reference, read_tray
@@ -38,7 +38,10 @@ def retrain(context: JobContext) -> None:
 def _inputs(tray: Tray, reading: Reading) -> tuple[list[InputFile], CoatingSettings]:
     """Each file is called by its role."""
     roles = reading.originals
-    files = [InputFile(original_path(tray.project_id, it), role) for role, it in roles.items()]
+    files = [
+        InputFile(original_file(tray.project_id, it).local_path(), role)
+        for role, it in roles.items()
+    ]
     named = {"bare_photo": BARE_ROLE, "mask": MASK_ROLE}
     settings = reading.settings | {name: role for name, role in named.items() if role in roles}
     return files, CoatingSettings.model_validate(settings)

@@ -19,12 +19,13 @@ from roadqa.drives.models import Drive, SurfaceClass
 from roadqa.drives.serializers import DriveLabelSerializer, SurfaceClassSerializer
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
-from roadqa.results.artefacts import artefact_path
+from roadqa.results.artefacts import artefact_file
 from roadqa.results.models import Submission
 from roadqa.results.submitting import add_file
 from roadqa.training.rights import require_model_manager
 from roadqa.ui.api import AnyAccept
 from roadqa.uploads.sound import deny_sound_unless, may_have_artefact
+from roadqa.web.downloads import opened
 from roadqa.web.ranges import ranged_file
 
 LABELS = DriveLabelSerializer(many=True)
@@ -84,10 +85,12 @@ class File(AnyAccept, DriveView):
         submission = get_object_or_404(drives_of(self.project), pk=ids["drive_id"])
         deny_sound_unless(may_have_artefact(self.access, name))
         sha256 = (submission.result or {}).get("artefacts", {}).get(name)
-        if not sha256 or not (path := artefact_path(self.project.pk, sha256)).exists():
-            raise NotFound("The drive has no file of that name. Analyse it again.")
+        missing = "The drive has no file of that name. Analyse it again."
+        if not sha256:
+            raise NotFound(missing)
+        stream = opened(artefact_file(self.project.pk, sha256), missing)
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
-        response = ranged_file(path, request.headers.get("Range", ""), kind)
+        response = ranged_file(stream, request.headers.get("Range", ""), kind)
         response["Content-Disposition"] = f'attachment; filename="{name}"'
         response["Cache-Control"] = "private, no-cache"
         return response

@@ -10,7 +10,7 @@ from roadqa.drives.segments import Span, joined, without
 from roadqa.projects.models import Project
 from roadqa.results.models import Analysis, Test
 from roadqa.training.registry import Candidate, Trainable
-from roadqa.uploads.models import original_path
+from roadqa.uploads.models import original_file
 from workers.acoustics.classifier.labels import AUDIO_ROLE, Labels, Stretch, drive_example
 from workers.acoustics.classifier.spec import LEARNER
 
@@ -54,7 +54,7 @@ def candidates(projects: Sequence[Project]) -> Iterator[Candidate]:
         if (labels := _labels(each)).stretches:
             submission, sha256 = each.drive.submission, each.drive.recording_sha256
             example = drive_example("drive", f"drive-{submission.pk}", "sound", [sha256], labels)
-            files = {AUDIO_ROLE: original_path(submission.project_id, sha256)}
+            files = {AUDIO_ROLE: original_file(submission.project_id, sha256)}
             yield Candidate(
                 example, files, submission.project_id, each.tests[0].pk, str(submission)
             )

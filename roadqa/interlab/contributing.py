@@ -1,10 +1,8 @@
 """From a laboratory's choice, through a preview, into the pool."""
 
-import shutil
 import uuid
 from collections.abc import Collection
 from datetime import timedelta
-from functools import partial
 from typing import IO, Any
 
 from django.core.exceptions import PermissionDenied
@@ -24,7 +22,8 @@ from roadqa.jobs.queue import enqueue
 from roadqa.projects.models import Project, Role
 from roadqa.results.models import Test
 from roadqa.uploads.models import Upload
-from roadqa.uploads.store import append_durably, plain_name, remove_if_unused, start_part
+from roadqa.uploads.removals import remove_folders
+from roadqa.uploads.store import plain_name, remove_if_unused
 from workers.refusals import Refusal
 
 PREPARE_JOB = "pool_preview"
@@ -119,13 +118,12 @@ def preview_file(
     """Only the job opens the file. It is kept apart from every project, until it has been read."""
     working_project(seat)
     draft = Contribution(member=seat.member)
-    start_part(draft.folder / ORIGINAL)
-    append_durably(draft.folder / ORIGINAL, stream)
+    (draft.folder / ORIGINAL).save(stream)
     fields = {"file_name": plain_name(name), "defaults": {"procedure": procedure}, "uid": draft.uid}
     try:
         return _start(seat, is_named, with_images, origin=Contribution.Origin.TABLE, **fields)
     except Refusal:
-        shutil.rmtree(draft.folder)
+        draft.folder.discard_folder()
         raise
 
 
@@ -141,7 +139,7 @@ def preview_sent(
     uploads = Upload.objects.filter(project__in=seat.projects(Role.MANAGER))
     if not (upload and (stored := uploads.filter(pk=upload).first())):
         raise Refusal("no_file", "Choose a file, or name an upload in a project that you manage.")
-    with stored.local_path.open("rb") as stream:
+    with stored.file.open() as stream:
         contribution = preview_file(seat, stored.name, stream, **choices)
     if stored.uploaded_by == seat.user and stored.created_at > timezone.now() - IN_TRANSIT:
         remove_if_unused(stored)
@@ -229,8 +227,8 @@ def _shown_otherwise(contribution: Contribution) -> QuerySet[Record]:
 
 
 def _drop(contribution: Contribution, records: QuerySet[Record]) -> int:
-    for uid in records.filter(has_images=True).values_list("uid", flat=True):
-        transaction.on_commit(partial(shutil.rmtree, contribution.folder / uid, ignore_errors=True))
+    pictured = records.filter(has_images=True).values_list("uid", flat=True)
+    remove_folders(contribution.folder / uid for uid in pictured)
     return records.only("pk").delete()[1].get(Record._meta.label, 0)
 
 
@@ -240,7 +238,7 @@ def discard(contribution: Contribution) -> None:
     contribution.refresh_from_db(fields=["state"])
     if contribution.state in (State.SHARED, State.WITHDRAWN):
         raise Refusal("was_shared", "This has been shared. Withdraw it instead.")
-    transaction.on_commit(partial(shutil.rmtree, contribution.folder, ignore_errors=True))
+    remove_folders([contribution.folder])
     contribution.delete()
 
 

@@ -5,7 +5,8 @@ import csv
 import io
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
+from contextlib import suppress
+from itertools import product
 from typing import IO
 
 import polars as pl
@@ -14,6 +15,7 @@ from django.http import FileResponse, Http404, StreamingHttpResponse
 from roadqa.interlab.access import Seat
 from roadqa.interlab.models import Consortium, Contribution, Record
 from roadqa.interlab.withdrawing import withdraw_changed
+from roadqa.storage.files import Stored
 from workers.coating.pooling import packing
 from workers.coating.pooling.entries import MOST_RECORDS, Entry
 from workers.formats.csv_output import inert
@@ -54,26 +56,34 @@ def archived(consortium: Consortium, records: pl.DataFrame) -> IO[bytes]:
     folders = image_folders(consortium, records)
     _refuse_over(len(folders), MOST_ARCHIVED_IMAGES, "records with images")
     stream = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    packing.write_archive(stream, records.iter_rows(named=True), folders, consortium.is_sample)
+    rows = records.iter_rows(named=True)
+    packing.write_archive(stream, rows, _images(folders), consortium.is_sample)
     stream.seek(0)
     return stream
 
 
-def image_folders(consortium: Consortium, records: pl.DataFrame) -> dict[str, Path]:
+def _images(folders: dict[str, Stored]) -> Iterator[tuple[str, str, bytes]]:
+    for (record_id, folder), name in product(sorted(folders.items()), packing.EXCHANGED):
+        with suppress(FileNotFoundError):
+            yield record_id, name, (folder / name).read_bytes()
+
+
+def image_folders(consortium: Consortium, records: pl.DataFrame) -> dict[str, Stored]:
     theirs = Contribution.objects.filter(member__consortium=consortium, with_images=True)
     uids = dict(theirs.values_list("pk", "uid"))
     pictured = records.filter("has_images").select("record", "contribution")
     return {uid: consortium.folder / uids[pk].hex / uid for uid, pk in pictured.iter_rows()}
 
 
-def image_path(seat: Seat, record_id: str, name: str) -> Path:
+def image_content(seat: Seat, record_id: str, name: str) -> bytes:
     """Of a pooled record, or of one in the laboratory's own preview."""
     withdraw_changed(seat.consortium)
     own = Record.objects.filter(contribution__member=seat.member, withdrawn="")
     pictured = (Record.objects.pooled(seat.consortium) | own).filter(uid=record_id, has_images=True)
     record = pictured.first() if name in (*packing.EXCHANGED, packing.THUMBNAIL) else None
-    if record and (path := record.contribution.folder / record.uid / name).exists():
-        return path
+    if record:
+        with suppress(FileNotFoundError):
+            return (record.contribution.folder / record.uid / name).read_bytes()
     raise Http404("No such image.")
 
 

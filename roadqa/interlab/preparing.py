@@ -1,6 +1,5 @@
 """The job that makes a contribution's records and images. Nobody else sees them yet."""
 
-import io
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,9 +14,8 @@ from roadqa.interlab.models import Contribution, Provenance, Record, Term
 from roadqa.interlab.showing import KINDS
 from roadqa.interlab.vocabulary import CONVENTIONS
 from roadqa.jobs.context import JobContext
-from roadqa.results.artefacts import artefact_path
+from roadqa.results.artefacts import artefact_file
 from roadqa.results.bulk import insert_rows
-from roadqa.uploads.store import append_durably, start_part
 from workers.coating.pooling import archive, images, packing
 from workers.coating.pooling.entries import Entry, Findings
 from workers.coating.pooling.sheet import read_sheet
@@ -59,10 +57,7 @@ class Draft:
 
     def keep_images(self, key: str, stripped: Mapping[str, bytes]) -> None:
         for name, content in stripped.items():
-            path = self.contribution.folder / self.id_of(key) / name
-            path.unlink(missing_ok=True)
-            start_part(path)
-            append_durably(path, io.BytesIO(content))
+            (self.contribution.folder / self.id_of(key) / name).write_bytes(content)
         self.has_labels[key] = packing.LABELS in stripped
 
 
@@ -83,7 +78,7 @@ def prepare(context: JobContext) -> None:
         with context.commit():
             if waiting.select_for_update().first():
                 store(draft)
-    (contribution.folder / ORIGINAL).unlink(missing_ok=True)
+    (contribution.folder / ORIGINAL).discard()
 
 
 def store(draft: Draft) -> None:
@@ -138,7 +133,7 @@ def _telling_sources(contribution: Contribution) -> list[str]:
 
 def _read_file(draft: Draft, tick: Progress) -> None:
     contribution = draft.contribution
-    file = InputFile(contribution.folder / ORIGINAL, contribution.file_name)
+    file = InputFile((contribution.folder / ORIGINAL).local_path(), contribution.file_name)
     if not archive.is_archive(file):
         draft.findings = read_sheet(file, CONVENTIONS, contribution.defaults["procedure"], tick)
         return
@@ -170,10 +165,10 @@ def _copy(draft: Draft, key: str, result: ConfirmedResult) -> None:
     draft.provenances[key] = {"test": result.test, "sources": sources, **standing_of(result)}
     if not (reading and draft.contribution.with_images):
         return
-    files = {name: path.read_bytes() for name, path in result.files.items()}
+    files = {name: file.read_bytes() for name, file in result.files.items()}
     # Labels are a person's: their strokes, or else the classes that they confirmed.
     if tray.strokes:
-        files[packing.LABELS] = artefact_path(tray.project_id, tray.strokes).read_bytes()
+        files[packing.LABELS] = artefact_file(tray.project_id, tray.strokes).read_bytes()
     elif tray.confirmed:
         files[packing.LABELS] = files[packing.CLASSES]
     # What the reviewer left out may well be a tag.

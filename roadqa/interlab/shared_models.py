@@ -82,7 +82,8 @@ def take_model(seat: Seat, model: SharedModel) -> Job:
     if not model.card_json:
         raise Refusal("not_trained", "This model has not finished training.")
     project, name = working_project(seat), f"consortium-model-{model.number}{MODEL_SUFFIX}"
-    packed, learnt = read_model(InputFile.at(model.path), LEARNER.method), set(model.learnt_from)
+    packed = read_model(InputFile(model.file.local_path(), name), LEARNER.method)
+    learnt = set(model.learnt_from)
     own = Provenance.objects.filter(record__contribution__member=seat.member)
     pairs = own.values_list("record__uid", "sources")
     sources = sorted({each for uid, hashes in pairs if uid in learnt for each in hashes})

@@ -1,16 +1,14 @@
 """Removing previews that nobody shared, and the files of what has gone."""
 
-import shutil
 from datetime import timedelta
-from functools import partial
 
-from django.db import transaction
 from django.utils import timezone
 
 from roadqa.accounts.models import Organisation
 from roadqa.interlab.contributing import discard
 from roadqa.interlab.models import Consortium, Contribution
 from roadqa.projects.models import Project
+from roadqa.uploads.removals import remove_folders
 
 PREVIEW_LIFE = timedelta(days=14)
 
@@ -29,4 +27,4 @@ def remove_sample_consortia(project: Project) -> None:
         ids, folder = list(others.values_list("organisation", flat=True)), consortium.folder
         consortium.delete()
         Organisation.objects.filter(pk__in=ids, memberships=None, projects=None).delete()
-        transaction.on_commit(partial(shutil.rmtree, folder, ignore_errors=True))
+        remove_folders([folder])

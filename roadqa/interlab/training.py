@@ -1,6 +1,6 @@
 """The job that trains a consortium's model on the labels that are in the pool at the time."""
 
-import io
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,11 +12,12 @@ from roadqa.interlab.shared_models import require_enough
 from roadqa.interlab.showing import preview_of
 from roadqa.interlab.withdrawing import withdraw_changed
 from roadqa.jobs.context import JobContext
-from roadqa.uploads.store import append_durably, start_part
+from roadqa.storage.files import Stored
+from roadqa.training.data_sets import linked
 from workers.coating.learning import spec
 from workers.coating.pooling import packing
 from workers.coating.pooling.training import train_across_laboratories
-from workers.learning.dataset import Dataset, Example, Manifest
+from workers.learning.dataset import Example, Manifest
 from workers.refusals import Refusal
 
 ROLES = {
@@ -36,27 +37,26 @@ def train(context: JobContext) -> None:
         return
     try:
         _train(model, context)
-    except (Refusal, FileNotFoundError):
+    except Refusal:
         model.problem = FAILED
     with context.commit():
         model.save(update_fields=["card_json", "learnt_from", "problem"])
 
 
 def _train(model: SharedModel, context: JobContext) -> None:
-    dataset, settings = pooled_dataset(model.consortium), context.job.payload["settings"]
-    with TemporaryDirectory() as folder:
+    (manifest, files), settings = pooled_dataset(model.consortium), context.job.payload["settings"]
+    with linked(manifest, files) as dataset, TemporaryDirectory() as folder:
         card, packed = train_across_laboratories(dataset, settings, Path(folder), context.progress)
-    model.learnt_from = [example.name for example in dataset.manifest.examples]
-    still_pooled = {example.name for example in pooled_dataset(model.consortium).manifest.examples}
+    model.learnt_from = [example.name for example in manifest.examples]
+    still_pooled = {example.name for example in pooled_dataset(model.consortium)[0].examples}
     if not still_pooled.issuperset(model.learnt_from):
         raise Refusal("withdrawn_meanwhile", FAILED)
-    model.path.unlink(missing_ok=True)
-    start_part(model.path)
-    append_durably(model.path, io.BytesIO(packed))
+    model.file.write_bytes(packed)
     model.card_json = card.model_dump(mode="json")
 
 
-def pooled_dataset(consortium: Consortium) -> Dataset:
+def pooled_dataset(consortium: Consortium) -> tuple[Manifest, dict[str, Stored]]:
+    """With the stored file for each path in the manifest."""
     withdraw_changed(consortium)
     pooled = Record.objects.pooled(consortium).filter(has_labels=True)
     records = preview_of(consortium, pooled)
@@ -66,10 +66,7 @@ def pooled_dataset(consortium: Consortium) -> Dataset:
         Example(
             name=uid,
             group=f"{member} {laboratory.rpartition(' (through ')[0]}",
-            files={
-                role: (folders[uid] / name).relative_to(consortium.folder).as_posix()
-                for role, name in ROLES.items()
-            },
+            files={role: f"{uid}/{name}" for role, name in ROLES.items()},
             facts={"layout": "loose"},
         )
         for uid, member, laboratory in records.select(
@@ -78,4 +75,5 @@ def pooled_dataset(consortium: Consortium) -> Dataset:
     ]
     name, is_sample = consortium.name, consortium.is_sample
     manifest = Manifest(method="coating", name=name, simulated=is_sample, examples=examples)
-    return Dataset(consortium.folder, manifest)
+    pairs = product((example.name for example in examples), ROLES.values())
+    return manifest, {f"{uid}/{name}": folders[uid] / name for uid, name in pairs}

@@ -1,9 +1,7 @@
 """Taking records out of the pool. Their rows stay, to remember how they were shown."""
 
-import shutil
 import uuid
 from collections.abc import Collection
-from functools import partial
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -15,6 +13,7 @@ from roadqa.interlab.copying import poolable_results, standing_of
 from roadqa.interlab.models import Consortium, Contribution, Provenance, Record
 from roadqa.results.bulk import in_batches
 from roadqa.results.models import Analysis, Test
+from roadqa.uploads.removals import remove_folders
 from workers.refusals import Refusal
 
 
@@ -81,8 +80,8 @@ def _check_again(doubtful: list[Provenance]) -> None:
 
 def _withdraw(contribution: Contribution, records: QuerySet[Record], reason: str) -> None:
     contribution.member.consortium.revise()
-    for uid in records.filter(has_images=True).values_list("uid", flat=True):
-        transaction.on_commit(partial(shutil.rmtree, contribution.folder / uid, ignore_errors=True))
+    pictured = records.filter(has_images=True).values_list("uid", flat=True)
+    remove_folders(contribution.folder / uid for uid in pictured)
     records.update(withdrawn=reason)
     contribution.refresh_from_db(fields=["state"])
     contribution.edition = uuid.uuid4()

@@ -13,6 +13,7 @@ from roadqa.jobs.handlers import handler_of
 from roadqa.jobs.models import LEASE, Job
 from roadqa.jobs.queue import change, requeue
 from roadqa.jobs.turns import next_job_id, take_turn
+from roadqa.storage.cache import holding
 from roadqa.web.outages import DATABASE, service_away
 from workers.refusals import Refusal
 
@@ -49,7 +50,8 @@ def run_job(job_id: int, worker: str) -> None:
     if job is None:
         return
     try:
-        handler_of(job.kind)(JobContext(job))
+        with holding():
+            handler_of(job.kind)(JobContext(job))
     except Interrupted:
         logger.info("Job %s was stopped", job.pk)
     except Exception as error:

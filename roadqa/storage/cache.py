@@ -78,6 +78,12 @@ class Cache:
             self.trim()
         return lent
 
+    @contextmanager
+    def own_folder(self) -> Iterator[Path]:
+        """Removed afterwards, or by another process if this one is killed."""
+        with ExitStack() as exits:
+            yield Hold(exits).folder_in(self.held)
+
     def forget(self, key: str) -> None:
         (self.copies / key).unlink(missing_ok=True)
 

@@ -1,4 +1,4 @@
-"""What a folder and a bucket both do. A name is the same in both, such as `projects/7/uploads/…`."""
+"""What a folder and a bucket both do. A file has the same name in both."""
 
 import re
 import shutil
@@ -13,9 +13,9 @@ from typing import IO, NamedTuple
 from django.core.exceptions import SuspiciousFileOperation
 
 BLOCK_BYTES = 1024**2
-DRAFTS = "drafts"
+DRAFTS, PARTS = "drafts", "parts"
 DRAFT_LIFE_S = 24 * 3600
-PASSING = re.compile(rf"{DRAFTS}/.*|projects/\d+/parts/.*|.*\.part", re.DOTALL)
+PASSING = re.compile(rf"({DRAFTS}|{PARTS}|projects/\d+/parts)/.*|.*\.part", re.DOTALL)
 
 
 class Entry(NamedTuple):

@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from django.conf import settings
 from django.utils import timezone
 
 from roadqa.projects.access import Access
@@ -83,9 +82,9 @@ def freeze(
         manifest_json=manifest.model_dump(mode="json"),
         members={offer.name: _member(offer.candidate) for offer in offers},
         paths={
-            offer.example.files[role]: path.relative_to(settings.MEDIA_ROOT).as_posix()
+            offer.example.files[role]: file.name
             for offer in offers
-            for role, path in offer.candidate.files.items()
+            for role, file in offer.candidate.files.items()
         },
         project_ids=sorted({offer.project.pk for offer in offers}),
         created_by=access.user,

@@ -3,16 +3,16 @@
 import io
 import tempfile
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from django.conf import settings
-
 from roadqa.projects.access import Access
+from roadqa.storage.cache import holding
+from roadqa.storage.files import Stored
 from roadqa.training.models import Comparison, DataSet
 from roadqa.training.rights import hidden_project_ids
-from workers.learning.dataset import MANIFEST_NAME, Dataset
+from workers.learning.dataset import MANIFEST_NAME, Dataset, Manifest
 from workers.refusals import CannotRead
 
 BLOCK_BYTES = 1024**2
@@ -27,33 +27,43 @@ def visible_data_sets(access: Access, method: str) -> list[DataSet]:
     return [each for each in light if hidden.isdisjoint(each.project_ids)]
 
 
+def laid_out(data_set: DataSet) -> AbstractContextManager[Dataset]:
+    return linked(data_set.manifest, _stored_files(data_set))
+
+
 @contextmanager
-def laid_out(data_set: DataSet) -> Iterator[Dataset]:
-    """As links, so that nothing is copied."""
-    with tempfile.TemporaryDirectory(prefix="roadqa-data-set-") as folder:
-        dataset = Dataset(Path(folder), data_set.manifest)
+def linked(manifest: Manifest, files: Mapping[str, Stored]) -> Iterator[Dataset]:
+    """As links, so that nothing is copied. `files` go by their paths in the manifest."""
+    with holding(), tempfile.TemporaryDirectory(prefix="roadqa-data-set-") as folder:
+        paths = {name: file.local_path() for name, file in files.items()}
+        _refuse_missing(sum(not path.is_file() for path in paths.values()))
+        dataset = Dataset(Path(folder), manifest)
         dataset.save_manifest()
-        for name, stored in _stored_files(data_set).items():
+        for name, path in paths.items():
             link = dataset.folder / name
             link.parent.mkdir(exist_ok=True)
-            link.symlink_to(stored)
+            link.symlink_to(path)
         yield dataset
 
 
 def zipped(data_set: DataSet) -> Iterator[bytes]:
     """Refuses before its first byte, then holds one block at a time."""
-    return _zip_parts(data_set.manifest.model_dump_json(indent=1), _stored_files(data_set))
+    files = _stored_files(data_set)
+    _refuse_missing(sum(not file.exists() for file in files.values()))
+    return _zip_parts(data_set.manifest.model_dump_json(indent=1), files)
 
 
-def _stored_files(data_set: DataSet) -> dict[str, Path]:
-    files = {name: Path(settings.MEDIA_ROOT, path) for name, path in data_set.paths.items()}
-    if missing := sum(not path.is_file() for path in files.values()):
+def _stored_files(data_set: DataSet) -> dict[str, Stored]:
+    return {name: Stored(path) for name, path in data_set.paths.items()}
+
+
+def _refuse_missing(count: int) -> None:
+    if count:
         raise CannotRead(
             "files_missing",
-            f"{missing} of this data set's files are no longer on the server. "
+            f"{count} of this data set's files are no longer on the server. "
             "Choose the tests anew, or ask your administrator to restore them.",
         )
-    return files
 
 
 class _Outlet(io.RawIOBase):
@@ -71,13 +81,12 @@ class _Outlet(io.RawIOBase):
         return b"".join(parts)
 
 
-def _zip_parts(manifest: str, files: dict[str, Path]) -> Iterator[bytes]:
+def _zip_parts(manifest: str, files: dict[str, Stored]) -> Iterator[bytes]:
     outlet = _Outlet()
     with zipfile.ZipFile(outlet, "w") as archive:
         archive.writestr(MANIFEST_NAME, manifest)
-        for name, path in files.items():
-            entry = zipfile.ZipInfo.from_file(path, name)
-            with path.open("rb") as source, archive.open(entry, "w") as target:
+        for name, file in files.items():
+            with file.open() as source, archive.open(name, "w", force_zip64=True) as target:
                 while block := source.read(BLOCK_BYTES):
                     target.write(block)
                     yield outlet.drain()

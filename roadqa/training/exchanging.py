@@ -1,5 +1,7 @@
 """Models to and from other installations."""
 
+from typing import IO
+
 from roadqa.jobs.models import Job
 from roadqa.jobs.queue import enqueue
 from roadqa.projects.access import Access
@@ -7,7 +9,6 @@ from roadqa.training.models import ModelVersion
 from roadqa.training.registry import TRAINABLES, Trainable
 from roadqa.training.rights import hidden_project_ids, require_model_manager
 from roadqa.uploads.models import Upload
-from workers.contract import InputFile
 from workers.learning.model import MODEL_SUFFIX
 from workers.refusals import CannotRead, Refusal
 
@@ -25,8 +26,8 @@ def start_import(access: Access, trainable: Trainable, upload: Upload) -> Job:
     )
 
 
-def exported_file(access: Access, version: ModelVersion) -> InputFile:
-    """Byte for byte, so that its hash stays the one on its results."""
+def exported_file(access: Access, version: ModelVersion) -> tuple[IO[bytes], str]:
+    """Opened, with its name. Byte for byte, so that its hash stays the one on its results."""
     require_model_manager(access)
     if not hidden_project_ids(access).isdisjoint(version.project_ids):
         raise Refusal(
@@ -36,10 +37,10 @@ def exported_file(access: Access, version: ModelVersion) -> InputFile:
         )
     starter = TRAINABLES[version.method].learner.starter
     if version.number == 0 and starter:
-        return InputFile(starter, f"{version.method}-starter{MODEL_SUFFIX}")
-    if not version.file.path.exists():
+        return starter.open("rb"), f"{version.method}-starter{MODEL_SUFFIX}"
+    if not version.file.exists():
         raise CannotRead(
             "model_missing",
-            "This model is missing from the server's disk. Ask your administrator to restore it.",
+            "This model is missing from the server. Ask your administrator to restore it.",
         )
-    return version.file
+    return version.file.open(), version.file_name

@@ -1,8 +1,8 @@
 """The three jobs that open models. Only workers import this."""
 
 import io
-import shutil
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from django.conf import settings
@@ -12,6 +12,7 @@ from django.utils import timezone
 from roadqa.jobs.context import Interrupted, JobContext, this_attempt
 from roadqa.jobs.models import MAX_ATTEMPTS, Job
 from roadqa.jobs.queue import requeue
+from roadqa.storage.mirror import mirrored
 from roadqa.training.announcing import announce_models
 from roadqa.training.choosing import refuse_retracted
 from roadqa.training.data_sets import laid_out
@@ -29,6 +30,7 @@ from workers.refusals import CannotRead, Refusal
 
 # Past this share of the queue's deadline, a run goes to the back of the queue and resumes.
 DEADLINE_SHARE = 0.5
+PUSH_EVERY_S = 60
 
 
 def train(context: JobContext) -> None:
@@ -36,10 +38,11 @@ def train(context: JobContext) -> None:
     learner = TRAINABLES[run.method].learner
     refuse_retracted(run.data_set)
     start = load_version(learner, run.start) if run.start else None
-    on_epoch = partial(_after_epoch, context.job, run)
-    with laid_out(run.data_set) as dataset:
+    with laid_out(run.data_set) as dataset, mirrored(run.folder) as (folder, push):
+        progress = _pushing(context.progress, push)
+        on_epoch = partial(_after_epoch, context.job, run, push)
         card, packed = train_model(
-            learner, dataset, run.settings, run.folder, start, context.progress, on_epoch
+            learner, dataset, run.settings, folder, start, progress, on_epoch
         )
     sha256 = keep_model_file(run.organisation_id, io.BytesIO(packed))
     project_ids = {*run.data_set.project_ids, *(run.start.project_ids if run.start else ())}
@@ -47,13 +50,28 @@ def train(context: JobContext) -> None:
         origin = ModelVersion.Origin.TRAINED
         run.version = add_version(context.job, card, sha256, origin, project_ids)
         run.save(update_fields=["version"])
-    shutil.rmtree(run.folder, ignore_errors=True)
+    run.folder.discard_folder()
 
 
-def _after_epoch(job: Job, run: Run, curve: list[Epoch]) -> None:
+def _pushing(progress: Progress, push: Callable[[], None]) -> Progress:
+    """A search has no epochs to tell of, and its finished trials should outlast the machine too."""
+    pushed_at = time.monotonic()
+
+    def report(share: float) -> None:
+        nonlocal pushed_at
+        progress(share)
+        if time.monotonic() - pushed_at > PUSH_EVERY_S:
+            push()
+            pushed_at = time.monotonic()
+
+    return report
+
+
+def _after_epoch(job: Job, run: Run, push: Callable[[], None], curve: list[Epoch]) -> None:
     # A trainer that resumes begins by telling the curve that it found.
     if len(curve) == len(run.curve):
         return
+    push()
     run.curve = [epoch.model_dump() for epoch in curve]
     with transaction.atomic():
         # A run that gets on is not what stops the server, so it may be interrupted again and again.

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from roadqa.projects.models import Project
+from roadqa.storage.files import Stored
 from workers.learning.dataset import Example
 from workers.learning.learner import LearnerSpec
 
@@ -21,7 +21,7 @@ class Candidate:
 
     example: Example
     # Role to the original or artefact, which lies in the store and never changes.
-    files: dict[str, Path]
+    files: dict[str, Stored]
     project_id: int
     test_id: int
     label: str

@@ -1,34 +1,24 @@
-"""Keeping model files. A file is whole and on the disk before its row exists."""
+"""Keeping model files. A file is whole and durable before its row exists."""
 
 import json
-import shutil
-import uuid
 from collections.abc import Collection
-from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
-from roadqa.accounts.models import Organisation
+from roadqa.accounts.models import Organisation, User
 from roadqa.jobs.models import Job
+from roadqa.storage.files import Stored
 from roadqa.training.announcing import announce_models
 from roadqa.training.models import ModelVersion, Run, organisation_folder
+from roadqa.training.models.version import ORGANISATIONS
 from roadqa.training.rights import lock_models
-from roadqa.uploads.store import append_durably, sha256_of, start_part
 from workers.learning.card import Card
 
 
 def keep_model_file(organisation_id: int, stream: IO[bytes]) -> str:
     """Gives its hash."""
-    part = organisation_folder(organisation_id) / "models" / f"{uuid.uuid4().hex}.part"
-    start_part(part)
-    try:
-        append_durably(part, stream)
-        sha256 = sha256_of(part)
-        part.replace(part.with_name(sha256))
-    finally:
-        part.unlink(missing_ok=True)
-    return sha256
+    return (organisation_folder(organisation_id) / "models").save_by_hash(stream)[0]
 
 
 def add_version(
@@ -57,16 +47,19 @@ def add_version(
 
 def prune_folders() -> None:
     """Removes checkpoints that no run can use again, and what removed organisations left."""
-    store = organisation_folder(0).parent
-    # Folders are listed first, so that one made meanwhile is never taken for an orphan.
-    organisations, runs = list(store.glob("*")), list(store.glob("*/runs/*"))
-    _remove_all_but(organisations, Organisation.objects.values_list("pk", flat=True))
+    # An empty database has yet to be restored, and the files are not its own to remove.
+    if not User.objects.exists():
+        return
     unfinished = Run.objects.exclude(job__state=Job.State.SUCCEEDED)
-    _remove_all_but(runs, unfinished.values_list("pk", flat=True))
+    for folder in _remove_all_but(ORGANISATIONS, Organisation.objects.all()):
+        _remove_all_but(folder / "runs", unfinished)
 
 
-def _remove_all_but(folders: list[Path], ids: Collection[int]) -> None:
-    kept = set(ids)
-    for folder in folders:
-        if folder.name.isdecimal() and int(folder.name) not in kept:
-            shutil.rmtree(folder, ignore_errors=True)
+def _remove_all_but(parent: Stored, rows: QuerySet[Any]) -> list[Stored]:
+    """Gives the folders that stay."""
+    # Folders are listed first, so that one made meanwhile is never taken for an orphan.
+    names = set(filter(str.isdecimal, parent.folders()))
+    kept = names and names.intersection(map(str, rows.values_list("pk", flat=True)))
+    for name in names - kept:
+        (parent / name).discard_folder()
+    return [parent / name for name in kept]

@@ -68,10 +68,10 @@ def load_version(learner: LearnerSpec, version: ModelVersion | None) -> Model | 
     """Only for workers: it imports the trainer. With no version, it is the starter, if any."""
     if version is None or version.number == 0:
         return load_model(learner) if learner.starter else None
-    if not version.file.path.exists():
+    if not (path := version.file.local_path()).exists():
         raise CannotRead(
             "model_missing",
-            f"The model's {str(version).lower()} is missing from the server's disk. Ask your "
+            f"The model's {str(version).lower()} is missing from the server. Ask your "
             "administrator to restore it, or a manager to promote another under Models.",
         )
-    return load_model(learner, version.file)
+    return load_model(learner, InputFile(path, version.file_name))

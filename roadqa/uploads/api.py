@@ -7,7 +7,6 @@ from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
-from rest_framework.exceptions import NotFound
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -19,6 +18,7 @@ from roadqa.uploads.limits import check_room
 from roadqa.uploads.models import Upload
 from roadqa.uploads.sound import deny_sound_unless, may_have_original
 from roadqa.uploads.store import store_stream
+from roadqa.web.downloads import opened
 
 # Never the type that the name suggests: a browser must not run an uploaded page.
 ORIGINAL_TYPE = "application/octet-stream"
@@ -75,9 +75,7 @@ class UploadDownload(AnyAccept, UploadView):
         """The original, byte for byte. Viewers are refused one that holds sound."""
         upload = self.get_object()
         deny_sound_unless(may_have_original(self.access, upload))
-        if not upload.local_path.exists():
-            raise NotFound(f"{upload.name} is missing from the server's disk. Send it again.")
-        file = upload.local_path.open("rb")
+        file = opened(upload.file, f"{upload.name} is missing from the server. Send it again.")
         return FileResponse(
             file, as_attachment=True, filename=upload.name, content_type=ORIGINAL_TYPE
         )

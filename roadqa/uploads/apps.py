@@ -8,3 +8,5 @@ class UploadsConfig(AppConfig):
 
     def ready(self) -> None:
         register_chore("roadqa.uploads.transfers:sweep_transfers")
+        register_chore("roadqa.uploads.removals:finish_removals")
+        register_chore("roadqa.storage.stores:tidy_store")

@@ -1,9 +1,9 @@
 """What is refused before any byte is stored."""
 
-import shutil
-
 from django.conf import settings
 from rest_framework.exceptions import APIException
+
+from roadqa.storage.stores import the_store
 
 
 class TooLarge(APIException):
@@ -25,8 +25,7 @@ def check_size(name: str, size: int) -> None:
 
 
 def check_room(name: str, size: int) -> None:
-    store = settings.MEDIA_ROOT if settings.MEDIA_ROOT.exists() else settings.DATA_DIR
-    if size + settings.DISK_RESERVE_BYTES > shutil.disk_usage(store).free:
+    if size + settings.DISK_RESERVE_BYTES > the_store().free_bytes():
         raise NoRoom(
             f"The server's disk has no room for {name}. Ask your administrator to free some "
             "space, then send the file again."

@@ -6,14 +6,15 @@ is withheld before it is recognised, and also if it is refused.
 
 import re
 import zipfile
-from pathlib import Path
+from contextlib import suppress
+from typing import IO
 
 from django.core.exceptions import PermissionDenied
 
 from roadqa.projects.access import Access
+from roadqa.storage.files import Stored
 from roadqa.uploads.models import Upload
-from workers.contract import InputFile
-from workers.formats.audio_kinds import audio_kind
+from workers.formats.audio_kinds import HEAD_BYTES, audio_kind_of
 from workers.formats.recordings import SOUND_SUFFIXES
 
 # Also those that RoadQA cannot read, and films, which have a sound track.
@@ -37,7 +38,7 @@ def is_named_as_sound(name: str) -> bool:
 
 
 def holds_sound(upload: Upload) -> bool:
-    if is_named_as_sound(upload.name) or _starts_as_sound(upload.local_path):
+    if is_named_as_sound(upload.name) or _starts_as_sound(upload.file):
         return True
     sent = upload.project.submissions.filter(files__upload=upload)
     return any(
@@ -62,20 +63,19 @@ def deny_sound_unless(is_allowed: bool) -> None:
         )
 
 
-def _starts_as_sound(path: Path) -> bool:
-    if not path.exists():
-        return False
-    with path.open("rb") as stream:
-        head = stream.read(16)
-    if head.startswith(b"PK\x03\x04"):
-        return _zips_sound(path)
-    return bool(UNREAD_SIGNS.match(head) or audio_kind(InputFile.at(path)))
+def _starts_as_sound(file: Stored) -> bool:
+    with suppress(FileNotFoundError), file.open() as stream:
+        head = stream.read(HEAD_BYTES)
+        if head.startswith(b"PK\x03\x04"):
+            return _zips_sound(stream)
+        return bool(UNREAD_SIGNS.match(head) or audio_kind_of(head))
+    return False
 
 
-def _zips_sound(path: Path) -> bool:
+def _zips_sound(stream: IO[bytes]) -> bool:
     """A phone's logger packs its microphone with the other sensors. Nothing is unpacked here."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(stream) as archive:
             return any(map(is_named_as_sound, archive.namelist()))
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         # There is no telling what it holds.

@@ -1,11 +1,6 @@
-"""Keeping originals. A file is whole and on the disk before its row exists."""
+"""Keeping originals. A file is whole and durable before its row exists."""
 
-import hashlib
 import io
-import os
-import shutil
-import uuid
-from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
@@ -14,7 +9,7 @@ from django.db.models import ForeignObjectRel, Model
 
 from roadqa.accounts.models import User
 from roadqa.projects.models import Project
-from roadqa.uploads.models import MAX_NAME_LENGTH, Transfer, Upload, original_path, project_folder
+from roadqa.uploads.models import MAX_NAME_LENGTH, ORIGINALS, Transfer, Upload, project_folder
 
 
 def store_upload(
@@ -28,44 +23,16 @@ def store_upload(
 def store_stream(
     project: Project, name: str, stream: IO[bytes], user: User | None
 ) -> tuple[Upload, bool]:
-    part = project_folder(project.pk) / "parts" / uuid.uuid4().hex
-    start_part(part)
-    try:
-        append_durably(part, stream)
-        return keep_part(project, name, part, sha256_of(part), user)
-    finally:
-        part.unlink(missing_ok=True)
+    sha256, size = (project_folder(project.pk) / ORIGINALS).save_by_hash(stream)
+    return record_upload(project, name, sha256, size, user)
 
 
-def keep_part(
-    project: Project, name: str, part: Path, sha256: str, user: User | None
+def record_upload(
+    project: Project, name: str, sha256: str, size: int, user: User | None
 ) -> tuple[Upload, bool]:
-    """Moves a whole part file among the originals. It may be repeated after a crash."""
-    original = original_path(project.pk, sha256)
-    if part.exists():
-        original.parent.mkdir(exist_ok=True)
-        part.replace(original)
-        _sync_folder(original.parent)
-    facts = {"name": plain_name(name), "size": original.stat().st_size, "uploaded_by": user}
+    """Of a file that is among the originals by now."""
+    facts = {"name": plain_name(name), "size": size, "uploaded_by": user}
     return Upload.objects.get_or_create(project=project, sha256=sha256, defaults=facts)
-
-
-def start_part(part: Path) -> None:
-    part.parent.mkdir(parents=True, exist_ok=True)
-    part.touch(mode=0o600)
-    _sync_folder(part.parent)
-
-
-def append_durably(part: Path, stream: IO[bytes]) -> None:
-    with part.open("ab") as file:
-        shutil.copyfileobj(stream, file)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def plain_name(name: str) -> str:
@@ -82,17 +49,5 @@ def remove_if_unused(upload: Upload) -> None:
             referring = cast(type[Model], link.related_model)._base_manager
             if referring.filter(**{link.field.name: upload}).exists():
                 return
-    transaction.on_commit(partial(upload.local_path.unlink, missing_ok=True))
+    transaction.on_commit(upload.file.discard)
     upload.delete()
-
-
-def remove_project_files(project_id: int) -> None:
-    shutil.rmtree(project_folder(project_id), ignore_errors=True)
-
-
-def _sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

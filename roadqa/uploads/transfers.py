@@ -1,24 +1,26 @@
 """Resumable transfers. Every step can be repeated, so a crash at any point loses nothing."""
 
-import fcntl
-import time
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import timedelta
-from pathlib import Path
 from typing import IO
 
-from django.conf import settings
 from django.utils import timezone
 from rest_framework.exceptions import APIException, NotFound
 
 from roadqa.accounts.models import User
 from roadqa.projects.models import Project
+from roadqa.storage.store import PARTS, Entry
+from roadqa.storage.stores import the_store
 from roadqa.uploads.limits import TooLarge, check_room, check_size
-from roadqa.uploads.models import Transfer
-from roadqa.uploads.store import append_durably, keep_part, plain_name, sha256_of, start_part
+from roadqa.uploads.models import Transfer, original_file
+from roadqa.uploads.parts import part_of
+from roadqa.uploads.store import plain_name, record_upload
 
 KEPT_FOR = timedelta(days=7)
+# A part is made just before its row.
+ORPHANED_AFTER = timedelta(hours=1)
 GONE = "This transfer was cancelled or has expired. Send the file again."
 
 
@@ -31,7 +33,7 @@ def start_transfer(project: Project, user: User, name: str, size: int) -> Transf
     transfer = Transfer(project=project, user=user, name=plain_name(name), size=size)
     check_size(transfer.name, size)
     check_room(transfer.name, size)
-    start_part(transfer.part_path)
+    part_of(transfer).start()
     transfer.save()
     return transfer
 
@@ -43,7 +45,7 @@ def received_bytes(transfer: Transfer) -> int:
 
 
 def append(transfer: Transfer, offset: int, stream: IO[bytes], length: int) -> int:
-    """Returns the bytes received, all of which are then on the disk."""
+    """Returns the bytes received, all of which are then durable."""
     with _locked(transfer):
         received = _settle(transfer)
         if offset != received:
@@ -55,55 +57,91 @@ def append(transfer: Transfer, offset: int, stream: IO[bytes], length: int) -> i
             )
         if length:
             check_room(transfer.name, length)
-            append_durably(transfer.part_path, stream)
+            if not part_of(transfer).append(stream):
+                raise WrongOffset("Another request has brought this chunk. Ask for the offset.")
         return _settle(transfer)
 
 
 def end_transfer(transfer: Transfer) -> None:
     """An upload that it has already become stays."""
     with _locked(transfer):
-        part = transfer.part_path
+        part = part_of(transfer)
         transfer.delete()
-        part.unlink(missing_ok=True)
+        part.discard()
 
 
 @contextmanager
 def _locked(transfer: Transfer) -> Iterator[None]:
-    """Once the part file has moved there is nothing to lock, and nothing left to append to."""
-    with ExitStack() as held:
-        with suppress(FileNotFoundError):
-            fcntl.flock(held.enter_context(transfer.part_path.open("rb")), fcntl.LOCK_EX)
-        try:
-            transfer.refresh_from_db()
-        except Transfer.DoesNotExist:
-            raise NotFound(GONE) from None
+    with part_of(transfer).locked():
+        _refresh(transfer)
         yield
 
 
+def _refresh(transfer: Transfer) -> None:
+    try:
+        transfer.refresh_from_db()
+    except Transfer.DoesNotExist:
+        raise NotFound(GONE) from None
+
+
 def _settle(transfer: Transfer) -> int:
-    if not transfer.sha256:
-        if not transfer.part_path.exists():
-            raise NotFound(GONE)
-        if (received := transfer.part_path.stat().st_size) < transfer.size:
+    try:
+        if not transfer.sha256 and (received := part_of(transfer).received()) < transfer.size:
             return received
-        transfer.sha256 = sha256_of(transfer.part_path)
-        transfer.save(update_fields=["sha256"])
-    if transfer.upload_id is None:
-        transfer.upload, _ = keep_part(
-            transfer.project, transfer.name, transfer.part_path, transfer.sha256, transfer.user
-        )
-        transfer.save(update_fields=["upload"])
+        if transfer.upload_id is None:
+            _finish(transfer)
+    except FileNotFoundError:
+        # Another web process may have finished it, and removed its pieces.
+        _refresh(transfer)
+        if transfer.upload_id is None:
+            transfer.delete()
+            raise NotFound(GONE) from None
     return transfer.size
+
+
+def _finish(transfer: Transfer) -> None:
+    part, row = part_of(transfer), Transfer.objects.filter(pk=transfer.pk)
+    if not transfer.sha256:
+        transfer.sha256 = part.sha256()
+        row.update(sha256=transfer.sha256)
+    original = original_file(transfer.project_id, transfer.sha256)
+    try:
+        part.become(original)
+    except FileNotFoundError:
+        if not original.exists():
+            raise
+    transfer.upload, _ = record_upload(
+        transfer.project, transfer.name, transfer.sha256, transfer.size, transfer.user
+    )
+    row.update(upload=transfer.upload)
+    part.discard()
 
 
 def sweep_transfers() -> None:
     """Finishes what a crash cut short, and removes what nobody has added to for a week."""
     for transfer in Transfer.objects.filter(upload=None).exclude(sha256=""):
-        received_bytes(transfer)
-    for part in Path(settings.MEDIA_ROOT).glob("projects/*/parts/*"):
-        with suppress(FileNotFoundError):
-            if time.time() - part.stat().st_mtime > KEPT_FOR.total_seconds():
-                part.unlink()
-    for transfer in Transfer.objects.filter(created_at__lt=timezone.now() - KEPT_FOR):
-        if not transfer.part_path.exists():
+        with suppress(NotFound):
+            received_bytes(transfer)
+    parts, now = _parts(), timezone.now()
+    unfinished = {
+        pk.hex for pk in Transfer.objects.filter(upload=None).values_list("pk", flat=True)
+    }
+    kept = []
+    for key, entries in parts.items():
+        life = KEPT_FOR if key in unfinished else ORPHANED_AFTER
+        if max(entry.modified_s for entry in entries) > (now - life).timestamp():
+            kept.append(key)
+        else:
+            for entry in entries:
+                the_store().delete(entry.name)
+    for transfer in Transfer.objects.filter(created_at__lt=now - KEPT_FOR):
+        if transfer.id.hex not in kept:
             transfer.delete()
+
+
+def _parts() -> dict[str, list[Entry]]:
+    """By their transfer's id."""
+    parts = defaultdict(list)
+    for entry in the_store().entries(PARTS):
+        parts[entry.name.split("/")[1]].append(entry)
+    return parts

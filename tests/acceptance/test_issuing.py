@@ -13,7 +13,7 @@ from roadqa.acceptance.reports.files import content_of
 from roadqa.jobs.running import run_job
 from roadqa.projects.access import Access
 from roadqa.projects.models import Project
-from roadqa.results.artefacts import artefact_path
+from roadqa.results.artefacts import artefact_file
 from roadqa.results.editing import edit_tests, retract_tests
 from roadqa.results.review.reviewing import approve
 from roadqa.workspace.samples.removal import remove_sample
@@ -62,7 +62,7 @@ def test_a_draft_is_marked_and_an_issued_report_is_numbered_and_frozen(draft, ma
 
 def test_an_altered_file_is_not_handed_out(draft, manager):
     report = issued(draft, manager)
-    artefact_path(report.project_id, report.sha256).write_bytes(b"%PDF another")
+    artefact_file(report.project_id, report.sha256).write_bytes(b"%PDF another")
     assert api_as(manager).get(address(report, "pdf/")).json()["error"]["code"] == "report_damaged"
 
 

@@ -5,6 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from roadqa.interlab.models import Consortium
+from roadqa.storage.stores import the_store
 from roadqa.uploads.store import store_upload
 from tests.coating.trays import photographed
 from tests.fixtures.consortia import add_laboratory
@@ -119,7 +120,7 @@ def test_an_archive_s_ids_and_paths_are_not_trusted(labs, abroad, settings):
         archive.writestr("images/../x/photo.jpg", "text")
     preview = previewed(abroad, stream.getvalue(), name="a.zip", is_named=True, with_images=True)
     assert (preview["record_count"], preview["fault_count"]) == (0, 1)
-    assert not list(settings.MEDIA_ROOT.rglob("photo.jpg"))
+    assert not [it for it in the_store().entries() if it.name.endswith("photo.jpg")]
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,6 @@ def test_shared_labels_travel_train_a_model_and_can_be_withdrawn(
         post(labs[2], f"contributions/{contributions[2]['id']}/withdraw/", records=[own["record"]])
     assert labs[0].api.get(image).status_code == 404
     assert own["record"].encode() not in exported(labs[0], "zip") + exported(labs[0], "csv")
-    assert not list(consortium.folder.rglob(own["record"]))
+    assert not [name for name in consortium.folder.sizes() if own["record"] in name]
     with pytest.raises(Refusal, match="has them from 2"):
         pooled_dataset(consortium)

@@ -107,7 +107,7 @@ def test_a_damaged_model_is_refused(bring, content):
 
 def test_a_model_lost_from_the_disk_gives_no_number(access, version):
     promote(access, version)
-    version.file.path.unlink()
+    version.file.discard()
     with pytest.raises(Test.DoesNotExist):
         new_result(access)
     assert access.project.submissions.first().problem["code"] == "model_missing"

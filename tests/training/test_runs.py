@@ -47,7 +47,7 @@ def test_a_run_makes_a_version_with_its_card(access, tests):
     assert card.evaluation.overall == {"n": 1, "mae_mm": 0.125}
     assert card.data.groups == {"training": 3, "validation": 1, "test": 1}
     assert not card.data.simulated
-    assert not run.folder.exists()
+    assert not run.folder.sizes()
     # At its start, after each epoch, and for the version.
     assert Event.objects.filter(topic="models", project_id=access.project.pk).count() == 5
 
@@ -100,10 +100,10 @@ def test_a_discarded_run_frees_its_checkpoint(access, tests, run_jobs):
         discard_run(access, run)
     science.after_epoch[1] = lambda: cancel_run(access, run)
     run_jobs()
-    assert run.folder.exists()
+    assert run.folder.sizes()
     discard_run(access, run)
     prune_folders()
-    assert not run.folder.exists()
+    assert not run.folder.sizes()
 
 
 def test_too_few_specimens_and_bad_settings_are_refused_at_once(access, technician):
@@ -148,8 +148,8 @@ def test_a_removed_sample_takes_its_models_along(toy, manager):
     version = trained(access).version
     promote(access, trained(access, start=version).version)
     assert version.card.data.simulated
-    assert folder.exists()
+    assert folder.sizes()
     remove_sample(sample)
     prune_folders()
     assert not ModelVersion.objects.exists()
-    assert not folder.exists()
+    assert not folder.sizes()

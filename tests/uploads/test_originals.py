@@ -2,7 +2,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from roadqa.projects.models import Project
-from roadqa.uploads.store import plain_name, remove_project_files, store_upload
+from roadqa.uploads.models import project_folder
+from roadqa.uploads.store import plain_name, store_upload
 from tests.fixtures.people import api_as
 
 
@@ -23,7 +24,7 @@ def test_duplicates_are_recognised_only_within_a_project(project, other_project,
     assert (created, source.exists()) == (True, True)
     assert store_upload(project, "b.csv", b"1,2", None) == (first, False)
     theirs, created = store_upload(other_project, "a.csv", b"1,2", None)
-    remove_project_files(project.pk)
+    project_folder(project.pk).discard_folder()
     assert (created, first.local_path.exists()) == (True, False)
     assert theirs.local_path.read_bytes() == b"1,2"
 

@@ -1,13 +1,12 @@
 import base64
 import hashlib
-import os
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from django.utils import timezone
 
-from roadqa.uploads import store, transfers
+from roadqa.storage.stores import the_store
+from roadqa.uploads import transfers
 from roadqa.uploads.models import Transfer, Upload
 from tests.fixtures.people import api_as
 
@@ -37,12 +36,12 @@ class Sender:
 
 
 @pytest.fixture
-def sender(project, technician):
+def sender(either_store, project, technician):
     return Sender(project, technician)
 
 
-def stored_files(settings):
-    return [path for path in Path(settings.MEDIA_ROOT).rglob("*") if path.is_file()]
+def stored_files():
+    return [entry.name for entry in the_store().entries()]
 
 
 def test_a_file_sent_in_chunks_is_kept_whole(sender, technician, settings):
@@ -59,7 +58,7 @@ def test_a_file_sent_in_chunks_is_kept_whole(sender, technician, settings):
     assert (upload.name, upload.size, upload.uploaded_by) == ("Prøve 1.csv", 28, technician)
     assert upload.sha256 == hashlib.sha256(CONTENT).hexdigest()
     assert upload.local_path.read_bytes() == CONTENT
-    assert stored_files(settings) == [upload.local_path]
+    assert stored_files() == [upload.file.name]
     assert sender.head()["RoadQA-Upload"] == str(upload.pk)
 
 
@@ -103,7 +102,7 @@ def test_a_bad_start_is_refused_before_any_transfer(sender, settings, request_, 
     response = sender.create(**request_)
     assert (response.status_code, response["Tus-Resumable"]) == (status, "1.0.0")
     assert response.json()["error"]["message"]
-    assert (Transfer.objects.count(), stored_files(settings)) == (0, [])
+    assert (Transfer.objects.count(), stored_files()) == (0, [])
 
 
 def test_a_full_disk_pauses_a_transfer_and_refuses_new_ones(sender, project, manager, settings):
@@ -128,7 +127,7 @@ def test_a_transfer_can_be_given_up(sender, settings):
     sender.create()
     sender.patch(0, CONTENT[:10])
     assert sender.api.delete(sender.url, headers=TUS).status_code == 204
-    assert (sender.head().status_code, stored_files(settings)) == (404, [])
+    assert (sender.head().status_code, stored_files()) == (404, [])
 
 
 def test_the_server_describes_itself(sender):
@@ -144,9 +143,9 @@ class Crash(BaseException):
 @pytest.mark.parametrize(
     ("owner", "step"),
     [
-        (transfers, "sha256_of"),
-        (transfers, "keep_part"),
-        (store, "_sync_folder"),
+        (transfers, "_finish"),
+        (transfers, "original_file"),
+        (transfers, "record_upload"),
         (Upload.objects, "get_or_create"),
     ],
 )
@@ -167,17 +166,17 @@ def test_a_crash_at_any_step_of_finishing_is_made_good(sender, monkeypatch, owne
     assert Upload.objects.get().local_path.read_bytes() == CONTENT
 
 
-def test_only_transfers_left_for_a_week_are_swept(sender):
-    for name in ("left.csv", "slow.csv", "done.csv"):
+def test_only_transfers_left_for_a_week_are_swept(sender, monkeypatch):
+    for name, size in {"left.csv": 5, "slow.csv": 5, "done.csv": len(CONTENT)}.items():
         sender.create(name=name)
-    sender.patch(0, CONTENT)
+        sender.patch(0, CONTENT[:size])
     long_ago = timezone.now() - timedelta(days=8)
     Transfer.objects.update(created_at=long_ago)
-    left = Transfer.objects.get(name="left.csv").part_path
-    os.utime(left, (long_ago.timestamp(),) * 2)
+    left, found = Transfer.objects.get(name="left.csv").id.hex, transfers._parts()
+    found[left] = [entry._replace(modified_s=long_ago.timestamp()) for entry in found[left]]
+    monkeypatch.setattr(transfers, "_parts", lambda: found)
     transfers.sweep_transfers()
-    assert ([transfer.name for transfer in Transfer.objects.all()], left.exists()) == (
-        ["slow.csv"],
-        False,
-    )
+    assert [transfer.name for transfer in Transfer.objects.all()] == ["slow.csv"]
+    assert [name for name in stored_files() if left in name] == []
+    assert len(stored_files()) == 2
     assert Upload.objects.get().local_path.read_bytes() == CONTENT

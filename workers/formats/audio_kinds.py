@@ -4,6 +4,7 @@ import re
 
 from workers.contract import InputFile
 
+HEAD_BYTES = 512
 _SIGNATURES = {
     "wav": re.compile(rb"(RIFF|RF64|BW64)....WAVE", re.DOTALL),
     "flac": re.compile(rb"fLaC"),
@@ -17,5 +18,8 @@ _SIGNATURES = {
 
 def audio_kind(file: InputFile) -> str | None:
     with file.path.open("rb") as stream:
-        head = stream.read(512)
+        return audio_kind_of(stream.read(HEAD_BYTES))
+
+
+def audio_kind_of(head: bytes) -> str | None:
     return next((kind for kind, start in _SIGNATURES.items() if start.match(head)), None)

@@ -6,7 +6,6 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics
 from rest_framework import serializers as s
-from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -16,11 +15,12 @@ from roadqa.acceptance.nonconformances.photos import add_photo
 from roadqa.accounts.models import User
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
-from roadqa.results.artefacts import artefact_path
+from roadqa.results.artefacts import artefact_file
 from roadqa.results.history.views import ActSerializer
 from roadqa.results.review.api import LARGEST_ID, valid
 from roadqa.ui.api import AnyAccept
 from roadqa.ui.serializers import Strict
+from roadqa.web.downloads import opened
 
 
 def _id() -> s.IntegerField:
@@ -156,7 +156,7 @@ class Picture(AnyAccept, ProjectApiView):
     def get(self, request: Request, project_id: int, case_id: int, photo_id: int) -> FileResponse:
         case = get_object_or_404(self.project.nonconformances, pk=case_id)
         photo = get_object_or_404(case.photos.exclude(picture=""), pk=photo_id)
-        if not (path := artefact_path(project_id, photo.picture)).exists():
-            raise NotFound(f"The copy of {photo} is missing from the server's disk.")
+        missing = f"The copy of {photo} is missing from the server."
+        stream = opened(artefact_file(project_id, photo.picture), missing)
         headers = {"Cache-Control": "private, max-age=3600"}
-        return FileResponse(path.open("rb"), content_type="image/jpeg", headers=headers)
+        return FileResponse(stream, content_type="image/jpeg", headers=headers)

@@ -1,20 +1,22 @@
 """A report's PDF and page pictures, which lie in its project's folder under their hashes."""
 
 import hashlib
+from contextlib import suppress
 from functools import partial
 
 from django.db import transaction
 
 from roadqa.acceptance.models import Report
-from roadqa.results.artefacts import artefact_path
+from roadqa.results.artefacts import artefact_file
 from workers.refusals import CannotRead
 
 UNSAFE_IN_NAMES = '/\\:*?"<>|'
 
 
 def content_of(report: Report, sha256: str) -> bytes:
-    path = artefact_path(report.project_id, sha256)
-    content = path.read_bytes() if path.exists() else b""
+    content = b""
+    with suppress(FileNotFoundError):
+        content = artefact_file(report.project_id, sha256).read_bytes()
     if hashlib.sha256(content).hexdigest() != sha256:
         remedy = (
             "Restore the server's files from a backup." if report.is_issued else "Make it again."
@@ -39,4 +41,4 @@ def _drop(project_id: int, hashes: set[str]) -> None:
     """Two drafts of one thing have the same pages."""
     kept = Report.objects.filter(project=project_id).values_list("sha256", "pictures")
     for sha256 in hashes - {each for pdf, pictures in kept for each in (pdf, *pictures)}:
-        artefact_path(project_id, sha256).unlink(missing_ok=True)
+        artefact_file(project_id, sha256).discard()

@@ -16,7 +16,7 @@ from roadqa.accounts.models import Organisation, User
 from roadqa.jobs.context import JobContext
 from roadqa.jobs.events import publish
 from roadqa.projects.access import Access
-from roadqa.results.artefacts import artefact_path, keep_artefact
+from roadqa.results.artefacts import artefact_file, keep_artefact
 from roadqa.results.history.acts import record_act
 from workers.refusals import Refusal
 
@@ -66,7 +66,7 @@ def issue(context: JobContext) -> None:
                     _freeze(report, user, stamp, printed)
                 return
             except _NumberTaken:
-                artefact_path(report.project_id, printed.sha256).unlink()
+                artefact_file(report.project_id, printed.sha256).discard()
 
 
 class _NumberTaken(Exception):

@@ -63,7 +63,7 @@ class Image(AnyAccept, ConsortiumApiView):
     def get(self, request: Request, consortium_id: int, record: str, name: str) -> HttpResponseBase:
         """The name is photo.jpg, thumbnail.jpg, stones.png, classes.png or labels.png."""
         # Not as a file, whose time would tell when it was contributed.
-        content = exports.image_path(self.seat, record, name).read_bytes()
+        content = exports.image_content(self.seat, record, name)
         kind = "image/png" if name.endswith(".png") else "image/jpeg"
         return HttpResponse(content, kind, headers={"Cache-Control": "private, no-cache"})
 

@@ -2,14 +2,13 @@
 
 import secrets
 import uuid
-from pathlib import Path
 from typing import Self
 
-from django.core.files.storage import default_storage
 from django.db import models
 
 from roadqa.accounts.models import Organisation, User
 from roadqa.projects.models import Project
+from roadqa.storage.files import Stored
 
 # No vowels, so that a code spells nothing, and no two signs that look alike.
 CODE_SIGNS = "BCDFGHJKMNPQRTVWXZ346789"
@@ -39,8 +38,8 @@ class Consortium(models.Model):
         return self.sample_project_id is not None
 
     @property
-    def folder(self) -> Path:
-        return Path(default_storage.path(f"consortia/{self.pk}"))
+    def folder(self) -> Stored:
+        return Stored(f"consortia/{self.pk}")
 
     def revise(self) -> None:
         """Inside a transaction, this also makes the consortium's writers take turns."""

@@ -1,7 +1,6 @@
 """What laboratories have pooled. Others are shown it only through `roadqa.interlab.showing`."""
 
 import uuid
-from pathlib import Path
 from typing import Self
 
 from django.db import models
@@ -10,6 +9,7 @@ from roadqa.accounts.models import User
 from roadqa.interlab.models.consortium import Consortium, Member
 from roadqa.jobs.models import Job
 from roadqa.results.models import Test
+from roadqa.storage.files import Stored
 
 
 class Term(models.Model):
@@ -88,7 +88,7 @@ class Contribution(models.Model):
         return self.file_name or self.get_origin_display()
 
     @property
-    def folder(self) -> Path:
+    def folder(self) -> Stored:
         return self.member.consortium.folder / self.uid.hex
 
 
@@ -191,5 +191,5 @@ class SharedModel(models.Model):
         return f"Model {self.number}"
 
     @property
-    def path(self) -> Path:
+    def file(self) -> Stored:
         return self.consortium.folder / "models" / f"{self.number}.rqmodel"

@@ -36,6 +36,6 @@ def retract_cut_off(stream: Stream, submissions: list[Submission]) -> None:
 def _starts_with(whole: Upload, part: Upload) -> bool:
     if part.size >= whole.size:
         return False
-    with whole.local_path.open("rb") as longer, part.local_path.open("rb") as shorter:
+    with whole.file.open() as longer, part.file.open() as shorter:
         blocks = iter(partial(shorter.read, BLOCK_BYTES), b"")
         return all(block == longer.read(len(block)) for block in blocks)

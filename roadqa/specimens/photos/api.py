@@ -9,7 +9,6 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics
 from rest_framework import serializers as s
-from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -24,9 +23,10 @@ from roadqa.results.submissions_api.serializers import (
 )
 from roadqa.specimens.photos import sets
 from roadqa.specimens.photos.models import Photo, PhotoDrop
-from roadqa.specimens.photos.thumbnails import thumbnail_path
+from roadqa.specimens.photos.thumbnails import thumbnail_file
 from roadqa.ui.serializers import Strict
 from roadqa.uploads.models import Upload
+from roadqa.web.downloads import opened
 from workers.formats.photo_names import MOST_IN_A_DROP
 
 LONGEST_PATH = 1000
@@ -153,10 +153,9 @@ class Thumbnail(ProjectApiView):
     @extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
     def get(self, request: Request, project_id: int, upload_id: int) -> FileResponse:
         """A small copy of a photo that has been analysed or sorted, without its EXIF."""
-        path = thumbnail_path(get_object_or_404(self.project.uploads, pk=upload_id))
-        if not path.exists():
-            raise NotFound("That upload has no thumbnail.")
+        upload = get_object_or_404(self.project.uploads, pk=upload_id)
+        stream = opened(thumbnail_file(upload), "That upload has no thumbnail.")
         kept = {"Cache-Control": "private, max-age=3600"}
         return FileResponse(
-            path.open("rb"), filename="thumbnail.jpg", content_type="image/jpeg", headers=kept
+            stream, filename="thumbnail.jpg", content_type="image/jpeg", headers=kept
         )

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from roadqa.projects.models import Project
-from roadqa.results.artefacts import artefact_path
+from roadqa.results.artefacts import artefact_file
 from roadqa.results.models import Analysis, Test
 from roadqa.specimens.photos.comparing import REACH
 from roadqa.specimens.photos.spots import spots_of
+from roadqa.storage.files import Stored
 from roadqa.training.models import ModelVersion
 from roadqa.training.registry import Candidate, Trainable
-from roadqa.uploads.models import original_path
+from roadqa.uploads.models import original_file
 from workers.formats.photo_names import PHOTO_SUFFIXES
 from workers.learning.dataset import Example
 from workers.texture.photo.spec import LEARNER
@@ -68,7 +69,7 @@ def _of_photoset(test: Test, analysis: Analysis, group: str) -> Candidate:
         sources=analysis.input_hashes,
         tags=_tags(test),
     )
-    return _candidate(test, example, pair=artefact_path(test.project_id, analysis.artefacts[PAIR]))
+    return _candidate(test, example, pair=artefact_file(test.project_id, analysis.artefacts[PAIR]))
 
 
 def _of_photo(test: Test, analysis: Analysis, scanned: Analysed, group: str) -> Candidate:
@@ -86,12 +87,12 @@ def _of_photo(test: Test, analysis: Analysis, scanned: Analysed, group: str) -> 
     return _candidate(
         test,
         example,
-        photo=original_path(test.project_id, analysis.input_hashes[0]),
-        scan=artefact_path(scan.project_id, scan_analysis.artefacts[HEIGHTS]),
+        photo=original_file(test.project_id, analysis.input_hashes[0]),
+        scan=artefact_file(scan.project_id, scan_analysis.artefacts[HEIGHTS]),
     )
 
 
-def _candidate(test: Test, example: Example, **files: Path) -> Candidate:
+def _candidate(test: Test, example: Example, **files: Stored) -> Candidate:
     return Candidate(example, files, test.project_id, test.pk, test.name)
 
 

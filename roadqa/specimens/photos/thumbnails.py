@@ -1,32 +1,25 @@
 """Small copies of photos. Workers make them, and they are all that a page shows of an original."""
 
-import io
-import uuid
 from contextlib import suppress
-from pathlib import Path
 from pkgutil import resolve_name
 
 from roadqa.results.models import Submission
-from roadqa.uploads.models import Upload, stored_path
-from roadqa.uploads.store import append_durably, start_part
+from roadqa.storage.files import Stored
+from roadqa.uploads.models import Upload, stored_file
 from workers.contract import InputFile
 from workers.refusals import Refusal
 
 
-def thumbnail_path(upload: Upload) -> Path:
-    return stored_path(upload.project_id, "thumbnails", upload.sha256)
+def thumbnail_file(upload: Upload) -> Stored:
+    return stored_file(upload.project_id, "thumbnails", upload.sha256)
 
 
 def keep_thumbnail(upload: Upload) -> None:
     """Only for workers."""
-    if (path := thumbnail_path(upload)).exists():
+    if (file := thumbnail_file(upload)).exists():
         return
     make = resolve_name("workers.formats.photos:thumbnail_jpeg")
-    jpeg = make(InputFile(upload.local_path, upload.name))
-    part = path.with_name(f"{uuid.uuid4().hex}.part")
-    start_part(part)
-    append_durably(part, io.BytesIO(jpeg))
-    part.replace(path)
+    file.write_bytes(make(InputFile(upload.local_path, upload.name)))
 
 
 def keep_thumbnails(submission: Submission) -> None:

@@ -7,7 +7,7 @@ from django import template
 from roadqa.projects.display import Shown
 from roadqa.results.models import Analysis, SubmissionFile, Test
 from roadqa.specimens.photos.models import PhotoDrop
-from roadqa.specimens.photos.thumbnails import thumbnail_path
+from roadqa.specimens.photos.thumbnails import thumbnail_file
 
 register = template.Library()
 
@@ -26,7 +26,7 @@ class View:
 def views_of(test: Test, analysis: Analysis) -> list[View]:
     said = [each["message"] for each in analysis.warnings if each["code"] == "photo_left_out"]
     files = SubmissionFile.objects.filter(submission=test.submission_id).select_related("upload")
-    return [View(it, thumbnail_path(it.upload).exists(), _fault(it.name, said)) for it in files]
+    return [View(it, thumbnail_file(it.upload).exists(), _fault(it.name, said)) for it in files]
 
 
 @register.simple_tag

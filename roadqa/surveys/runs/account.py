@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from roadqa.results.artefacts import artefact_path
+from roadqa.results.artefacts import artefact_file
 from roadqa.results.models import Submission
 from workers.layers.spec import FINDINGS
 
@@ -59,7 +59,7 @@ class Account:
 
 @lru_cache(maxsize=8)
 def account_at(project_id: int, sha256: str) -> Account:
-    kept = json.loads(artefact_path(project_id, sha256).read_bytes())
+    kept = json.loads(artefact_file(project_id, sha256).local_path().read_bytes())
     return Account(points=kept.pop("route"), **kept)
 
 

@@ -8,7 +8,7 @@ from roadqa.projects.models import Project
 from roadqa.results.models import Analysis, SubmissionFile, Test
 from roadqa.surveys.models import SurveyLabels
 from roadqa.training.registry import Candidate, Trainable
-from roadqa.uploads.models import original_path
+from roadqa.uploads.models import original_file
 from workers.formats.recordings import PHONE_FILES
 from workers.layers.networks.spec import LEARNER, example_facts, log_roles
 from workers.learning.dataset import Example
@@ -46,7 +46,7 @@ def _candidate(
         sources=[files[0][1]],
         facts=example_facts(analysis.inferred | analysis.settings, spans),
     )
-    paths = {role: original_path(test.project_id, sha256) for role, (_, sha256) in roles.items()}
+    paths = {role: original_file(test.project_id, sha256) for role, (_, sha256) in roles.items()}
     return Candidate(example, paths, test.project_id, test.pk, test.name)
 
 

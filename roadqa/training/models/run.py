@@ -1,13 +1,13 @@
 """Frozen data sets, and the jobs that read them. A run's state is that of its job."""
 
 from functools import cached_property
-from pathlib import Path
 
 from django.db import models
 from django.utils.text import get_text_list
 
 from roadqa.accounts.models import Organisation, User
 from roadqa.jobs.models import Job
+from roadqa.storage.files import Stored
 from roadqa.training.models.version import ModelVersion, organisation_folder
 from workers.learning.dataset import Manifest
 
@@ -58,7 +58,7 @@ class Run(models.Model):
         return f"Run {self.pk}"
 
     @property
-    def folder(self) -> Path:
+    def folder(self) -> Stored:
         return organisation_folder(self.organisation_id) / "runs" / str(self.pk)
 
 

@@ -1,23 +1,22 @@
 """Model versions, which of them is in use, and the evidence for them. Rows are only ever added."""
 
 from functools import cached_property
-from pathlib import Path
 from typing import Self, TypeVar
 
-from django.core.files.storage import default_storage
 from django.db import models
 
 from roadqa.accounts.models import Organisation, User
 from roadqa.projects.models import Project
-from workers.contract import InputFile
+from roadqa.storage.files import Stored
 from workers.learning.card import Card
 from workers.learning.model import MODEL_SUFFIX
 
+ORGANISATIONS = Stored("organisations")
 Decision = TypeVar("Decision", bound=models.Model)
 
 
-def organisation_folder(organisation_id: int) -> Path:
-    return Path(default_storage.path(f"organisations/{organisation_id}"))
+def organisation_folder(organisation_id: int) -> Stored:
+    return ORGANISATIONS / str(organisation_id)
 
 
 class ModelVersion(models.Model):
@@ -60,10 +59,13 @@ class ModelVersion(models.Model):
         return Card.model_validate(self.card_json)
 
     @property
-    def file(self) -> InputFile:
+    def file(self) -> Stored:
         """Of a saved version."""
-        path = organisation_folder(self.organisation_id) / "models" / self.sha256
-        return InputFile(path, f"{self.method}-version-{self.number}{MODEL_SUFFIX}")
+        return organisation_folder(self.organisation_id) / "models" / self.sha256
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.method}-version-{self.number}{MODEL_SUFFIX}"
 
 
 class DecisionQuerySet(models.QuerySet[Decision]):

@@ -136,16 +136,16 @@ def _write(archive: zipfile.ZipFile, name: str, parts: Iterable[bytes]) -> str:
 
 def _write_files(archive: zipfile.ZipFile, project: Project, progress: Progress) -> dict[str, str]:
     """Stored files never change, so those of the snapshot are all among today's."""
-    paths = [
-        path
-        for path in sorted(project_folder(project.pk).glob("*/*"))
-        if path.parent.name not in contents.FOLDERS_LEFT_OUT and path.suffix != ".part"
+    folder = project_folder(project.pk)
+    names = [
+        name
+        for name in sorted(folder.sizes())
+        if name.partition("/")[0] not in contents.FOLDERS_LEFT_OUT and not name.endswith(".part")
     ]
     hashes = {}
-    for done, path in enumerate(paths):
-        progress(done / len(paths))
-        name = f"{path.parent.name}/{path.name}"
-        with path.open("rb") as stream:
+    for done, name in enumerate(names):
+        progress(done / len(names))
+        with (folder / name).open() as stream:
             blocks = iter(partial(stream.read, BLOCK_BYTES), b"")
             hashes[name] = _write(archive, file_path(name), blocks)
     return hashes
@@ -156,7 +156,7 @@ def _check_originals(originals: list[tuple[str, str]], files: dict[str, str]) ->
         if files.get(f"uploads/{sha256}") != sha256:
             raise CannotRead(
                 "original_damaged",
-                f"The original {name} is missing from the server's disk, or has changed. Ask your "
+                f"The original {name} is missing from the server, or has changed. Ask your "
                 "administrator to restore it, then make the archive again.",
             )
 

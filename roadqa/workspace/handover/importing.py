@@ -35,11 +35,11 @@ def require_empty(project: Project) -> None:
 
 
 @transaction.atomic
-def import_tables(project: Project, archive: Archive) -> None:
-    """Its files must be in place already."""
+def import_tables(project: Project, archive: Archive, own_sha256: str = "") -> None:
+    """Its files must be in place already. `own_sha256` is that of an uploaded archive."""
     lock_project(project.pk)
     require_empty(project)
-    _clear(project, archive)
+    _clear(project, archive, own_sha256)
     numbering, tables = Numbering(project, archive.manifest), contents.all_tables()
     for label, column in contents.SHARED_LISTS.items():
         _merge_list(project, archive, tables.pop(label), column, numbering)
@@ -57,7 +57,7 @@ def import_tables(project: Project, archive: Archive) -> None:
         publish(project.pk, topic, tests=[])
 
 
-def _clear(project: Project, archive: Archive) -> None:
+def _clear(project: Project, archive: Archive, own_sha256: str) -> None:
     """Drops what the archive replaces: settings, and copies of itself and of its originals."""
     for table, lookup in contents.project_tables().items():
         if any(
@@ -65,10 +65,7 @@ def _clear(project: Project, archive: Archive) -> None:
         ):
             table._base_manager.filter(**{lookup: project}).delete()
     for upload in project.uploads.all():
-        if (
-            f"uploads/{upload.sha256}" in archive.manifest.files
-            or upload.local_path == archive.path
-        ):
+        if f"uploads/{upload.sha256}" in archive.manifest.files or upload.sha256 == own_sha256:
             project.submissions.filter(files__upload=upload).delete()
             upload.delete()
 

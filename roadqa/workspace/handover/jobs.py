@@ -1,17 +1,17 @@
 """Starting, doing and finding a project's exports and imports. Only the jobs open an archive."""
 
-from pathlib import Path
-
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
-from roadqa.jobs.context import JobContext
+from roadqa.jobs.context import Interrupted, JobContext, this_attempt
 from roadqa.jobs.models import Job
 from roadqa.jobs.queue import enqueue
 from roadqa.projects.access import Access, is_member
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, Role
-from roadqa.uploads.models import Upload, original_path, project_folder
+from roadqa.storage.files import Stored
+from roadqa.storage.stores import the_store
+from roadqa.uploads.models import Upload, original_file, project_folder
 from roadqa.workspace.handover.exporting import write_archive
 from roadqa.workspace.handover.importing import import_tables, require_empty
 from roadqa.workspace.handover.opening import open_archive
@@ -28,7 +28,7 @@ def latest(project: Project, kind: str) -> Job | None:
     return project.jobs.filter(kind=kind).first()
 
 
-def archive_path(project: Project) -> Path:
+def archive_file(project: Project) -> Stored:
     return project_folder(project.pk) / "handovers" / "latest.zip"
 
 
@@ -55,22 +55,19 @@ def start_import(access: Access, upload: Upload) -> Job:
 
 
 def export_project(context: JobContext) -> None:
-    path = archive_path(context.job.project)
-    part = path.with_name(f"{context.job.pk}-{context.job.attempt}.part")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        write_archive(context.job.project, part, context.progress)
-        with context.commit():
-            part.replace(path)
-    finally:
-        part.unlink(missing_ok=True)
+    with the_store().draft() as path:
+        write_archive(context.job.project, path, context.progress)
+        # Not inside the commit, which would keep the project locked while it is sent to a bucket.
+        if not this_attempt(context.job).exists():
+            raise Interrupted
+        archive_file(context.job.project).adopt(path)
 
 
 def import_project(context: JobContext) -> None:
     project, said = context.job.project, context.job.payload
-    file = InputFile(original_path(project.pk, said["sha256"]), said["name"])
-    with open_archive(file) as archive:
+    file = original_file(project.pk, said["sha256"])
+    with open_archive(InputFile(file.local_path(), said["name"])) as archive:
         archive.unpack_files(project_folder(project.pk), stage(context.progress, 0, 0.5))
         with context.commit():
-            import_tables(project, archive)
-    file.path.unlink()
+            import_tables(project, archive, said["sha256"])
+    file.discard()

@@ -2,20 +2,19 @@
 
 import hashlib
 import json
-import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError
 
+from roadqa.storage.files import Stored, sha256_of
+from roadqa.storage.stores import the_store
 from roadqa.uploads.limits import NoRoom, check_room
-from roadqa.uploads.store import append_durably, sha256_of, start_part
 from roadqa.workspace.handover import contents
 from roadqa.workspace.handover.manifest import (
     FORMAT,
@@ -41,7 +40,7 @@ _DAMAGE = (
 
 class Archive:
     def __init__(self, file: InputFile, opened: zipfile.ZipFile):
-        self.name, self.path, self.opened = file.name, file.path, opened
+        self.name, self.opened = file.name, opened
         self._check_sizes(file.path.stat().st_size)
         self.manifest = Manifest.model_validate_json(opened.read(MANIFEST_NAME))
         self._check_version()
@@ -56,7 +55,7 @@ class Archive:
                 for line in iter(partial(member.readline, LONGEST_ROW_BYTES), b""):
                     yield dict(zip(entry.columns, json.loads(line), strict=True))
 
-    def unpack_files(self, folder: Path, progress: Progress) -> None:
+    def unpack_files(self, folder: Stored, progress: Progress) -> None:
         for done, (name, sha256) in enumerate(self.manifest.files.items()):
             progress(done / len(self.manifest.files))
             if name.startswith(NAMED_BY_HASH):
@@ -64,16 +63,10 @@ class Archive:
             if name.partition("/")[0] not in contents.FOLDERS_LEFT_OUT:
                 self._unpack(name, sha256, folder / name)
 
-    def _unpack(self, name: str, sha256: str, path: Path) -> None:
-        part = path.with_name(f"{uuid.uuid4().hex}.part")
-        start_part(part)
-        try:
-            with self.opened.open(file_path(name)) as member:
-                append_durably(part, member)
-            self._check_hash(name, sha256_of(part), sha256)
-            part.replace(path)
-        finally:
-            part.unlink(missing_ok=True)
+    def _unpack(self, name: str, sha256: str, file: Stored) -> None:
+        with self.opened.open(file_path(name)) as member, the_store().draft_of(member) as path:
+            self._check_hash(name, sha256_of(path), sha256)
+            file.adopt(path)
 
     def _check_hash(self, name: str, found: str, stated: str) -> None:
         if found != stated:

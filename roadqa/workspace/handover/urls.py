@@ -1,4 +1,4 @@
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import include, path
 from django.utils.text import slugify
@@ -13,6 +13,7 @@ from roadqa.projects.access import ProjectApiView, ProjectRequest, project_page
 from roadqa.projects.models import Project, Role
 from roadqa.ui.api import AnyAccept
 from roadqa.ui.serializers import Strict
+from roadqa.web.downloads import opened
 from roadqa.workspace.handover import jobs
 from roadqa.workspace.handover.importing import is_empty
 
@@ -22,11 +23,10 @@ def handover(request: ProjectRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         jobs.start_export(request.access)
         return redirect("project-handover", project.pk)
-    archive = jobs.archive_path(project)
     context = {
         "project": project,
         "export": jobs.latest(project, jobs.EXPORT),
-        "size": archive.stat().st_size if archive.exists() else 0,
+        "size": jobs.archive_file(project).size() or 0,
         "imported": jobs.latest(project, jobs.IMPORT),
         "is_empty": is_empty(project),
     }
@@ -39,10 +39,10 @@ class Handover(AnyAccept, ProjectApiView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, project_id: int) -> FileResponse:
         """The archive that was made last."""
-        if not (archive := jobs.archive_path(self.project)).exists():
-            raise Http404("No archive has been made yet. POST here to make one.")
+        missing = "No archive has been made yet. POST here to make one."
+        stream = opened(jobs.archive_file(self.project), missing)
         name = f"{slugify(self.project.name, allow_unicode=True)}-handover.zip".lstrip("-")
-        return FileResponse(archive.open("rb"), as_attachment=True, filename=name)
+        return FileResponse(stream, as_attachment=True, filename=name)
 
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, project_id: int) -> Response:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import Path
 
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
@@ -14,8 +13,9 @@ from roadqa.jobs.models import Job
 from roadqa.projects.models import Project, Site
 from roadqa.projects.placing import name_words
 from roadqa.projects.sites import create_site
-from roadqa.results.artefacts import artefact_path
+from roadqa.results.artefacts import artefact_file
 from roadqa.results.models import Submission
+from roadqa.storage.files import Stored
 from roadqa.workspace.roads.changes import changing_road, read_afresh
 from roadqa.workspace.roads.geometry import set_geometry, take_line
 from roadqa.workspace.roads.sites import check_name
@@ -51,12 +51,13 @@ def alignments_of(
     artefacts = artefacts or (submission.result or {}).get("artefacts", {})
     if "alignments.json" not in artefacts:
         raise Refusal("not_read", f"{submission} has not been read yet. See it under Files.")
-    return _read(artefact_path(submission.project_id, artefacts["alignments.json"]))
+    return _read(artefact_file(submission.project_id, artefacts["alignments.json"]))
 
 
 @lru_cache(maxsize=2)
-def _read(path: Path) -> dict[str, Alignment]:
-    return {each["name"]: Alignment.from_json(each) for each in json.loads(path.read_bytes())}
+def _read(file: Stored) -> dict[str, Alignment]:
+    kept = json.loads(file.local_path().read_bytes())
+    return {each["name"]: Alignment.from_json(each) for each in kept}
 
 
 def sites_from(submission: Submission) -> QuerySet[Site]:

@@ -1,7 +1,5 @@
 """Removing a sample, with the organisation and accounts that were made for it."""
 
-from functools import partial
-
 from django.db import transaction
 
 from roadqa.accounts.models import Installation, Organisation, User
@@ -10,7 +8,8 @@ from roadqa.jobs.events import publish
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.models import Analysis, Change, Test
-from roadqa.uploads.store import remove_project_files
+from roadqa.uploads.models import project_folder
+from roadqa.uploads.removals import remove_folders
 from roadqa.workspace.samples.adding import SAMPLE_DOMAIN
 from workers.refusals import Refusal
 
@@ -28,7 +27,7 @@ def remove_sample(project: Project) -> None:
     if not organisation.projects.exists():
         _remove_organisation(organisation)
     publish(project_id, "results", tests=[])
-    transaction.on_commit(partial(remove_project_files, project_id))
+    remove_folders([project_folder(project_id)])
 
 
 def _remove_organisation(organisation: Organisation) -> None:

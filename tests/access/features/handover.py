@@ -1,4 +1,4 @@
-from roadqa.workspace.handover.jobs import archive_path
+from roadqa.workspace.handover.jobs import archive_file
 from tests.access.rules import MANAGER
 from tests.access.world import SECRET
 
@@ -6,6 +6,5 @@ RULES = [(MANAGER, MANAGER, "project-handover api-handover api-handover-import")
 
 
 def add(project, people, send):
-    archive_path(project).parent.mkdir(parents=True, exist_ok=True)
-    archive_path(project).write_text(SECRET)
+    archive_file(project).write_bytes(SECRET.encode())
     return {}, {}

@@ -87,7 +87,7 @@ def test_one_click_gives_the_whole_story_and_one_more_removes_it(
     assert not Project.objects.filter(is_sample=True).exists()
     assert list(Organisation.objects.all()) == [agency]
     assert User.objects.filter(pk=manager.pk).exists()
-    assert not project_folder(sample.pk).exists()
+    assert not project_folder(sample.pk).sizes()
 
 
 def test_a_second_click_opens_the_same_sample_and_a_colleague_gets_another(manager, technician):

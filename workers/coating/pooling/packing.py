@@ -3,7 +3,6 @@
 import json
 import zipfile
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import IO, Any
 
 from workers.coating.pooling.entries import Entry
@@ -19,10 +18,10 @@ MASK, THUMBNAIL = "mask.png", "thumbnail.jpg"
 def write_archive(
     stream: IO[bytes],
     records: Iterable[Mapping[str, Any]],
-    folders: Mapping[str, Path],
+    images: Iterable[tuple[str, str, bytes]],
     is_simulated: bool,
 ) -> None:
-    """`folders` holds the images of some records. No member carries its file's time."""
+    """An image is a record's id, a name and content. No member carries its file's time."""
     with zipfile.ZipFile(stream, "w") as archive:
         about = {"format": FORMAT, "simulated": is_simulated}
         archive.writestr(zipfile.ZipInfo(ABOUT), json.dumps(about))
@@ -32,11 +31,8 @@ def write_archive(
             for record in records:
                 fields = {name: record[name] for name in Entry.model_fields}
                 lines.write(json.dumps(fields).encode() + b"\n")
-        for record_id, folder in sorted(folders.items()):
-            for path in filter(Path.exists, (folder / name for name in EXCHANGED)):
-                archive.writestr(
-                    zipfile.ZipInfo(member_name(record_id, path.name)), path.read_bytes()
-                )
+        for record_id, name, content in images:
+            archive.writestr(zipfile.ZipInfo(member_name(record_id, name)), content)
 
 
 def member_name(record_id: str, name: str) -> str:

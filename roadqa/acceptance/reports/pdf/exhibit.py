@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from roadqa.projects.models import Project
-from roadqa.results.artefacts import artefact_path
+from roadqa.results.artefacts import artefact_file
 from roadqa.results.models import Analysis, Test
 from workers.contract import InputFile
 from workers.formats.pdf.document import Picture
@@ -38,7 +38,7 @@ def stored_photo(project_id: int, sha256: str, name: str, caption: str = "") -> 
 
 
 def _stored(project_id: int, sha256: str, name: str) -> Path:
-    if not (path := artefact_path(project_id, sha256)).exists():
+    if not (path := artefact_file(project_id, sha256).local_path()).exists():
         said = f"The evidence of {name} is missing from the server. Analyse or send it again."
         raise CannotRead("evidence_missing", said)
     return path

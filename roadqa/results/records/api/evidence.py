@@ -11,10 +11,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from roadqa.projects.access import ProjectApiView
-from roadqa.results.artefacts import artefact_path
+from roadqa.results.artefacts import artefact_file
 from roadqa.results.models import Analysis
 from roadqa.results.records.along import values_along
 from roadqa.uploads.sound import deny_sound_unless, may_have_artefact
+from roadqa.web.downloads import opened
 
 
 class Artefact(ProjectApiView):
@@ -28,10 +29,10 @@ class Artefact(ProjectApiView):
         if sha256 is None:
             raise NotFound("The analysis made no file of that name.")
         deny_sound_unless(may_have_artefact(self.access, name))
-        if not (path := artefact_path(project_id, sha256)).exists():
-            raise NotFound(f"{name} is missing from the server's disk. Analyse the file again.")
+        missing = f"{name} is missing from the server. Analyse the file again."
+        stream = opened(artefact_file(project_id, sha256), missing)
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
-        return FileResponse(path.open("rb"), as_attachment=True, filename=name, content_type=kind)
+        return FileResponse(stream, as_attachment=True, filename=name, content_type=kind)
 
 
 class Along(ProjectApiView):

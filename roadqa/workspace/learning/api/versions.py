@@ -76,10 +76,8 @@ class VersionFile(AnyAccept, ModelsView):
     @extend_schema(responses={(200, ORIGINAL_TYPE): OpenApiTypes.BINARY})
     def get(self, request: Request, project_id: int, method: str, number: int) -> FileResponse:
         """The model, for another installation or for `roadqa analyse --model`."""
-        file = exported_file(self.access, find_version(self.access, method, number))
-        return FileResponse(
-            file.path.open("rb"), as_attachment=True, filename=file.name, content_type=ORIGINAL_TYPE
-        )
+        stream, name = exported_file(self.access, find_version(self.access, method, number))
+        return FileResponse(stream, as_attachment=True, filename=name, content_type=ORIGINAL_TYPE)
 
 
 class Promote(VersionView):
