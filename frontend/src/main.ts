@@ -25,7 +25,8 @@ document.body.addEventListener("htmx:configRequest", (event) => {
 document.body.addEventListener("htmx:responseError", (event) => {
   const status: number = (event as CustomEvent).detail.xhr.status;
   const denied = status === 403 || status === 404;
-  toast(denied ? "That is no longer open to you. Reload the page." : "That failed. Try again.");
+  const fault = status === 507 ? "The server's disk is full. Ask your administrator to free some space." : "That failed. Try again.";
+  toast(denied ? "That is no longer open to you. Reload the page." : fault);
 });
 document.body.addEventListener("htmx:sendError", (event) => {
   // Background refreshes fail quietly; the header already shows that the server is away.

@@ -1,5 +1,6 @@
 """The `roadqa` command. Each subcommand is imported only when it runs."""
 
+from typing import Any
 import os
 from pkgutil import resolve_name
 
@@ -13,6 +14,15 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "roadqa.settings")
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            from roadqa.cli.outages import explain_outage
+
+            explain_outage(error)
+            raise
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name in COMMANDS:

@@ -32,6 +32,7 @@ def setup_django(data: Path | None) -> None:
     with explained():
         mark_in_use(settings.DATA_DIR)
         _migrate()
+        _check_store()
     prepare_broker()
 
 
@@ -101,6 +102,12 @@ def _check_database() -> None:
         psycopg.connect(**connection.get_connection_params()).close()
     except psycopg.Error as error:
         raise click.ClickException(f"DATABASE_URL does not work: {error}") from error
+
+
+def _check_store() -> None:
+    from roadqa.uploads.readiness import require_store
+
+    require_store()
 
 
 def _migrate() -> None:

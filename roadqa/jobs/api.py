@@ -28,6 +28,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
             "state",
             "progress",
             "problem",
+            "delay",
             "attempt",
             "created_at",
             "started_at",

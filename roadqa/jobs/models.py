@@ -3,6 +3,7 @@
 Leases and pauses go by the database's clock, so that machines need not agree on the time.
 """
 
+from roadqa.web.outages import trouble_with
 from datetime import timedelta
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -50,6 +51,8 @@ class Job(models.Model):
     attempts_left = models.PositiveSmallIntegerField(default=MAX_ATTEMPTS)
     # How often a service was away. After each time the job pauses for longer.
     outages = models.PositiveSmallIntegerField(default=0, db_default=0)
+    # What was away or full the last time.
+    waits_for = models.CharField(max_length=40, blank=True, default="", db_default="")
     not_before = models.DateTimeField(null=True, blank=True)
     # The process that is busy with it. After a cancel, that lasts until the process notices.
     worker = models.CharField(max_length=100, blank=True, db_index=True)
@@ -79,6 +82,13 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in self.ACTIVE_STATES
+
+    @property
+    def delay(self) -> str:
+        """Why it waits, if that is not just for its turn."""
+        if not (self.state == self.State.QUEUED and self.outages and self.waits_for):
+            return ""
+        return f"{trouble_with(self.waits_for)}. This goes on by itself once that is put right."
 
     @property
     def can_retry(self) -> bool:

@@ -14,7 +14,7 @@ from roadqa.jobs.models import LEASE, Job
 from roadqa.jobs.queue import change, requeue
 from roadqa.jobs.turns import next_job_id, take_turn
 from roadqa.storage.cache import holding
-from roadqa.web.outages import DATABASE, service_away
+from roadqa.web.outages import DATABASE, DISK, STORAGE, service_away
 from workers.refusals import Refusal
 
 logger = logging.getLogger(__name__)
@@ -99,7 +99,8 @@ def _end_badly(job: Job, error: Exception) -> None:
 
 def postpone(job: Job, service: str) -> None:
     """An outage is no fault of the job's, so it uses up no attempt."""
-    if job.outages >= MOST_OUTAGES:
+    # A disk may fill on a Friday night, and nobody should have to retry a weekend's jobs.
+    if job.outages >= MOST_OUTAGES and service not in (DISK, STORAGE):
         refuse(job, Refusal("unavailable", STILL_AWAY.format(service=service)))
         return
     requeue(
@@ -107,7 +108,8 @@ def postpone(job: Job, service: str) -> None:
         this_attempt(job),
         worker="",
         attempts_left=F("attempts_left") + 1,
-        outages=job.outages + 1,
+        outages=min(job.outages + 1, MOST_OUTAGES),
+        waits_for=service,
         not_before=Now() + timedelta(seconds=min(2**job.outages, LONGEST_PAUSE_S)),
     )
 

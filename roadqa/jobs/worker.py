@@ -14,7 +14,7 @@ from roadqa.celery import RUN_JOB, app
 from roadqa.children import end_with_parent
 from roadqa.jobs.devices import training_device
 from roadqa.jobs.handlers import warm_up
-from roadqa.web.outages import service_away
+from roadqa.web.outages import service_away, trouble_with
 
 # Long jobs give way to pages and to quick jobs.
 NICENESS = {"quick": 0, "batch": 15, "training": 19, "live": 0}
@@ -90,7 +90,7 @@ def _once_database_is_back(write: Callable[[], None]) -> None:
 def _pause_for(error: Exception) -> None:
     if not (service := service_away(error)):
         raise error
-    logger.warning("%s is not answering, so this worker waits: %s", service, error)
+    logger.warning("%s, so this worker waits: %s", trouble_with(service), error)
     connection.close()
     time.sleep(1)
 

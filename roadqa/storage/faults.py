@@ -25,9 +25,9 @@ def is_disk_full(error: BaseException) -> bool:
         # SQLite says only "disk I/O error" when it is the index of its log that cannot grow.
         is_vague = name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN"))
         return name == "SQLITE_FULL" or (is_vague and _is_nearly_full())
-    # RoadQA's own errors may quote a user's file.
-    is_own = type(error).__module__.startswith(("roadqa.", "workers."))
-    return not is_own and any(f": {words}" in f": {error}"[:300] for words in FULL_WORDS)
+    # Other errors may quote a user's file.
+    is_of_writing = isinstance(error, OSError) or type(error).__module__.startswith("pyogrio")
+    return is_of_writing and any(words in str(error) for words in FULL_WORDS)
 
 
 def _is_nearly_full() -> bool:

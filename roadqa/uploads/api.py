@@ -1,5 +1,6 @@
 """Originals over the API: listing, sending small ones in one request, and downloading."""
 
+from roadqa.uploads.transfers import room_for
 from typing import Any
 
 from django.db.models import QuerySet
@@ -60,8 +61,8 @@ class UploadList(UploadView, generics.ListAPIView[Upload]):
         if len(request.FILES.getlist("file")) > 1:
             raise serializers.ValidationError({"file": "Send each file in a request of its own."})
         file = form.validated_data["file"]
-        check_room(file.name, file.size)
-        upload, created = store_stream(self.project, file.name, file, self.access.user)
+        with room_for(self.project, self.access.user, file.name, file.size):
+            upload, created = store_stream(self.project, file.name, file, self.access.user)
         return Response(UploadSerializer(upload).data, status=201 if created else 200)
 
 

@@ -25,7 +25,9 @@ def check_size(name: str, size: int) -> None:
 
 
 def check_room(name: str, size: int) -> None:
-    if size + settings.DISK_RESERVE_BYTES > the_store().free_bytes():
+    # On its way to a bucket, only one request's share of a file is on this disk at a time.
+    needed = min(size, settings.MAX_REQUEST_BYTES) if settings.STORAGE_URL else size
+    if needed + settings.DISK_RESERVE_BYTES > the_store().free_bytes():
         raise NoRoom(
             f"The server's disk has no room for {name}. Ask your administrator to free some "
             "space, then send the file again."

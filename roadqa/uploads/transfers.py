@@ -1,5 +1,7 @@
 """Resumable transfers. Every step can be repeated, so a crash at any point loses nothing."""
 
+from django.db import transaction
+from roadqa.uploads.quotas import check_quota
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,7 +21,7 @@ from roadqa.uploads.parts import part_of
 from roadqa.uploads.store import plain_name, record_upload
 
 KEPT_FOR = timedelta(days=7)
-# A part is made just before its row.
+# A part is made before its row is committed.
 ORPHANED_AFTER = timedelta(hours=1)
 GONE = "This transfer was cancelled or has expired. Send the file again."
 
@@ -31,11 +33,29 @@ class WrongOffset(APIException):
 
 def start_transfer(project: Project, user: User, name: str, size: int) -> Transfer:
     transfer = Transfer(project=project, user=user, name=plain_name(name), size=size)
-    check_size(transfer.name, size)
-    check_room(transfer.name, size)
-    part_of(transfer).start()
-    transfer.save()
+    with transaction.atomic():
+        _admit(transfer)
+        part_of(transfer).start()
     return transfer
+
+
+@contextmanager
+def room_for(project: Project, user: User, name: str, size: int) -> Iterator[None]:
+    """For a file that comes in one request. It counts as a transfer while it is being stored."""
+    transfer = Transfer(project=project, user=user, name=plain_name(name), size=size)
+    with transaction.atomic():
+        _admit(transfer)
+    try:
+        yield
+    finally:
+        transfer.delete()
+
+
+def _admit(transfer: Transfer) -> None:
+    check_size(transfer.name, transfer.size)
+    check_room(transfer.name, transfer.size)
+    check_quota(transfer.project.organisation_id, transfer.name, transfer.size)
+    transfer.save()
 
 
 def received_bytes(transfer: Transfer) -> int:

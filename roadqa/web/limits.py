@@ -1,5 +1,6 @@
 """Django spools a whole request body to disk before any of its own limits applies."""
 
+from roadqa.web.outages import answer_to
 import json
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -22,7 +23,12 @@ class BodyLimit:
         if int(dict(scope["headers"]).get(b"content-length", 0)) > self.max_bytes:
             await self._refuse(send)
             return
-        received = 0
+        received, has_answered = 0, False
+
+        async def send_noted(message: Message) -> None:
+            nonlocal has_answered
+            has_answered = True
+            await send(message)
 
         async def receive_counted() -> Message:
             nonlocal received
@@ -30,7 +36,14 @@ class BodyLimit:
             received += len(message.get("body", b""))
             return {"type": "http.disconnect"} if received > self.max_bytes else message
 
-        await self.application(scope, receive_counted, send)
+        try:
+            await self.application(scope, receive_counted, send_noted)
+        except OSError as error:
+            # Spooling comes before any of Django's own handling of errors.
+            if has_answered or (answer := answer_to(error)) is None:
+                raise
+            await _send_error(send, answer.status, answer.as_dict())
+            return
         if received > self.max_bytes:
             await self._refuse(send)
 
@@ -39,8 +52,11 @@ class BodyLimit:
             f"One request may carry {self.max_bytes / 1024**2:g} MB. Drop larger files on the "
             "project's page, or use `roadqa send` or a tus client with chunks of 8 MB."
         )
-        body = json.dumps({"error": {"code": "request_too_large", "message": message}}).encode()
-        headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
-        headers.append((b"content-security-policy", policy.INERT.encode()))
-        await send({"type": "http.response.start", "status": 413, "headers": headers})
-        await send({"type": "http.response.body", "body": body})
+        await _send_error(send, 413, {"code": "request_too_large", "message": message})
+
+
+async def _send_error(send: Send, status: int, error: dict[str, str]) -> None:
+    body = json.dumps({"error": error}).encode()
+    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": body})

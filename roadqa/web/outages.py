@@ -1,5 +1,7 @@
 """Telling a service that is away from a fault. Requests then get a 503, and jobs wait."""
 
+from typing import NamedTuple
+from roadqa.storage.faults import StorageUnavailable, is_disk_full
 import sys
 from collections.abc import Iterator
 
@@ -9,6 +11,7 @@ from django.template.loader import render_to_string
 from django.views import defaults
 
 DATABASE, REDIS = "The database", "Redis"
+STORAGE, DISK = "The file storage", "The server's disk"
 RETRY_AFTER_S = 5
 # A lost connection, a shutdown, a deadlock, no free connection, and a standby not yet promoted.
 PASSING_SQL_STATES = ("08", "57P", "40", "53300", "25006")
@@ -16,14 +19,30 @@ FOR_REQUESTS = (
     "{service} is not answering just now. What was saved before is safe. Try again in a minute, "
     "and tell your administrator if it lasts."
 )
+FOR_A_FULL_DISK = (
+    "The server's disk is full, so this could not be done. What was saved before is safe. Ask your "
+    "administrator to free some space, then try again."
+)
 
 
-class Outage(Exception):
-    """Raise it from the error of a service that is away, with its name, as "The file store"."""
+class Answer(NamedTuple):
+    status: int
+    code: str
+    message: str
 
-    def __init__(self, service: str):
-        super().__init__(f"{service} is not answering")
-        self.service = service
+    def as_dict(self) -> dict[str, str]:
+        return {"code": self.code, "message": self.message}
+
+
+def answer_to(error: BaseException | None) -> Answer | None:
+    """None for a fault."""
+    if (service := service_away(error)) == DISK:
+        return Answer(507, "disk_full", FOR_A_FULL_DISK)
+    return Answer(503, "unavailable", FOR_REQUESTS.format(service=service)) if service else None
+
+
+def trouble_with(service: str) -> str:
+    return f"{service} is {'full' if service == DISK else 'not answering'}"
 
 
 def service_away(error: BaseException | None) -> str | None:
@@ -40,8 +59,10 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _service_of(error: BaseException) -> str | None:
-    if isinstance(error, Outage):
-        return error.service
+    if is_disk_full(error):
+        return DISK
+    if isinstance(error, StorageUnavailable):
+        return STORAGE
     if isinstance(error, InterfaceError) or _is_passing_in_database(error):
         return DATABASE
     is_of_redis = _is_a(error, "redis", "ConnectionError") or _is_a(error, "redis", "TimeoutError")
@@ -62,13 +83,11 @@ def _is_a(error: BaseException, module: str, name: str) -> bool:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """As Django's `handler500`, it also hears of errors in middleware, such as a session's."""
-    if (service := service_away(sys.exception())) is None:
+    if (answer := answer_to(sys.exception())) is None:
         return defaults.server_error(request)
-    message = FOR_REQUESTS.format(service=service)
     headers = {"Retry-After": str(RETRY_AFTER_S), "Cache-Control": "no-store"}
     if request.path.startswith("/api/"):
-        body = {"error": {"code": "unavailable", "message": message}}
-        return JsonResponse(body, status=503, headers=headers)
+        return JsonResponse({"error": answer.as_dict()}, status=answer.status, headers=headers)
     # Without the request, so that nothing on the page asks the database who is signed in.
-    page = render_to_string("503.html", {"message": message})
-    return HttpResponse(page, status=503, headers=headers)
+    page = render_to_string("503.html", answer.as_dict())
+    return HttpResponse(page, status=answer.status, headers=headers)

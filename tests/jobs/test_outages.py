@@ -1,3 +1,4 @@
+from roadqa.storage.faults import StorageUnavailable
 import sqlite3
 from datetime import timedelta
 
@@ -11,7 +12,7 @@ from roadqa.jobs import context, devices
 from roadqa.jobs.models import Job
 from roadqa.jobs.queue import enqueue, retry
 from roadqa.jobs.running import MOST_OUTAGES, claim, hand_back, run_next
-from roadqa.web.outages import Outage, service_away
+from roadqa.web.outages import service_away
 from tests.fixtures.people import signed_in
 from tests.jobs.test_running import run_raising
 from workers.refusals import CannotRead
@@ -49,9 +50,9 @@ def test_an_outage_is_told_from_a_fault(cause, service):
 @pytest.mark.parametrize(
     "error",
     [
-        Outage("The file store"),
+        StorageUnavailable("No answer"),
         redis.TimeoutError(),
-        caused_by(CannotRead("damaged", "a.csv is damaged."), Outage("The file store")),
+        caused_by(CannotRead("damaged", "a.csv is damaged."), StorageUnavailable("No answer")),
     ],
 )
 def test_a_job_that_meets_an_outage_pauses_and_uses_up_no_attempt(job, error, monkeypatch):
@@ -69,7 +70,7 @@ def test_a_job_that_meets_an_outage_pauses_and_uses_up_no_attempt(job, error, mo
 
 def test_an_outage_without_end_fails_the_job_and_names_the_service(job, monkeypatch):
     Job.objects.update(outages=MOST_OUTAGES)
-    failed = run_raising(job, Outage("The file store"), monkeypatch)
+    failed = run_raising(job, redis.ConnectionError(), monkeypatch)
     assert failed.problem["message"].startswith("The file store did not answer")
     assert retry(failed)
     assert failed.outages == 0

@@ -1,5 +1,8 @@
 """Opening and closing streams. The API, the socket and the pages all come here."""
 
+from roadqa.uploads.streams.storing import rebuffing_for_room
+from roadqa.uploads.limits import check_room
+from roadqa.uploads.quotas import check_quota
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -61,6 +64,9 @@ def open_stream(sender: Sender, opening: Opening) -> tuple[Stream, bool]:
     if project.streams.filter(state=Stream.State.OPEN).count() >= MOST_OPEN:
         raise too_fast(f"A project may have {MOST_OPEN} open streams.", 60)
     stream = _checked(sender, opening)
+    with rebuffing_for_room():
+        check_room(stream.name, 1)
+        check_quota(project.organisation_id, stream.name, 1)
     stream.save()
     # At once, so that a model is loaded by the time that it is needed.
     stream.job = _enqueue(stream, READ_JOB, Job.Queue.LIVE)

@@ -1,5 +1,6 @@
 """A stream's socket. Each message is a batch, and is answered as HTTP would answer it."""
 
+from roadqa.web.outages import answer_to
 import asyncio
 from typing import Any, cast
 
@@ -73,6 +74,10 @@ class StreamSocket(AsyncJsonWebsocketConsumer):
         except Refusal as refusal:
             status = refusal.status if isinstance(refusal, Rebuff) else 400
             return {"number": number, "status": status, "error": refusal.as_dict()}
+        except Exception as error:
+            if (answer := answer_to(error)) is None:
+                raise
+            return {"number": number, "status": answer.status, "error": answer.as_dict()}
 
     def _stream(self) -> Stream | None:
         ids = self.scope["url_route"]["kwargs"]

@@ -79,6 +79,7 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
     state = serializers.ChoiceField(Job.State.choices, source="job.state")
     progress = serializers.FloatField(source="job.progress", help_text="From 0 to 1.")
     problem = ProblemSerializer(source="job.problem", allow_null=True)
+    delay = serializers.CharField(source="job.delay", help_text="Why it waits, as for a full disk.")
     files = SubmissionFileSerializer(many=True)
     settings = settings_field()
     details = details_field()
@@ -91,7 +92,7 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
     class Meta:
         model = Submission
         fields = [
-            *("id", "name", "method", "state", "progress", "problem", "job", "files"),
+            *("id", "name", "method", "state", "progress", "problem", "delay", "job", "files"),
             *("settings", "rig", "details", "result", "created_at"),
         ]
 

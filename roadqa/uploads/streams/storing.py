@@ -1,5 +1,8 @@
 """Taking a batch. It is acknowledged only once its transaction is on the disk."""
 
+from contextlib import contextmanager
+from collections.abc import Iterator
+from roadqa.uploads.quotas import check_quota
 import math
 from typing import Any
 
@@ -117,7 +120,14 @@ def _check_size(stream: Stream, batch: Batch, size: int) -> None:
     if total > settings.MAX_UPLOAD_BYTES * (2 if stream.opening.files else 1):
         limit = f"A stream may hold {settings.MAX_UPLOAD_BYTES / 1024**3:g} GB."
         raise Rebuff(409, "stream_full", f"{limit} Close this one. {GO_ON}")
-    try:
+    with rebuffing_for_room():
         check_room(stream.name, total)
+        check_quota(stream.project.organisation_id, stream.name, size)
+
+
+@contextmanager
+def rebuffing_for_room() -> Iterator[None]:
+    try:
+        yield
     except NoRoom as error:
-        raise Rebuff(507, "disk_full", str(error.detail)) from error
+        raise Rebuff(507, str(error.get_codes()), str(error.detail)) from error

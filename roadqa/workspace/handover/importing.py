@@ -1,5 +1,7 @@
 """Filling an empty project from an archive: all of it, or nothing."""
 
+from roadqa.uploads.limits import NoRoom
+from roadqa.uploads.quotas import check_quota
 import uuid
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -51,10 +53,19 @@ def import_tables(project: Project, archive: Archive, own_sha256: str = "") -> N
         insert_rows(table, names, _stored_rows(archive, table, numbering))
     connection.check_constraints([table._meta.db_table for table in tables.values()])
     _check_originals(archive)
+    require_quota(project, archive)
     _describe(project, archive.manifest.project)
     rebuild(project.pk)
     for topic in ("sites", "results"):
         publish(project.pk, topic, tests=[])
+
+
+def require_quota(project: Project, archive: Archive, coming_bytes: int = 0) -> None:
+    try:
+        with transaction.atomic():
+            check_quota(project.organisation_id, f"the files in {archive.name}", coming_bytes)
+    except NoRoom as error:
+        raise Refusal("quota_full", str(error)) from error
 
 
 def _clear(project: Project, archive: Archive, own_sha256: str) -> None:

@@ -1,5 +1,6 @@
 """Starting, doing and finding a project's exports and imports. Only the jobs open an archive."""
 
+from django.db.models import Sum
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
@@ -13,7 +14,7 @@ from roadqa.storage.files import Stored
 from roadqa.storage.stores import the_store
 from roadqa.uploads.models import Upload, original_file, project_folder
 from roadqa.workspace.handover.exporting import write_archive
-from roadqa.workspace.handover.importing import import_tables, require_empty
+from roadqa.workspace.handover.importing import import_tables, require_empty, require_quota
 from roadqa.workspace.handover.opening import open_archive
 from workers.contract import InputFile, stage
 
@@ -67,6 +68,9 @@ def import_project(context: JobContext) -> None:
     project, said = context.job.project, context.job.payload
     file = original_file(project.pk, said["sha256"])
     with open_archive(InputFile(file.local_path(), said["name"])) as archive:
+        # The archive takes the place of what the project holds, itself included.
+        held = project.uploads.aggregate(size=Sum("size", default=0))["size"]
+        require_quota(project, archive, archive.originals_bytes - held)
         archive.unpack_files(project_folder(project.pk), stage(context.progress, 0, 0.5))
         with context.commit():
             import_tables(project, archive, said["sha256"])

@@ -55,6 +55,11 @@ class Archive:
                 for line in iter(partial(member.readline, LONGEST_ROW_BYTES), b""):
                     yield dict(zip(entry.columns, json.loads(line), strict=True))
 
+    @property
+    def originals_bytes(self) -> int:
+        originals = file_path("uploads/")
+        return sum(it.file_size for it in self.opened.infolist() if it.filename.startswith(originals))
+
     def unpack_files(self, folder: Stored, progress: Progress) -> None:
         for done, (name, sha256) in enumerate(self.manifest.files.items()):
             progress(done / len(self.manifest.files))
