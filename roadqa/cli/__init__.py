@@ -1,8 +1,8 @@
 """The `roadqa` command. Each subcommand is imported only when it runs."""
 
-from typing import Any
 import os
 from pkgutil import resolve_name
+from typing import Any
 
 import click
 

@@ -15,4 +15,6 @@ def explain_outage(error: Exception) -> None:
             "run the command again."
         ) from error
     if service == STORAGE:
-        raise click.ClickException(f"{error}\nCheck STORAGE_URL, and that its server runs.") from error
+        raise click.ClickException(
+            f"{error}\nCheck STORAGE_URL, and that its server runs."
+        ) from error

@@ -3,7 +3,6 @@
 Leases and pauses go by the database's clock, so that machines need not agree on the time.
 """
 
-from roadqa.web.outages import trouble_with
 from datetime import timedelta
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -13,6 +12,7 @@ from django.utils import timezone
 
 from roadqa.accounts.models import User
 from roadqa.projects.models import Project, ProjectScoped
+from roadqa.web.outages import trouble_with
 
 MAX_ATTEMPTS = 3
 LEASE = timedelta(seconds=15)

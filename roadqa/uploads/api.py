@@ -1,6 +1,5 @@
 """Originals over the API: listing, sending small ones in one request, and downloading."""
 
-from roadqa.uploads.transfers import room_for
 from typing import Any
 
 from django.db.models import QuerySet
@@ -15,10 +14,10 @@ from rest_framework.response import Response
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
 from roadqa.ui.api import AnyAccept
-from roadqa.uploads.limits import check_room
 from roadqa.uploads.models import Upload
 from roadqa.uploads.sound import deny_sound_unless, may_have_original
 from roadqa.uploads.store import store_stream
+from roadqa.uploads.transfers import room_for
 from roadqa.web.downloads import opened
 
 # Never the type that the name suggests: a browser must not run an uploaded page.

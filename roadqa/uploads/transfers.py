@@ -1,13 +1,12 @@
 """Resumable transfers. Every step can be repeated, so a crash at any point loses nothing."""
 
-from django.db import transaction
-from roadqa.uploads.quotas import check_quota
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import IO
 
+from django.db import transaction
 from django.utils import timezone
 from rest_framework.exceptions import APIException, NotFound
 
@@ -18,6 +17,7 @@ from roadqa.storage.stores import the_store
 from roadqa.uploads.limits import TooLarge, check_room, check_size
 from roadqa.uploads.models import Transfer, original_file
 from roadqa.uploads.parts import part_of
+from roadqa.uploads.quotas import check_quota
 from roadqa.uploads.store import plain_name, record_upload
 
 KEPT_FOR = timedelta(days=7)

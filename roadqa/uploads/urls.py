@@ -1,8 +1,8 @@
-from roadqa.uploads.quota_views import OrganisationStorage, storage_page
-from django.urls import URLPattern, path
+from django.urls import path
 
 from roadqa.uploads import api as views
 from roadqa.uploads import tus
+from roadqa.uploads.quota_views import OrganisationStorage, storage_page
 
 UPLOADS = "projects/<int:project_id>/uploads/"
 STORAGE = "organisations/<int:organisation_id>/storage/"

@@ -1,11 +1,10 @@
 """Django spools a whole request body to disk before any of its own limits applies."""
 
-from roadqa.web.outages import answer_to
 import json
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from roadqa.web import policy
+from roadqa.web.outages import answer_to
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]

@@ -1,14 +1,15 @@
 """Telling a service that is away from a fault. Requests then get a 503, and jobs wait."""
 
-from typing import NamedTuple
-from roadqa.storage.faults import StorageUnavailable, is_disk_full
 import sys
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from django.db import InterfaceError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
+
+from roadqa.storage.faults import StorageUnavailable, is_disk_full
 
 DATABASE, REDIS = "The database", "Redis"
 STORAGE, DISK = "The file storage", "The server's disk"

@@ -1,4 +1,3 @@
-from roadqa.storage.faults import StorageUnavailable
 import sqlite3
 from datetime import timedelta
 
@@ -12,6 +11,7 @@ from roadqa.jobs import context, devices
 from roadqa.jobs.models import Job
 from roadqa.jobs.queue import enqueue, retry
 from roadqa.jobs.running import MOST_OUTAGES, claim, hand_back, run_next
+from roadqa.storage.faults import StorageUnavailable
 from roadqa.web.outages import service_away
 from tests.fixtures.people import signed_in
 from tests.jobs.test_running import run_raising
@@ -71,7 +71,7 @@ def test_a_job_that_meets_an_outage_pauses_and_uses_up_no_attempt(job, error, mo
 def test_an_outage_without_end_fails_the_job_and_names_the_service(job, monkeypatch):
     Job.objects.update(outages=MOST_OUTAGES)
     failed = run_raising(job, redis.ConnectionError(), monkeypatch)
-    assert failed.problem["message"].startswith("The file store did not answer")
+    assert failed.problem["message"].startswith("Redis did not answer")
     assert retry(failed)
     assert failed.outages == 0
 

@@ -1,8 +1,5 @@
 """Opening and closing streams. The API, the socket and the pages all come here."""
 
-from roadqa.uploads.streams.storing import rebuffing_for_room
-from roadqa.uploads.limits import check_room
-from roadqa.uploads.quotas import check_quota
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -22,9 +19,17 @@ from roadqa.results.models import Rig, Submission
 from roadqa.results.registry import METHODS
 from roadqa.results.rigs.choosing import rig_for_new
 from roadqa.results.submitting import QUICK_BYTES, checked_details, standing_settings
+from roadqa.uploads.limits import check_room
+from roadqa.uploads.quotas import check_quota
 from roadqa.uploads.streams.models import Batch, Device, Stream
 from roadqa.uploads.streams.protocol import Opening, Rebuff
-from roadqa.uploads.streams.storing import GO_ON, locked, missing_numbers, too_fast
+from roadqa.uploads.streams.storing import (
+    GO_ON,
+    locked,
+    missing_numbers,
+    rebuffing_for_room,
+    too_fast,
+)
 from workers.refusals import Refusal
 
 READ_JOB, CLOSE_JOB = "read stream", "close stream"

@@ -1,6 +1,5 @@
 """A stream's socket. Each message is a batch, and is answered as HTTP would answer it."""
 
-from roadqa.web.outages import answer_to
 import asyncio
 from typing import Any, cast
 
@@ -18,6 +17,7 @@ from roadqa.uploads.streams.devices import device_of_token
 from roadqa.uploads.streams.models import Stream
 from roadqa.uploads.streams.protocol import Rebuff, StreamBatch, parsed
 from roadqa.uploads.streams.storing import store_batch
+from roadqa.web.outages import answer_to
 from workers.refusals import Refusal
 
 RECHECK_EVERY_S = 2.0

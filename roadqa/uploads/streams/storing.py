@@ -1,9 +1,8 @@
 """Taking a batch. It is acknowledged only once its transaction is on the disk."""
 
-from contextlib import contextmanager
-from collections.abc import Iterator
-from roadqa.uploads.quotas import check_quota
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -13,6 +12,7 @@ from django.utils import timezone
 from roadqa.jobs.models import Job
 from roadqa.jobs.queue import requeue_ended
 from roadqa.uploads.limits import NoRoom, check_room
+from roadqa.uploads.quotas import check_quota
 from roadqa.uploads.streams.contents import batch_of
 from roadqa.uploads.streams.models import Batch, Stream
 from roadqa.uploads.streams.protocol import Rebuff, StreamBatch

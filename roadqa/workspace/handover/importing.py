@@ -1,7 +1,5 @@
 """Filling an empty project from an archive: all of it, or nothing."""
 
-from roadqa.uploads.limits import NoRoom
-from roadqa.uploads.quotas import check_quota
 import uuid
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -14,7 +12,9 @@ from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.bulk import insert_rows
 from roadqa.results.rollup.refreshing import rebuild
+from roadqa.uploads.limits import NoRoom
 from roadqa.uploads.models import Upload
+from roadqa.uploads.quotas import check_quota
 from roadqa.workspace.handover import contents
 from roadqa.workspace.handover.numbering import Numbering
 from roadqa.workspace.handover.opening import Archive

@@ -1,8 +1,8 @@
 """Starting, doing and finding a project's exports and imports. Only the jobs open an archive."""
 
-from django.db.models import Sum
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import Sum
 
 from roadqa.jobs.context import Interrupted, JobContext, this_attempt
 from roadqa.jobs.models import Job

@@ -58,7 +58,9 @@ class Archive:
     @property
     def originals_bytes(self) -> int:
         originals = file_path("uploads/")
-        return sum(it.file_size for it in self.opened.infolist() if it.filename.startswith(originals))
+        return sum(
+            it.file_size for it in self.opened.infolist() if it.filename.startswith(originals)
+        )
 
     def unpack_files(self, folder: Stored, progress: Progress) -> None:
         for done, (name, sha256) in enumerate(self.manifest.files.items()):
