@@ -190,8 +190,6 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 JOB_DEADLINES_S = {"quick": 10 * 60, "batch": 6 * 3600, "training": 48 * 3600, "live": 120}
 
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
-
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

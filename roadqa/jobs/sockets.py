@@ -1,5 +1,7 @@
 """The live socket of a project. It sends what `projects/<id>/events/` answers, as it happens."""
 
+import asyncio
+from contextlib import ExitStack, suppress
 from typing import Any, cast
 
 from channels.db import database_sync_to_async
@@ -11,10 +13,11 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, QueryDict, parse_cookie
 from django.urls import path, re_path
 
-from roadqa.accounts.models import User
+from roadqa.accounts.models import User, digest
 from roadqa.accounts.tokens import user_of_token
 from roadqa.jobs.api import Place
 from roadqa.jobs.events import Batch, events_after
+from roadqa.jobs.listeners import Listener
 from roadqa.jobs.tail import tail
 from roadqa.projects.models import Project
 
@@ -22,61 +25,53 @@ ACCESS_ENDED = 4403
 
 
 class ProjectSocket(AsyncJsonWebsocketConsumer):
-    last: int | None
-    has_ended = False
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        with ExitStack() as self.at_end:
+            await super().__call__(scope, receive, send)
 
     async def connect(self) -> None:
-        self.project_id = self.scope["url_route"]["kwargs"]["project_id"]
-        self.headers = headers_of(self.scope)
+        headers = headers_of(self.scope)
         place = Place(data=QueryDict(self.scope["query_string"]))
-        if not (place.is_valid() and from_own_page(self.headers)):
+        project_id = self.scope["url_route"]["kwargs"]["project_id"]
+        is_sound = place.is_valid() and from_own_page(headers)
+        admission = is_sound and await _admit(
+            project_id, headers, place.validated_data.get("after")
+        )
+        if not admission:
             await self.close()
             return
-        self.last = place.validated_data.get("after")
-        # Joining comes first, so that nothing falls between the catch-up and the first nudge.
-        await tail.join(self.channel_name, self.project_id)
-        if (batch := await self._next_batch()) is None:
-            await self._end()
-            return
+        listener, first_batch = admission
         await self.accept()
-        await self.send_json(batch)
-
-    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        try:
-            await super().__call__(scope, receive, send)
-        finally:
-            await tail.leave(self.channel_name)
+        await self.send_json(first_batch)
+        tail.join(listener)
+        self.at_end.callback(tail.leave, listener)
+        self.at_end.callback(asyncio.create_task(self._pass_on(listener)).cancel)
 
     async def receive(self, *args: Any, **kwargs: Any) -> None:
         """Clients have nothing to say."""
 
-    async def nudge(self, message: dict[str, str], always: bool = False) -> None:
-        if self.has_ended:
-            return
-        if (batch := await self._next_batch()) is None:
-            await self._end()
-        elif always or batch["events"] or batch["resync"]:
-            await self.send_json(batch)
+    async def _pass_on(self, listener: Listener) -> None:
+        # The server raises these for a connection that has just closed.
+        with suppress(OSError, RuntimeError):
+            while batch := await listener.next_batch():
+                spread_ms = tail.spread_ms(listener.project_id)
+                await self.send_json({**batch, "spread_ms": spread_ms} if spread_ms else batch)
+            tail.leave(listener)
+            await self.close(ACCESS_ENDED)
 
-    async def heartbeat(self, message: dict[str, str]) -> None:
-        if not self.has_ended:
-            await tail.join(self.channel_name, self.project_id)
-            await self.nudge(message, always=True)
 
-    async def _end(self) -> None:
-        self.has_ended = True
-        await tail.leave(self.channel_name)
-        await self.close(ACCESS_ENDED)
-
-    @database_sync_to_async
-    def _next_batch(self) -> Batch | None:
-        """Access is checked after the events are read, so none from after its end gets out."""
-        batch = events_after(self.project_id, self.last)
-        user = user_of(self.headers)
-        if user is None or not Project.objects.visible(user).filter(pk=self.project_id).exists():
-            return None
-        self.last = batch["last"]
-        return batch
+@database_sync_to_async
+def _admit(
+    project_id: int, headers: dict[str, str], after: int | None
+) -> tuple[Listener, Batch] | None:
+    """Access is checked after the events are read, so none from after its end gets out."""
+    batch = events_after(project_id, after)
+    user = user_of(headers)
+    if user is None or not Project.objects.visible(user).filter(pk=project_id).exists():
+        return None
+    if (token := bearer_in(headers)) is not None:
+        return Listener(project_id, user, batch["last"], token_digest=digest(token)), batch
+    return Listener(project_id, user, batch["last"], session_key=_session_key(headers)), batch
 
 
 def headers_of(scope: Any) -> dict[str, str]:
@@ -86,6 +81,10 @@ def headers_of(scope: Any) -> dict[str, str]:
 def bearer_in(headers: dict[str, str]) -> str | None:
     scheme, _, token = headers.get("authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else None
+
+
+def _session_key(headers: dict[str, str]) -> str | None:
+    return parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
 
 
 def from_own_page(headers: dict[str, str]) -> bool:
@@ -101,8 +100,7 @@ def user_of(headers: dict[str, str]) -> User | None:
     if (token := bearer_in(headers)) is not None:
         return user_of_token(token)
     request = HttpRequest()
-    cookies = parse_cookie(headers.get("cookie", ""))
-    request.session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
+    request.session = SessionStore(_session_key(headers))
     user = get_user(request)
     return user if isinstance(user, User) else None
 

@@ -10,6 +10,8 @@ ENDS_OF_ACCESS = {
     "role": "project.roles.all().delete()",
     "token": "project.roles.get().user.api_tokens.all().delete()",
     "session": "from django.contrib.sessions.models import Session; Session.objects.all().delete()",
+    "password": "user = project.roles.get().user; user.set_unusable_password(); user.save()",
+    "account": "user = project.roles.get().user; user.is_active = False; user.save()",
 }
 
 
@@ -74,7 +76,7 @@ def test_sockets_are_refused_to_those_who_may_not_listen(live):
 
 @pytest.mark.parametrize("lost", ENDS_OF_ACCESS)
 def test_a_socket_closes_instead_of_sending_once_access_has_ended(live, lost):
-    with open_socket(live, "session" if lost == "session" else "token") as socket:
+    with open_socket(live, "session" if lost in ("session", "password") else "token") as socket:
         live.django(ENDS_OF_ACCESS[lost], "publish(project.pk, 'private')")
         with pytest.raises(ConnectionClosed) as closed:
             read_events(socket, 1)

@@ -3,12 +3,15 @@
  *
  * Each event is dispatched on the body as `live:<topic>`, with its data as the detail.
  * `live:resync` means that events may have been missed, so what is shown should be fetched anew.
+ * A page that cannot be seen is told once it can, so that background tabs cost the server nothing.
  */
 
 interface Batch {
   events: { id: number; topic: string; data: unknown }[];
   last: number;
   resync: boolean;
+  /** In a crowded project, each page waits a random part of this before it refreshes. */
+  spread_ms?: number;
 }
 
 type Mode = "socket" | "polling" | "offline";
@@ -21,8 +24,33 @@ const SILENCE_MS = 40_000;
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 30_000;
 const ACCESS_ENDED = [401, 403, 404];
+// Someone is watching these move.
+const PROMPT_TOPICS = ["job", "submission", "streams"];
+const MOST_HELD = 500;
+
+class Dispatcher {
+  private held: [topic: string, detail: unknown][] = [];
+  private timer: number | undefined;
+
+  constructor() {
+    document.addEventListener("visibilitychange", () => this.release());
+  }
+
+  add(topic: string, detail: unknown, spreadMs = 0): void {
+    const isPrompt = !spreadMs || PROMPT_TOPICS.includes(topic);
+    if (isPrompt && !document.hidden) return dispatch(topic, detail);
+    if (this.held.push([topic, detail]) > MOST_HELD) this.held = [["resync", {}]];
+    this.timer ??= window.setTimeout(() => this.release(), Math.random() * spreadMs);
+  }
+
+  private release(): void {
+    this.timer = undefined;
+    if (!document.hidden) for (const [topic, detail] of this.held.splice(0)) dispatch(topic, detail);
+  }
+}
 
 class Live {
+  private readonly dispatcher = new Dispatcher();
   private last = document.body.dataset.lastEvent ? Number(document.body.dataset.lastEvent) : null;
   private mode: Mode | null = null;
   private retryMs = FIRST_RETRY_MS;
@@ -90,8 +118,8 @@ class Live {
     const seen = this.last ?? 0;
     this.last = batch.resync ? batch.last : Math.max(seen, batch.last);
     this.show(mode);
-    for (const event of batch.events) if (event.id > seen) dispatch(event.topic, event.data);
-    if (batch.resync || reconnected) dispatch("resync", {});
+    for (const event of batch.events) if (event.id > seen) this.dispatcher.add(event.topic, event.data, batch.spread_ms);
+    if (batch.resync || reconnected) this.dispatcher.add("resync", {}, batch.spread_ms);
   }
 
   private show(mode: Mode): void {

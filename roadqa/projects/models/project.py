@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from roadqa.accounts.models import Membership, Organisation, User
 
@@ -31,10 +31,16 @@ class Role(models.TextChoices):
 class ProjectQuerySet(models.QuerySet["Project"]):
     def visible(self, principal: User) -> Self:
         """The one visibility rule. Pages, API, tiles, files and sockets all come through here."""
-        if not principal.is_active:
-            return self.none()
-        owned = Membership.objects.filter(user=principal, is_owner=True).values("organisation")
-        granted = ProjectRole.objects.filter(user=principal).values("project")
+        return self._open_to(principal) if principal.is_active else self.none()
+
+    def viewers_of(self, project_id: int) -> models.QuerySet[User]:
+        """The same rule, asked from the project's side."""
+        project = self._open_to(OuterRef(OuterRef("pk"))).filter(pk=project_id)
+        return User.objects.filter(Exists(project), is_active=True)
+
+    def _open_to(self, user: User | OuterRef) -> Self:
+        owned = Membership.objects.filter(user=user, is_owner=True).values("organisation")
+        granted = ProjectRole.objects.filter(user=user).values("project")
         return self.filter(Q(organisation__in=owned) | Q(pk__in=granted))
 
 
