@@ -79,7 +79,7 @@ def database(url: str | None, data_dir: Path) -> dict[str, Any]:
         # Without WAL and IMMEDIATE, concurrent writers fail instead of waiting their turn.
         pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
         return {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "roadqa.web.sqlite",
             "NAME": data_dir / DATABASE_FILE,
             "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 120, "init_command": pragmas},
         }
