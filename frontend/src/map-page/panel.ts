@@ -29,7 +29,7 @@ export class Panel {
     part("close").addEventListener("click", () => this.close());
     this.back.addEventListener("click", () => view.set({ test: null }));
     document.addEventListener("keydown", (event) => {
-      const isForAnother = event.defaultPrevented || document.querySelector("dialog[open]");
+      const isForAnother = event.defaultPrevented || document.querySelector("dialog[open], .menu[open]");
       if (event.key === "Escape" && !panel.hidden && !isForAnother) this.close();
     });
     for (const failure of ["htmx:responseError", "htmx:sendError"]) this.body.addEventListener(failure, (event) => this.fail(event));

@@ -47,12 +47,17 @@ def troubled_lots(projects: Iterable[Project]) -> QuerySet[Lot]:
     return lots_of(projects).filter(failed | ~Q(flag=""))
 
 
-def refresh(lots: QuerySet[Lot]) -> None:
+def outdated_projects(lots: QuerySet[Lot]) -> dict[int, str]:
+    """Those where one of these lots must be judged again, each with its present stamp."""
     held = set(lots.order_by().values_list("project", "stamp").distinct())
     stamps = stamps_of({pk for pk, _ in held})
-    for pk in {pk for pk, stamp in held if stamp != stamps[pk]}:
-        outdated = lots.filter(project=pk).exclude(stamp=stamps[pk]).select_related("decision")
-        _judge_again(pk, list(outdated.defer("decision__limits")), stamps[pk])
+    return {pk: stamps[pk] for pk, stamp in held if stamp != stamps[pk]}
+
+
+def refresh(lots: QuerySet[Lot]) -> None:
+    for pk, stamp in outdated_projects(lots).items():
+        outdated = lots.filter(project=pk).exclude(stamp=stamp).select_related("decision")
+        _judge_again(pk, list(outdated.defer("decision__limits")), stamp)
 
 
 def _judge_again(project_id: int, lots: Sequence[Lot], stamp: str) -> None:

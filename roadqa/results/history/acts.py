@@ -57,11 +57,13 @@ def _append(project_id: int, user: User | None, acts: list[Act]) -> list[Act]:
     return Act.objects.bulk_create(acts)
 
 
-def check_history(project: Project) -> Check:
+def check_history(project: Project, after: Act | None = None) -> Check:
+    """With `after`, that entry and those before it are taken on trust."""
     end = HistoryEnd.objects.filter(project=project).first()
     # Entries that are added meanwhile are left for the next check.
     acts = project.acts.filter(number__lte=end.number) if end else project.acts.all()
-    count, digest = 0, ""
+    count, digest = (after.number, after.digest) if after else (0, "")
+    acts = acts.filter(number__gt=count) if after else acts
     for act in acts.order_by("number").iterator():
         if (act.number, act.previous_digest, act.digest) != (count + 1, digest, act.true_digest()):
             return Check(count, digest, count + 1)

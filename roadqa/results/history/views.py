@@ -20,6 +20,8 @@ from roadqa.results.history.acts import check_history
 from roadqa.results.models import Act
 
 PAGE_SIZE = 50
+# A view checks this many of the latest entries, unless it is asked to check them all.
+MOST_CHECKED = 1000
 
 
 class ActFilter(filters.FilterSet):
@@ -50,11 +52,14 @@ class HistoryCheckSerializer(s.Serializer):
 @require_safe
 def history(request: ProjectRequest, project: Project) -> HttpResponse:
     found = ActFilter(request.GET, project.acts.all()).qs
+    older = project.acts.all()[MOST_CHECKED : MOST_CHECKED + 1]
+    trusted = None if request.GET.get("check") == "all" else older.first()
     context = {
         "project": project,
         "page": Paginator(found, PAGE_SIZE).get_page(request.GET.get("page")),
         "kinds": project.acts.order_by("kind").values_list("kind", flat=True).distinct(),
-        "check": check_history(project),
+        "check": check_history(project, trusted),
+        "latest_checked": trusted and MOST_CHECKED,
     }
     return render(request, "history/page.html", context)
 

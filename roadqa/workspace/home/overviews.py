@@ -27,9 +27,7 @@ CHORE_S = 2
 
 
 def overviews_of(projects: Sequence[Project]) -> dict[int, Overview]:
-    planned = set(
-        PlanRevision.objects.filter(project__in=projects).values_list("project", flat=True)
-    )
+    planned = _planned(projects)
     stamps = _stamps(projects, planned)
     held = {each.project_id: each for each in Overview.objects.filter(project__in=projects)}
     outdated = [it for it in projects if it.pk not in held or held[it.pk].stamp != stamps[it.pk]]
@@ -45,6 +43,13 @@ def overviews_of(projects: Sequence[Project]) -> dict[int, Overview]:
     ]
     _keep(fresh)
     return held | {each.project_id: each for each in fresh}
+
+
+def with_outdated_schedules(projects: Sequence[Project]) -> set[int]:
+    planned = _planned(projects)
+    stamps = _stamps(projects, planned)
+    held = dict(Overview.objects.filter(project__in=projects).values_list("project", "stamp"))
+    return {pk for pk in planned if held.get(pk) != stamps[pk]}
 
 
 def tell_of_late_layers() -> None:
@@ -72,6 +77,10 @@ def _tell(project: Project, late: dict[str, Any]) -> None:
     key = f"late {late['site_id']} {late['finish']} {late['layer']}"[:100]
     path = progress_path(project, late)
     notify(project, managers_of(project), lateness(late), path, key=key, once=True)
+
+
+def _planned(projects: Sequence[Project]) -> set[int]:
+    return set(PlanRevision.objects.filter(project__in=projects).values_list("project", flat=True))
 
 
 def _stamps(projects: Sequence[Project], planned: set[int]) -> dict[int, str]:

@@ -9,12 +9,14 @@ from rest_framework import serializers as s
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from roadqa.acceptance.lots.standing import outdated_projects
+from roadqa.acceptance.models import Lot
 from roadqa.accounts.models import Installation
 from roadqa.accounts.sign_in import UserRequest
 from roadqa.projects.models import Project, Site
 from roadqa.results.models import Analysis, Test
 from roadqa.workspace.home.needs import HEADINGS, Need, needs_of, roles_of
-from roadqa.workspace.home.overviews import overviews_of
+from roadqa.workspace.home.overviews import overviews_of, with_outdated_schedules
 from roadqa.workspace.models import Overview
 
 MOST_LISTED = 5
@@ -26,13 +28,16 @@ def home(request: UserRequest) -> HttpResponse:
     projects: list[Project] = list(
         visible.annotate(site_count=_count(Site.objects.all()), test_count=_count(standing))
     )
-    roles, overviews = roles_of(request.user, projects), overviews_of(projects)
-    needs = needs_of(request.user, projects, roles, overviews)
+    waiting = set() if "caught_up" in request.GET else _left_for_later(projects)
+    ready = [it for it in projects if it.pk not in waiting]
+    roles, overviews = roles_of(request.user, projects), overviews_of(ready)
+    needs = needs_of(request.user, ready, roles, overviews)
     by_project = defaultdict(list)
     for need in needs:
         by_project[need.project.pk].append(need)
-    drawn = [_drawn(it, overviews[it.pk], by_project[it.pk]) for it in projects]
+    drawn = [_drawn(it, overviews[it.pk], by_project[it.pk]) for it in ready]
     context = {
+        "waiting": len(waiting),
         "cards": [(it, roles[it.pk], _tally(by_project[it.pk])) for it in projects],
         "groups": _groups(needs, request.GET.get("all")),
         "map": {
@@ -44,6 +49,12 @@ def home(request: UserRequest) -> HttpResponse:
         "has_sample": any(project.is_sample for project in projects),
     }
     return render(request, "workspace/home.html", context)
+
+
+def _left_for_later(projects: list[Project]) -> set[int]:
+    """Catching up with a changed project takes queries, so the page waits for only one."""
+    lots = Lot.objects.filter(project__in=projects)
+    return set(sorted(with_outdated_schedules(projects) | outdated_projects(lots).keys())[1:])
 
 
 def _count(rows: QuerySet) -> Subquery:

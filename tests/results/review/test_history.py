@@ -41,6 +41,17 @@ def test_a_change_in_the_database_shows(project, viewer, acts, statement, number
     assert f"altered at entry {number}." in page.text
 
 
+def test_a_view_checks_the_latest_entries_and_all_on_request(monkeypatch, project, viewer, acts):
+    monkeypatch.setattr("roadqa.results.history.views.MOST_CHECKED", 2)
+    client, address = signed_in(viewer), f"/projects/{project.pk}/history/"
+    with connection.cursor() as cursor:
+        cursor.execute("UPDATE results_act SET summary = 'x' WHERE number = 1")
+        assert "The latest 2 entries are as written" in client.get(address).text
+        assert "altered at entry 1." in client.get(address, {"check": "all"}).text
+        cursor.execute("UPDATE results_act SET summary = 'x' WHERE number = 2")
+        assert "altered at entry 2." in client.get(address).text
+
+
 def test_it_outlasts_a_person_and_new_ids_but_goes_with_its_project(
     project, agency, technician, acts, result
 ):

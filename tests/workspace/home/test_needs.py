@@ -68,9 +68,24 @@ def test_more_projects_cost_no_more_queries(project, agency, owner):
     for more in ([project], [agency.projects.create(name=f"Road {n}") for n in range(3)]):
         for each in more:
             troubled(each, owner)
-        client.get("/")
+        client.get("/?caught_up=")
         with CaptureQueriesContext(connection) as queries:
             page = client.get("/")
         counts.append(len(queries))
     assert counts[0] == counts[1]
     assert [len(each["lots"]) for each in page.context["map"]["projects"]] == [1] * 4
+
+
+def test_changed_projects_are_caught_up_after_the_page_is_shown(agency, owner):
+    client, counts = signed_in(owner), []
+    for names in (["A"], ["B", "C", "D"]):
+        for name in names:
+            troubled(agency.projects.create(name=name), owner)
+        with CaptureQueriesContext(connection) as queries:
+            page = client.get("/")
+        counts.append(len(queries))
+    assert counts[1] <= counts[0]
+    assert "Checking 2 more projects" in page.text
+    whole = client.get("/?caught_up=")
+    assert "Checking" not in whole.text
+    assert [len(group["needs"]) for group in whole.context["groups"]] == [4, 4, 4]
