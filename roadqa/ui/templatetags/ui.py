@@ -20,6 +20,7 @@ def _entry() -> dict[str, Any]:
 
 
 @register.simple_tag
+@cache
 def bundles() -> SafeString:
     """The built script and styles, whose names carry their hashes."""
     sheets = [(static(f"dist/{name}"),) for name in _entry()["css"]]
@@ -29,6 +30,7 @@ def bundles() -> SafeString:
 
 
 @register.simple_tag
+@cache
 def icon(name: str) -> SafeString:
     """A symbol from static/icons.svg. It is decoration: the words beside it carry the meaning."""
     return format_html(
