@@ -3,6 +3,7 @@
     python benchmarks/map_data.py SHAPE MEASUREMENTS
 
 It fills the installation that ROADQA_DATA names, and prints what map_speed.py needs as JSON.
+The shape `network` is loaded in bulk instead, which needs PostgreSQL: see map_loading.py.
 """
 
 import datetime
@@ -20,6 +21,7 @@ from roadqa.cli.installation import setup_django
 LONG_SITE_M, SHORT_SITE_M, SHORT_SITES = 100_000, 2000, 500
 PATHS = [(lane, path) for lane in ("L1", "R1") for path in ("left", "right")]
 MOST_POINT_TESTS = 50_000
+NETWORK, NETWORK_SITE_M, YEARS = "network", 20_000, 5
 RANDOM = np.random.default_rng(0)
 
 
@@ -96,8 +98,7 @@ def fill(shape: str, count: int) -> dict[str, object]:
     user = User.objects.create_user("manager@example.org", None, name="Manager")
     Membership.objects.create(organisation=agency, user=user, is_owner=True)
     project = Project.objects.create(organisation=agency, name=shape)
-    add_sites(project, shape)
-    seconds = sum(record(project, user, table) for table in SHAPES[shape](count))
+    seconds = (load_network if shape == NETWORK else record_shape)(project, user, count)
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     return {
         "project": project.pk,
@@ -109,14 +110,37 @@ def fill(shape: str, count: int) -> dict[str, object]:
     }
 
 
-def add_sites(project, shape: str) -> None:
+def record_shape(project, user, count: int) -> float:
+    many = project.name == "many_sites"
+    add_sites(project, [SHORT_SITE_M] * SHORT_SITES if many else [LONG_SITE_M], 0.4)
+    return sum(record(project, user, table) for table in SHAPES[project.name](count))
+
+
+def load_network(project, user, count: int) -> float:
+    """Four wheel paths of roads 20 km long, in 10 m lengths, once a year for five years."""
+    from benchmarks.map_loading import load_copies
+
+    started, each = time.perf_counter(), NETWORK_SITE_M // 10
+    sites = max(count // (each * len(PATHS) * YEARS), 1)
+    add_sites(project, [NETWORK_SITE_M] * sites, 1.0)
+    first_survey = [one_pass(0, number, 0, 10, each) for number in range(len(PATHS))]
+    record(project, user, pl.concat(first_survey))
+    surveys = [
+        (site, day(365 * year + number * 180 // sites))
+        for year in range(YEARS)
+        for number, site in enumerate(project.sites.all())
+    ]
+    load_copies(project, surveys[1:], RANDOM)
+    return time.perf_counter() - started
+
+
+def add_sites(project, lengths_m: list[int], spread_degrees: float) -> None:
     from roadqa.projects.sites import create_site
     from workers.geometry.centreline import Centreline
     from workers.geometry.stations import Stationing
 
-    lengths_m = [SHORT_SITE_M] * SHORT_SITES if shape == "many_sites" else [LONG_SITE_M]
     for number, length_m in enumerate(lengths_m):
-        line = Centreline.from_lonlat(winding_line(length_m, 0.4))
+        line = Centreline.from_lonlat(winding_line(length_m, spread_degrees))
         create_site(project, f"Road {number}", Stationing(line.length_m), line)
 
 

@@ -1,21 +1,28 @@
-"""Tiles, strip chart, layers, table and exports over HTTP, with 1,000,000 simulated measurements.
+"""Tiles, strip chart, layers, table and exports over HTTP, with millions of simulated measurements.
 
-    python benchmarks/map_speed.py [SHAPE...] [--measurements N] [--keep DIR]
+    python benchmarks/map_speed.py [SHAPE...] [--measurements N] [--database URL] [--keep DIR]
 
 Each shape of data (see map_data.py) goes through the real pipeline into an installation of its
 own, on SQLite, which a real `roadqa serve` then serves. Requests go one at a time, to places that
 hold data, and their times include compression and transfer. The first request after a start loads
 the roads, and is reported apart. With ROADQA_TEST_DATABASE_URL, PostgreSQL is used instead.
+
+    python benchmarks/map_speed.py network --measurements 10000000 --database URL --keep DIR
+
+The shape `network` is loaded in bulk, into PostgreSQL only. `--database` names an empty database,
+which is left filled. With the same `--keep`, the next run only takes the times.
 """
 
 import argparse
 import json
 import math
+import os
 import random
 import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,7 +32,7 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from benchmarks.map_data import SHAPES  # noqa: E402
+from benchmarks.map_data import NETWORK, SHAPES  # noqa: E402
 from tests.fixtures.server import Server, services  # noqa: E402
 
 TARGET_MS = 100
@@ -99,6 +106,17 @@ def some_places(client: httpx.Client, count: int) -> list[dict]:
     return [client.get("measurements/", params=query).json()["results"][0] for query in queries]
 
 
+def other_requests(places: list[dict]) -> dict[str, list[Request]]:
+    items = "ogc/collections/measurement_lines/items"
+    boxes = [f"{it['lon']},{it['lat']},{it['lon'] + 0.01},{it['lat'] + 0.01}" for it in places]
+    return {
+        "collections": [("ogc/collections", {})] * 20,
+        "first 1,000 items": [(items, {})] * 10,
+        "deep items": [(items, {"after": f"{it['test']}-{it['id']}"}) for it in places],
+        "items in a box": [(items, {"bbox": box}) for box in boxes],
+    }
+
+
 def measure(server: Server, facts: dict, with_exports: bool) -> float:
     client = server.api(facts["token"])
     client.base_url = client.base_url.join(f"projects/{facts['project']}/")
@@ -113,18 +131,20 @@ def measure(server: Server, facts: dict, with_exports: bool) -> float:
     report("layers", {"all": times_ms(client, [("layers/", {})] * 20)})
     pages = {by: [("measurements/", {"ordering": by})] * 3 for by in ORDERINGS}
     report("table by order", {by: times_ms(client, requests) for by, requests in pages.items()})
+    others = other_requests(places)
+    report("OGC API", {name: times_ms(client, it) for name, it in others.items()})
     for path in ("measurements.csv", "measurements.geojson") if with_exports else ():
         export(client, server, path)
     return slowest
 
 
-def run(folder: Path, shape: str, count: int) -> float:
+def run(folder: Path, shape: str, count: int, database: str | None) -> float:
     folder.mkdir(parents=True, exist_ok=True)
-    with services() as environment:
+    with nullcontext({"DATABASE_URL": database}) if database else services() as environment:
         server = Server(folder, **environment)
         facts = filled(server, shape, count)
         print(
-            f"{shape}: {facts['count']:,} measurements recorded in {facts['record_s']:.0f} s and "
+            f"{shape}: {facts['count']:,} measurements stored in {facts['record_s']:.0f} s and "
             f"{facts['record_mb']:.0f} MB; one test moved in {facts['move_s']:.2f} s"
         )
         try:
@@ -135,14 +155,23 @@ def run(folder: Path, shape: str, count: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=", ".join(SHAPES))
+    parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=", ".join([*SHAPES, NETWORK]))
     parser.add_argument("--measurements", type=int, default=1_000_000)
-    parser.add_argument("--keep", type=Path, help="Keeps SQLite installations here, to use again.")
+    parser.add_argument("--keep", type=Path, help="Keeps installations here, to use again.")
+    parser.add_argument("--database", metavar="URL", help="A PostgreSQL database, for one shape.")
     arguments = parser.parse_args()
+    if arguments.database and len(arguments.shapes) != 1:
+        parser.error("--database holds one shape. Name it.")
+    if NETWORK in arguments.shapes and not (
+        arguments.database or "ROADQA_TEST_DATABASE_URL" in os.environ
+    ):
+        parser.error(
+            f"{NETWORK} needs PostgreSQL: give --database, or run it under .ci/with-servers."
+        )
     with TemporaryDirectory() as temporary:
         folder = arguments.keep or Path(temporary)
-        shapes = arguments.shapes or SHAPES
-        slowest = max(run(folder / shape, shape, arguments.measurements) for shape in shapes)
+        shapes, count = arguments.shapes or SHAPES, arguments.measurements
+        slowest = max(run(folder / it, it, count, arguments.database) for it in shapes)
     print(f"Slowest p95 at any zoom or span: {slowest:.0f} ms, against {TARGET_MS} ms")
     sys.exit(slowest >= TARGET_MS)
 

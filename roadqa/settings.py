@@ -61,6 +61,7 @@ INSTALLED_APPS = [
     "roadqa.interlab",
     "roadqa.workspace",
     "roadqa.workspace.field",
+    "roadqa.workspace.gis",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

@@ -34,6 +34,7 @@ FEATURES: list[str] = [
     "interlab",
     "interlab.rounds",
     "workspace.field",
+    "workspace.gis",
     "workspace.handover",
     "workspace.home",
     "workspace.intake",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from rest_framework.authentication import TokenAuthentication
+from rest_framework.authentication import BasicAuthentication, TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from roadqa.accounts.models import User
@@ -20,6 +20,15 @@ class BearerAuthentication(TokenAuthentication):
                 "This token is unknown or revoked. Make a new one on your account page."
             )
         return user, None
+
+
+class TokenAsPassword(BasicAuthentication):
+    """For a GIS, which knows only user names and passwords. A person's password never works."""
+
+    www_authenticate_realm = "RoadQA: give an API token as the password"
+
+    def authenticate_credentials(self, userid: str, password: str, request: Any = None) -> Any:
+        return BearerAuthentication().authenticate_credentials(password)
 
 
 class BearerScheme(OpenApiAuthenticationExtension):

@@ -1,6 +1,6 @@
 """Writing live events, and reading them back for sockets and for pages that poll."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any, TypedDict
 
@@ -13,6 +13,7 @@ from roadqa.jobs.models import Event
 KEPT_FOR = timedelta(hours=1)
 # Past this many, it is cheaper for a page to fetch everything anew.
 MAX_REPLAYED = 500
+_FOLLOWERS: dict[str, list[Callable[[int], None]]] = {}
 
 
 class Batch(TypedDict):
@@ -23,9 +24,17 @@ class Batch(TypedDict):
     resync: bool
 
 
+def register_topic_follower(topics: Iterable[str], follower: Callable[[int], None]) -> None:
+    """It takes the project's id, inside the transaction that publishes on one of these topics."""
+    for topic in topics:
+        _FOLLOWERS.setdefault(topic, []).append(follower)
+
+
 def publish(project_id: int, topic: str, **data: Any) -> None:
     """Joins the current transaction. Every viewer of the project may read `data`."""
     Event.objects.create(project_id=project_id, topic=topic, data=data)
+    for follow in _FOLLOWERS.get(topic, ()):
+        follow(project_id)
 
 
 def publish_latest(project_id: int, topic: str) -> None:

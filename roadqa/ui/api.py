@@ -53,7 +53,9 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def _sentences(detail: Any, field: str = "") -> list[str]:
     if isinstance(detail, dict):
-        return [text for name, part in detail.items() for text in _sentences(part, str(name))]
+        # The faults of a list are keyed by their places in it.
+        named = [(field if isinstance(key, int) else str(key), it) for key, it in detail.items()]
+        return [text for name, part in named for text in _sentences(part, name)]
     if isinstance(detail, list):
         return [text for part in detail for text in _sentences(part, field)]
     return [str(detail) if field in ("", "non_field_errors", "__all__") else f"{field}: {detail}"]

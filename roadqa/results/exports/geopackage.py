@@ -24,7 +24,7 @@ def geopackage_parts(selection: Selection, grid: Grid) -> Iterator[bytes]:
     with TemporaryDirectory() as folder:
         path = Path(folder, "measurements.gpkg")
         for rows in grid.rows(selection):
-            for kind, part, shapes in _by_geometry(rows, grid, network):
+            for kind, part, shapes in by_geometry(rows, grid, network):
                 if len(part):
                     _write(path, grid, kind, part, shapes, append=kind in begun)
                     begun.add(kind)
@@ -35,7 +35,7 @@ def geopackage_parts(selection: Selection, grid: Grid) -> Iterator[bytes]:
             yield from iter(partial(stream.read, BLOCK_BYTES), b"")
 
 
-def _by_geometry(
+def by_geometry(
     rows: pl.DataFrame, grid: Grid, network: Network
 ) -> Iterator[tuple[str | None, pl.DataFrame, np.ndarray | None]]:
     vertices = grid.vertices(rows, network)

@@ -41,25 +41,25 @@ class Grid:
         return (*COLUMNS, "x", "y", "crs") if self.crs else COLUMNS
 
     def rows(self, selection: Selection) -> Iterator[pl.DataFrame]:
-        for rows in named_rows(selection):
-            if self.crs:
-                rows = rows.with_columns(*self.spots(rows), crs=pl.lit(self._label))
-            yield rows
+        return map(self.placed, named_rows(selection))
+
+    def placed(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.with_columns(*self.spots(rows), crs=pl.lit(self._label)) if self.crs else rows
 
     def spots(self, rows: pl.DataFrame) -> list[pl.Series]:
-        return self._xy(rows["lon"].to_numpy(), rows["lat"].to_numpy())
+        return self.xy(rows["lon"].to_numpy(), rows["lat"].to_numpy())
 
     def vertices(self, rows: pl.DataFrame, network: Network) -> pl.DataFrame:
         """Of the rows that are lengths of a drawn road: the row's `index`, `x` and `y`."""
         lengths = rows.with_row_index().filter(network.drawable())
         row, lon, lat = network.lines(lengths)
-        return pl.DataFrame([lengths["index"].gather(row), *self._xy(lon, lat)])
+        return pl.DataFrame([lengths["index"].gather(row), *self.xy(lon, lat)])
 
     @property
     def _label(self) -> str:
         return self.crs if "[" not in self.crs else parse_crs(self.crs).name
 
-    def _xy(self, lon: np.ndarray, lat: np.ndarray) -> list[pl.Series]:
+    def xy(self, lon: np.ndarray, lat: np.ndarray) -> list[pl.Series]:
         is_projected = bool(self.crs) and parse_crs(self.crs).is_projected
         both = np.array(onto_grid(self.crs, lon, lat) if self.crs else (lon, lat))
         both = both.round(GRID_DECIMALS if is_projected else DEGREE_DECIMALS)

@@ -34,7 +34,7 @@ def geojson_parts(selection: Selection, grid: Grid) -> Iterator[bytes]:
     yield f'{{"type":"FeatureCollection",{_crs_member(grid)}"features":[\n'.encode()
     for rows in grid.rows(selection):
         if len(rows):
-            yield (separator + ",\n".join(_features(rows, grid, network))).encode()
+            yield (separator + ",\n".join(features_of(rows, grid, network))).encode()
             separator = ",\n"
     yield b"\n]}\n"
 
@@ -47,7 +47,7 @@ def _crs_member(grid: Grid) -> str:
     return f'"crs":{json.dumps({"type": "name", "properties": {"name": name}})},'
 
 
-def _features(rows: pl.DataFrame, grid: Grid, network: Network) -> list[str]:
+def features_of(rows: pl.DataFrame, grid: Grid, network: Network) -> list[str]:
     lines = grid.vertices(rows, network).select("index", at=_POSITION).group_by("index").agg("at")
     line = '{"type":"LineString","coordinates":[' + pl.col("at").list.join(",") + "]}"
     point = '{"type":"Point","coordinates":' + _POSITION + "}"

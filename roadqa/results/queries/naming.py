@@ -40,10 +40,15 @@ def named_rows(selection: Selection, ids: list[int] | None = None) -> Iterator[p
             yield name(derive(selection, each, base))
 
 
-def _rows(selection: Selection, ids: list[int] | None) -> Iterator[pl.DataFrame]:
+def stored_rows(selection: Selection) -> QuerySet[Measurement]:
     chosen = Measurement.objects.filter(selection.as_q()).order_by("pk")
-    if selection.quantities:
-        chosen = chosen.filter(quantity__in=selection.quantities)
+    return chosen.filter(quantity__in=selection.quantities) if selection.quantities else chosen
+
+
+def _rows(selection: Selection, ids: list[int] | None) -> Iterator[pl.DataFrame]:
+    if ids == []:
+        return iter(())
+    chosen = stored_rows(selection)
     if ids is not None:
         chosen = chosen.filter(pk__in=[abs(pk) for pk in ids])
     return (slab.filter(selection.as_expression()) for slab in slabs(chosen, SLAB_ROWS))

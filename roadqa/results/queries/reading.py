@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import BooleanField, Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from roadqa.projects.models import Project
 from roadqa.results.bulk import BATCH
@@ -21,6 +22,7 @@ from roadqa.results.rollup import cells as c
 from roadqa.results.rollup.refreshing import owners_of
 from roadqa.results.rollup.rows import as_frame
 from roadqa.results.rollup.summaries import revision_of
+from roadqa.results.rollup.wide import wide_cells
 from roadqa.results.stretches import STRETCHES, stretch_rows
 from workers.contract import Basis
 
@@ -42,9 +44,9 @@ def _joined(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(kept, how="diagonal")
 
 
-def measurements_of(selection: Selection) -> Iterator[pl.DataFrame]:
+def measurements_of(selection: Selection, box: Box | None = None) -> Iterator[pl.DataFrame]:
     """In no order, and in frames of bounded size."""
-    return _selected(selection, c.EXACT, None)
+    return _selected(selection, c.EXACT, box)
 
 
 def split(selection: Selection) -> tuple[Selection | None, list[Derived]]:
@@ -131,12 +133,18 @@ def _merged(selection: Selection, revision: str) -> pl.DataFrame:
 
 
 def _stored(selection: Selection, level: int, box: Box | None) -> Iterator[pl.DataFrame]:
+    # Along one site, the database finds the few blocks sooner than memory is filled with all.
+    kept = None if selection.range_m else wide_cells(selection.project, selection.quantities, level)
+    if kept is not None:
+        near = c.reaches(box, is_known=True) if box else pl.lit(True)
+        yield kept.filter(near, selection.as_expression()).select(c.COLUMNS).collect()
+        return
     blocks = _blocks(selection, level, box).values_list(*c.LAYER, "first_level", "cells")
     may_be_large = level == c.EXACT and box is None
     with connection.chunked_cursor() if may_be_large else connection.cursor() as cursor:
         cursor.execute(*blocks.query.sql_with_params())
         while rows := cursor.fetchmany(BLOCKS_AT_ONCE):
-            for frame in _unpacked(rows, selection.range_m):
+            for frame in _unpacked(rows, selection.range_m, box):
                 yield frame.filter(selection.as_expression())
 
 
@@ -152,20 +160,31 @@ def _blocks(selection: Selection, level: int, box: Box | None) -> QuerySet[Block
     if (sites := selection.values("site")) and selection.range_m:
         low_m, high_m = np.clip(selection.range_m, -1, c.SITE_STRIDE_M).tolist()
         search &= Q(end__gte=c.along(min(sites), low_m), start__lte=c.along(max(sites), high_m))
-    if box:
-        search &= Q(east__gte=box[0], north__gte=box[1], west__lte=box[2], south__lte=box[3])
-    return Block.objects.filter(search)
+    return Block.objects.filter(search, _overlapping(box) if box else Q())
 
 
-def _unpacked(rows: Iterable[Any], range_m: tuple[float, float] | None) -> Iterator[pl.DataFrame]:
+def _overlapping(box: Box) -> Q | RawSQL:
+    if connection.vendor != "postgresql":
+        return Q(east__gte=box[0], north__gte=box[1], west__lte=box[2], south__lte=box[3])
+    indexed = "box(point(west, south), point(east, north))"
+    return RawSQL(f"{indexed} && box(point(%s, %s), point(%s, %s))", box, BooleanField())
+
+
+def _unpacked(
+    rows: Iterable[Any], range_m: tuple[float, float] | None, box: Box | None
+) -> Iterator[pl.DataFrame]:
     alike = defaultdict(list)
     for quantity, method, basis, first_level, packed in rows:
         alike[quantity, method, basis, first_level == c.EXACT].append(packed)
     for (*layer, is_exact), parts in alike.items():
-        packed = np.frombuffer(b"".join(parts), c.EXACT_LAYOUT if is_exact else c.MERGED_LAYOUT)
+        packed = c.from_bytes(parts, is_exact)
         if range_m:
             # Blocks overhang a range by far, and unpacking is most of a strip chart's time.
             is_near = (packed["to_m"] >= range_m[0]) & (packed["from_m"] <= range_m[1])
+            packed = packed.take(np.flatnonzero(is_near))
+        if box:
+            reach_deg = (np.nan_to_num(packed["to_m"] - packed["from_m"]) + 1) / c.DEGREE_M
+            is_near = (packed["lat"] + reach_deg >= box[1]) & (packed["lat"] - reach_deg <= box[3])
             packed = packed.take(np.flatnonzero(is_near))
         names = (pl.lit(name).alias(column) for column, name in zip(c.LAYER, layer, strict=True))
         yield c.unpack(packed).with_columns(names)

@@ -57,6 +57,14 @@ def reach() -> dict[str, pl.Expr]:
     return {"west": lon - east, "south": lat - north, "east": lon + east, "north": lat + north}
 
 
+def reaches(box: Sequence[float], is_known: bool = False) -> pl.Expr:
+    """`is_known` says that the cells have their `reach` as columns already."""
+    its = {name: pl.col(name) if is_known else edge for name, edge in reach().items()}
+    west, south, east, north = box
+    across = (its["east"] >= west) & (its["west"] <= east)
+    return across & (its["north"] >= south) & (its["south"] <= north)
+
+
 def as_cells(measurements: pl.DataFrame) -> pl.DataFrame:
     """Lengths weigh in by their length, and points equally. The two are never merged."""
     return measurements.with_columns(
@@ -142,6 +150,10 @@ def pack(cells: pl.DataFrame, layout: np.dtype) -> np.ndarray:
     for name in layout.names or ():
         packed[name] = plain[name].to_numpy()
     return packed
+
+
+def from_bytes(blocks: Sequence[bytes], is_exact: bool) -> np.ndarray:
+    return np.frombuffer(b"".join(blocks), EXACT_LAYOUT if is_exact else MERGED_LAYOUT)
 
 
 def unpack(packed: np.ndarray) -> pl.DataFrame:

@@ -27,6 +27,16 @@ def owners_of(test_ids: Collection[int]) -> list[int]:
     return sorted({*test_ids, *map(bundle_of, test_ids)})
 
 
+def tests_of(project_id: int, owner: int) -> list[int]:
+    """The tests whose measurements this owner holds."""
+    if owner > 0:
+        return [owner]
+    ids = (-1 - owner) * BUNDLE_TESTS, -owner * BUNDLE_TESTS - 1
+    large = Summary.objects.filter(project=project_id, owner__range=ids).values("owner")
+    small = Test.objects.filter(project=project_id, pk__range=ids).exclude(pk__in=large)
+    return list(small.values_list("pk", flat=True))
+
+
 def refresh(project_id: int, test_ids: Collection[int]) -> None:
     """Call it inside the transaction that changed these tests, holding the project's lock."""
     if not test_ids:
@@ -68,9 +78,13 @@ def _roll_up(project_id: int, measurements: models.QuerySet[Measurement]) -> Non
     owners = {test: test if size >= LARGE_TEST else bundle_of(test) for test, size in sizes}
     owner = pl.col("test").replace_strict(owners, return_dtype=pl.Int64)
     for rows in slabs(measurements, SLAB_ROWS):
-        slab = rows.with_columns(owner=owner)
-        blocks = ((project_id, *block) for block in blocks_of(slab))
-        insert_rows(Block, ("project", *BLOCK_FIELDS), blocks)
-        summaries = summarise(slab, by=["owner"])
-        texts = zip(summaries["owner"], as_text(summaries), strict=True)
-        insert_rows(Summary, ("project", "owner", "facts"), ((project_id, *row) for row in texts))
+        store_slab(project_id, rows.with_columns(owner=owner))
+
+
+def store_slab(project_id: int, slab: pl.DataFrame) -> None:
+    """Adds the blocks and summaries of these measurements, each of which has its `owner`."""
+    blocks = ((project_id, *block) for block in blocks_of(slab))
+    insert_rows(Block, ("project", *BLOCK_FIELDS), blocks)
+    summaries = summarise(slab, by=["owner"])
+    texts = zip(summaries["owner"], as_text(summaries), strict=True)
+    insert_rows(Summary, ("project", "owner", "facts"), ((project_id, *row) for row in texts))

@@ -1,12 +1,14 @@
 """Counts and extents of measurements, in a form that adds up across slabs and owners."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import polars as pl
 from django.db.models import Count, Max
 
 from roadqa.projects.models import Project
+from roadqa.results.bulk import in_batches
 from roadqa.results.classes import NAMERS
 from roadqa.results.models import Summary
 from roadqa.results.rollup.cells import LAYER
@@ -72,8 +74,29 @@ def as_text(summaries: pl.DataFrame) -> pl.Series:
 
 
 def stored_summaries(project: Project) -> pl.DataFrame:
-    texts = list(Summary.objects.filter(project=project).values_list("facts", flat=True))
-    return pl.Series(texts, dtype=pl.String).str.json_decode(pl.Struct(SCHEMA)).struct.unnest()
+    """A summary never changes, so only those that this process has not seen are read."""
+    held, stored = _held(project.pk, project.created_at), Summary.objects.filter(project=project)
+    before, ids = held[0], set(stored.values_list("pk", flat=True))
+    new = sorted(ids.difference(before["id"].to_list()))
+    fresh = (stored.filter(pk__in=batch).values_list("pk", "facts") for batch in in_batches(new))
+    kept = before.filter(pl.col("id").is_in(list(ids)))
+    held[0] = now = pl.concat([kept, *map(_decoded, fresh)], rechunk=True)
+    return now.drop("id")
+
+
+@lru_cache(maxsize=16)
+def _held(*project: object) -> list[pl.DataFrame]:
+    return [_decoded([])]
+
+
+def _decoded(rows: Iterable[tuple[int, str]]) -> pl.DataFrame:
+    texts = pl.DataFrame(list(rows), {"id": pl.Int64, "facts": pl.String}, orient="row")
+    return texts.with_columns(pl.col("facts").str.json_decode(pl.Struct(SCHEMA))).unnest("facts")
+
+
+def bounds_of(project: Project) -> tuple[Any, ...]:
+    """West, south, east and north, of points and of the middles of lengths."""
+    return stored_summaries(project).select(pl.min("west", "south"), pl.max("east", "north")).row(0)
 
 
 def revision_of(project: Project) -> str:

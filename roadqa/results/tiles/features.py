@@ -7,6 +7,7 @@ from roadqa.results.queries.network import Network, network_of
 from roadqa.results.queries.reading import cells_at
 from roadqa.results.queries.selection import Selection
 from roadqa.results.rollup import cells as c
+from roadqa.results.rollup import wide
 from roadqa.results.tiles.encoding import EXTENT, LINE, POINT, encode_layer
 from roadqa.results.tiles.grid import Tile
 
@@ -14,6 +15,7 @@ from roadqa.results.tiles.grid import Tile
 LANES_ZOOM = 14
 # A crowded tile takes bins up to 2**3 times as long, until it has no more lines than this.
 MOST_LINES, COARSER_BY = 3000, 3
+LOOK_AHEAD = 2
 # In tile widths. A piece at the edge is then made of the same cells in both of its tiles.
 MARGIN = 0.12
 CLUSTER = EXTENT // 64
@@ -23,36 +25,61 @@ BOX = ("west", "south", "east", "north")
 
 
 def draw_tile(selection: Selection, tile: Tile) -> bytes:
-    box = tile.box(MARGIN)
-    cells = cells_at(selection, tile.level, box).filter(_reaches(*box))
-    cells = cells.with_columns(side=pl.col("offset_m").sign().cast(pl.Int64))
-    lengths = cells.filter(~c.IS_POINT)
+    # A wide tile looks at coarser cells first, since a crowded one has no use for the fine ones.
+    first = tile.level + LOOK_AHEAD if tile.level + LOOK_AHEAD > wide.FINEST else tile.level
+    cells = _cells(selection, tile, first)
     if cells.is_empty():
         return b""
     network = network_of(selection.project)
-    lines = _lines(lengths, tile, network) if len(lengths) else b""
+    drawn = ~c.IS_POINT & network.drawable()
+    level = _least_level(cells.filter(drawn), tile.level, first)
+    if level < first:
+        cells = _cells(selection, tile, level)
+    lengths = cells.filter(drawn)
+    lines = _lines(lengths, tile, level, network) if len(lengths) else b""
     return lines + _points(cells.filter(c.IS_POINT), tile, network)
 
 
-def _reaches(west: float, south: float, east: float, north: float) -> pl.Expr:
-    its = c.reach()
-    across = (its["east"] >= west) & (its["west"] <= east)
-    return across & (its["north"] >= south) & (its["south"] <= north)
+def _cells(selection: Selection, tile: Tile, level: int) -> pl.DataFrame:
+    box = tile.box(MARGIN)
+    cells = cells_at(selection, level, box).lazy().filter(c.reaches(box))
+    return cells.with_columns(side=pl.col("offset_m").sign().cast(pl.Int64)).collect()
 
 
-def _lines(cells: pl.DataFrame, tile: Tile, network: Network) -> bytes:
+def _least_level(lengths: pl.DataFrame, finest: int, read_at: int) -> int:
+    """Counting is far quicker than merging, and rules out the levels that give too many lines."""
+    if lengths["count"].sum() <= MOST_LINES:
+        return finest
+    side = pl.col("site").cast(pl.Int64) * 4 + pl.col("side").fill_null(2) + 1
+    place = side * 2**32 + (pl.col("middle_m") / 2.0**read_at).cast(pl.Int64)
+    # A cell makes a line for each bin that it covers, unless it has fewer measurements.
+    covered = pl.min_horizontal(pl.col("weight") / 2.0**finest, "count")
+    bins = lengths.select(place=place, covered=covered).group_by("place").max()
+    for level in range(finest, finest + COARSER_BY):
+        if level < read_at:
+            lines = (bins["covered"] / 2 ** (level - finest)).clip(1).sum()
+        else:
+            lines = (bins["place"] // 2 ** (level - read_at)).n_unique()
+        if lines <= MOST_LINES:
+            return level
+    return finest + COARSER_BY
+
+
+def _lines(cells: pl.DataFrame, tile: Tile, least_level: int, network: Network) -> bytes:
     in_lanes, bin_m = tile.z >= LANES_ZOOM, 2.0**tile.level
     keys = (*c.LAYER, *(PLACE if in_lanes else ("site", "side")))
-    pieces = _pieces(cells.filter(network.drawable()), tile.level, keys)
+    pieces = _pieces(cells, tile.level, least_level, keys)
     pieces = pieces.sort("tested_on", "test", "site", "from_m")
     rows, part, xy = tile.cut(network.lines(pieces, bin_m / 2, in_lanes))
     lines = encode_layer("lines", LINE, _properties(pieces[rows]), part, xy)
     return lines + _dots(_too_short(pieces, keys, bin_m), tile, network)
 
 
-def _pieces(cells: pl.DataFrame, level: int, keys: tuple[str, ...]) -> pl.DataFrame:
+def _pieces(
+    cells: pl.DataFrame, level: int, least_level: int, keys: tuple[str, ...]
+) -> pl.DataFrame:
     agreed = [name for name in ("test", "tested_on", *PLACE) if name not in keys]
-    for coarser in range(level, level + COARSER_BY + 1):
+    for coarser in range(least_level, level + COARSER_BY + 1):
         apart = ["test"] if "lane" in keys and coarser == level else []
         cells = c.in_bins(cells, coarser, keys, apart, agreed=agreed)
         if len(cells) <= MOST_LINES:

@@ -20,7 +20,7 @@ LEFT_OUT = {
     *("uploads.Device", "uploads.Stream", "uploads.Batch"),
     *("results.Block", "results.Summary"),
 }
-APPS_LEFT_OUT = {"field", "interlab", "notices", "training", "workspace"}
+APPS_LEFT_OUT = {"field", "gis", "interlab", "notices", "training", "workspace"}
 # An organisation's lists that values refer to, each with the column that matches two entries.
 SHARED_LISTS = {"results.OwnQuantity": "key", "drives.SurfaceClass": "name"}
 FOLDERS_LEFT_OUT = {"parts", "handovers"}

@@ -81,7 +81,7 @@ def _uneven_knots(centreline: Centreline, kept_m: np.ndarray) -> np.ndarray:
 
 def _lane(road: Road, lane_id: int) -> dict[str, Any]:
     lane = road.lanes[lane_id]
-    distance_m = _breaks(road.cross_section, lane_id)
+    distance_m = lane_breaks(road.cross_section, lane_id)
     left_m, right_m = road.cross_section.edges(lane_id, distance_m)
     return {
         "id": lane_id,
@@ -94,7 +94,7 @@ def _lane(road: Road, lane_id: int) -> dict[str, Any]:
     }
 
 
-def _breaks(section: CrossSection, lane_id: int) -> np.ndarray:
+def lane_breaks(section: CrossSection, lane_id: int) -> np.ndarray:
     """The distances between which a lane's edges keep their slope."""
     lane = section.lanes[lane_id]
     beside = [other for other in section.lanes.values() if other.side == lane.side]

@@ -1,0 +1,1 @@
+"""A project as layers for a GIS: OGC API Features, and views in PostGIS."""
