@@ -110,6 +110,7 @@ def other_requests(places: list[dict]) -> dict[str, list[Request]]:
     items = "ogc/collections/measurement_lines/items"
     boxes = [f"{it['lon']},{it['lat']},{it['lon'] + 0.01},{it['lat'] + 0.01}" for it in places]
     return {
+        "rough roads": [("map/roads/", {"rough": True})] * 20,
         "collections": [("ogc/collections", {})] * 20,
         "first 1,000 items": [(items, {})] * 10,
         "deep items": [(items, {"after": f"{it['test']}-{it['id']}"}) for it in places],
@@ -132,7 +133,7 @@ def measure(server: Server, facts: dict, with_exports: bool) -> float:
     pages = {by: [("measurements/", {"ordering": by})] * 3 for by in ORDERINGS}
     report("table by order", {by: times_ms(client, requests) for by, requests in pages.items()})
     others = other_requests(places)
-    report("OGC API", {name: times_ms(client, it) for name, it in others.items()})
+    report("roads and OGC API", {name: times_ms(client, it) for name, it in others.items()})
     for path in ("measurements.csv", "measurements.geojson") if with_exports else ():
         export(client, server, path)
     return slowest

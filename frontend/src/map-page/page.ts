@@ -54,7 +54,7 @@ export class MapPage {
   });
 
   private async load(): Promise<Loaded> {
-    const roads = this.areRoadsStale ? loadNetwork(document.body.dataset.projectId!) : this.loaded!.network;
+    const roads = this.areRoadsStale ? loadNetwork(document.body.dataset.projectId!, true) : this.loaded!.network;
     this.areRoadsStale = false;
     const [network, catalogue] = await Promise.all([roads, loadCatalogue()]);
     return { network, catalogue, edition: (this.loaded?.edition ?? 0) + 1 };

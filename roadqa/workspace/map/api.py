@@ -10,7 +10,11 @@ from rest_framework.response import Response
 
 from roadqa.accounts.models import Installation
 from roadqa.projects.access import ProjectApiView
+from roadqa.results.queries.selection import ids
 from roadqa.workspace.map.shapes import shape_of
+
+# Winding roads take about 6 kB a kilometre in detail.
+MOST_IN_DETAIL_M = 100_000
 
 
 def _numbers(help_text: str) -> serializers.ListField:
@@ -45,6 +49,7 @@ class DrawnSiteSerializer(serializers.Serializer):
     stations = serializers.ListField(
         child=_numbers("First distance, last distance, first station, and 1 or -1 as it runs.")
     )
+    is_rough = serializers.BooleanField(help_text="Its line is good to 5 m only.")
     line = DrawnLineSerializer(allow_null=True)
     lanes = DrawnLaneSerializer(many=True)
 
@@ -56,17 +61,29 @@ class DrawnRoadsSerializer(serializers.Serializer):
     sites = DrawnSiteSerializer(many=True)
 
 
+class RoadsWanted(serializers.Serializer):
+    site = ids("Only these sites.")
+    rough = serializers.BooleanField(
+        default=False, help_text="Allows lines good to 5 m, if there are over 100 km of them."
+    )
+
+
 class DrawnRoads(ProjectApiView):
     """The project's sites, simplified to 3 cm for drawing, and the basemap if one is on."""
 
-    @extend_schema(responses=DrawnRoadsSerializer)
+    @extend_schema(parameters=[RoadsWanted], responses=DrawnRoadsSerializer)
     def get(self, request: Request, **kwargs: Any) -> Response:
+        wanted = RoadsWanted(data=request.query_params)
+        wanted.is_valid(raise_exception=True)
+        given = wanted.validated_data
+        sites = self.project.sites.filter(**{"pk__in": given["site"]} if "site" in given else {})
+        is_rough = given["rough"] and sum(site.length_m for site in sites) > MOST_IN_DETAIL_M
         may_set = self.access.user.is_administrator
         return Response(
             {
                 "units": self.project.units,
                 "basemap": Installation.current().basemap_config(),
                 "basemap_settings": reverse("installation-settings") if may_set else None,
-                "sites": [shape_of(site) for site in self.project.sites.all()],
+                "sites": [shape_of(site, is_rough) for site in sites],
             }
         )

@@ -16,14 +16,14 @@ from workers.geometry.centreline import Centreline
 from workers.geometry.cross_section import CrossSection
 from workers.geometry.units import METRES_PER_DEGREE, METRES_PER_UNIT
 
-TOLERANCE_M = 0.03
+TOLERANCE_M, ROUGH_TOLERANCE_M = 0.03, 5.0
 # Parallels this far out keep the knots that square a lane off round a corner.
 PARALLELS_M = (-10.0, 10.0)
 # Where an inner lane begins or ends, the lanes outside it step sideways over this length.
 STEP_M = 0.01
 
 
-def shape_of(site: Site) -> dict[str, Any]:
+def shape_of(site: Site, is_rough: bool = False) -> dict[str, Any]:
     return {
         "id": site.pk,
         "name": site.name,
@@ -31,22 +31,23 @@ def shape_of(site: Site) -> dict[str, Any]:
         "length_m": site.length_m,
         "station_unit": site.station_unit,
         "station_unit_m": METRES_PER_UNIT[site.station_unit],
-        **_geometry(site, site.revision),
+        "is_rough": is_rough,
+        **_geometry(site, site.revision, ROUGH_TOLERANCE_M if is_rough else TOLERANCE_M),
     }
 
 
 @lru_cache(maxsize=2048)
-def _geometry(site: Site, revision: object) -> dict[str, Any]:
+def _geometry(site: Site, revision: object, tolerance_m: float) -> dict[str, Any]:
     road = road_of(site)
     return {
         "stations": road.stationing.ranges.tolist(),
-        "line": _line(road.centreline) if road.centreline else None,
+        "line": _line(road.centreline, tolerance_m) if road.centreline else None,
         "lanes": [_lane(road, lane_id) for lane_id in road.lanes],
     }
 
 
-def _line(centreline: Centreline) -> dict[str, list[float]]:
-    distance_m = _needed_knots(centreline)
+def _line(centreline: Centreline, tolerance_m: float) -> dict[str, list[float]]:
+    distance_m = _needed_knots(centreline, tolerance_m)
     lon, lat = centreline.position(distance_m)
     right_lon, right_lat = centreline.position(distance_m, 1.0)
     return {
@@ -58,16 +59,17 @@ def _line(centreline: Centreline) -> dict[str, list[float]]:
     }
 
 
-def _needed_knots(centreline: Centreline) -> np.ndarray:
-    kept = [_simplified(centreline, offset_m) for offset_m in PARALLELS_M]
+def _needed_knots(centreline: Centreline, tolerance_m: float) -> np.ndarray:
+    offsets_m = PARALLELS_M if tolerance_m < ROUGH_TOLERANCE_M else (0.0,)
+    kept = [_simplified(centreline, offset_m, tolerance_m) for offset_m in offsets_m]
     return np.unique(np.concatenate(kept))
 
 
-def _simplified(centreline: Centreline, offset_m: float) -> np.ndarray:
+def _simplified(centreline: Centreline, offset_m: float, tolerance_m: float) -> np.ndarray:
     lon, lat = centreline.position(centreline.knots_m, offset_m)
     east = np.unwrap(lon, period=360) * np.cos(np.radians(lat.mean()))
     line = shapely.linestrings(east, lat, centreline.knots_m)
-    simple = shapely.simplify(line, TOLERANCE_M / METRES_PER_DEGREE, preserve_topology=False)
+    simple = shapely.simplify(line, tolerance_m / METRES_PER_DEGREE, preserve_topology=False)
     kept_m = shapely.get_coordinates(simple, include_z=True)[:, 2]
     return np.union1d(kept_m, _uneven_knots(centreline, kept_m))
 

@@ -93,7 +93,7 @@ def test_a_login_reads_no_table_and_learns_nothing_of_other_projects(project, su
         "SELECT 1 FROM gis_store.sites",
         "DELETE FROM gis.sites",
     ):
-        with pytest.raises(DatabaseError, match="permission denied|cannot delete"):
+        with pytest.raises(DatabaseError, match=r"permission denied|cannot delete"):
             ask(role, statement)
     # Tried on a hidden row, the cast would fail and quote its name.
     assert ask(role, "SELECT 1 FROM gis.sites WHERE site_name::int = 1") == []
@@ -121,9 +121,7 @@ def test_changes_are_followed(
     assert drawing.outdated(project) == {}
 
 
-def test_a_person_who_joins_later_gets_a_large_project(
-    project, site, stranger, run_jobs, monkeypatch
-):
+def test_a_late_joiner_gets_a_large_project(project, site, stranger, run_jobs, monkeypatch):
     monkeypatch.setattr(drawing, "MOST_AT_ONCE", 100)
     record(project, sections([1.0] * 2000, step_m=1, site="A1", lane="R1"))
     role = login("--person", stranger.email)
@@ -143,7 +141,9 @@ def test_a_person_who_joins_later_gets_a_large_project(
 
 def test_a_held_figure_stays_hidden(project, site, technician):
     photographed(project, technician, 1, held_for=2)
-    move_tests(project, project.tests.all(), technician, source="chainage", site=site, station_m=100)
+    move_tests(
+        project, project.tests.all(), technician, source="chainage", site=site, station_m=100
+    )
     role = login("--project", project.pk)
     assert ask(role, "SELECT method FROM gis.tests") == [("coating",)]
     assert ask(role, "SELECT value FROM gis.measurement_points") == []

@@ -72,3 +72,23 @@ def test_there_is_no_basemap_until_an_administrator_turns_one_on(project, viewer
 
 def test_a_stranger_finds_nothing(project, site, stranger):
     assert roads(project, stranger).status_code == 404
+
+
+def test_a_long_network_may_come_rough_and_each_site_in_detail(project, viewer):
+    def sites(**query):
+        address = f"/api/v1/projects/{project.pk}/map/roads/"
+        return api_as(viewer).get(address, query).json()["sites"]
+
+    arc = [GEOD.fwd(*START, azimuth, 200)[:2] for azimuth in np.linspace(0, 90, 300)]
+    centreline = Centreline.from_lonlat(arc)
+    bend = create_site(project, "Bend", Stationing(centreline.length_m), centreline)
+    [detailed] = sites(rough=True)
+    straight_site(project, length_m=100_000)
+    rough = sites(rough=True)[0]
+    assert (detailed["is_rough"], rough["is_rough"]) == (False, True)
+    assert len(rough["line"]["lon"]) < 10
+    for distance_m in np.linspace(0, 314, 40):
+        assert GEOD.inv(*START, *drawn_at(rough["line"], distance_m, 0))[2] == pytest.approx(
+            200, abs=5
+        )
+    assert sites(site=bend.pk) == [detailed]

@@ -4,7 +4,7 @@ import type { ExpressionSpecification, GeoJSONSource, LayerSpecification, Map } 
 
 import { token } from "../dom";
 import { GROUND } from "./ground";
-import type { Road } from "./road";
+import type { Box, Road } from "./road";
 import { centrelines, collection, details } from "./road-features";
 import { pxPerMetre, scaleOf, viewBox, zoomFor } from "./scale";
 
@@ -19,6 +19,8 @@ const SHOULDER = "#d6dade";
 const KERB = "#8e98a3";
 const LARGEST_ZOOM = 24;
 const REDRAW_ZOOM_CHANGE = 0.35;
+/** From here on, a rough line could be more than half a pixel out. */
+const SHARP_FROM_PX_PER_M = 0.1;
 
 /** The least scale across a road at each zoom, in pixels a metre. */
 export type Widening = (zoom: number) => number;
@@ -76,6 +78,12 @@ export class RoadLayers {
     const pxPerM = scaleOf(this.map);
     const view = { box: viewBox(this.map, 0.5), pxPerM, acrossPxPerM: Math.max(pxPerM, this.widening(this.drawnZoom)) };
     void this.map.getSource<GeoJSONSource>("road-details")!.setData(details(this.roads, view));
+    if (pxPerM > SHARP_FROM_PX_PER_M) void this.sharpen(view.box);
+  }
+
+  private async sharpen(box: Box): Promise<void> {
+    const changed = await Promise.all(this.roads.filter((road) => road.spansIn(box).length).map((road) => road.sharpen()));
+    if (changed.includes(true)) this.show(this.roads);
   }
 
   private layers(): LayerSpecification[] {

@@ -28,6 +28,7 @@ export interface Site {
   station_unit: string;
   station_unit_m: number;
   stations: StationRange[];
+  is_rough?: boolean;
   line: Line | null;
   lanes: Lane[];
 }
@@ -47,10 +48,11 @@ export interface Network {
 
 export const METRES_PER_DEGREE = 111_320;
 
-export async function loadNetwork(projectId: number | string): Promise<Network> {
+/** With `rough`, a long network comes quickly, and its map fetches the detail of what it shows closely. */
+export async function loadNetwork(projectId: number | string, rough = false): Promise<Network> {
   const url = `/api/v1/projects/${projectId}/map/roads/`;
-  const { sites, ...rest } = await getJson<Omit<Network, "roads"> & { sites: Site[] }>(url);
-  return { ...rest, roads: sites.map((site) => new Road(site)) };
+  const { sites, ...rest } = await getJson<Omit<Network, "roads"> & { sites: Site[] }>(rough ? `${url}?rough=true` : url);
+  return { ...rest, roads: sites.map((site) => new Road(site, site.is_rough ? `${url}?site=${site.id}` : null)) };
 }
 
 /** The index of the step of `knots` that holds `at`, or of the nearer end step. */
@@ -109,9 +111,12 @@ export class Road {
   readonly box: Box | null;
   /** The offsets of the outermost edges. */
   readonly edgesM: Span;
-  private readonly line: Line;
+  private line: Line;
 
-  constructor(site: Site) {
+  constructor(
+    site: Site,
+    private detailUrl: string | null = null,
+  ) {
     this.id = site.id;
     this.name = site.name;
     this.lengthM = site.length_m;
@@ -121,6 +126,21 @@ export class Road {
     this.box = site.line && boxAround(site.line.lon.map((lon, index) => [lon, this.line.lat[index]]));
     const offsets = site.lanes.flatMap((lane) => [...lane.left_m, ...lane.right_m]);
     this.edgesM = [Math.min(0, ...offsets), Math.max(0, ...offsets)];
+  }
+
+  /** Fetches its exact line if it has a rough one. False if nothing changed. */
+  async sharpen(): Promise<boolean> {
+    const url = this.detailUrl;
+    if (!url) return false;
+    this.detailUrl = null;
+    try {
+      this.line = (await getJson<{ sites: Site[] }>(url)).sites[0]?.line ?? this.line;
+      return true;
+    } catch {
+      // The next move of the map tries again.
+      this.detailUrl = url;
+      return false;
+    }
   }
 
   position(distanceM: number, offsetM = 0): LonLat {
