@@ -41,7 +41,7 @@ class Table(BaseModel):
 
 def models_at(steps: set[Step]) -> Apps:
     """The models as they were after these migrations."""
-    if steps == known_steps():
+    if steps >= known_steps():
         return apps
     loader = MigrationLoader(None)
     return loader.project_state([step for step in steps if step in loader.graph.nodes]).apps

@@ -66,7 +66,7 @@ def _keep_copy(step_count: int) -> Path:
             f"The database was not upgraded, because it could not first be copied to {folder}: "
             f"{error}. Make room there for one copy of it.",
         ) from error
-    # One of each schema, so that an upgrade that fails at every start never pushes out the good one.
+    # One of each schema, so an upgrade that fails at every start never pushes out the good one.
     others = sorted(set(folder.glob("*-schema-*.sqlite3")) - {copy}, reverse=True)
     kept = [path for path in others if not path.name.endswith(ending)][: COPIES_KEPT - 1]
     for path in set(others) - set(kept):
