@@ -1,14 +1,19 @@
 """Where a backup may be written."""
 
+import json
+import logging
 import zipfile
 from pathlib import Path
 
 from django.conf import settings
+from django.utils import timezone
 
 from roadqa.backup.manifest import HTTPS_FOLDER, MANIFEST_NAME, SECRET_KEY_FILE
 from roadqa.backup.upgrading import COPIES_FOLDER
 from roadqa.environment import DATABASE_FILE
 from workers.refusals import Refusal
+
+logger = logging.getLogger(__name__)
 
 
 def checked_destination(given: Path) -> Path:
@@ -23,6 +28,18 @@ def checked_destination(given: Path) -> Path:
     else:
         return path
     raise Refusal("bad_destination", f"{given} {cause}. Give another --out.")
+
+
+def keep_if_better(earlier: Path, faults: list[str]) -> None:
+    """It may have the only good copy of a file that has been lost since."""
+    if not (faults and earlier.exists() and earlier.stat().st_size):
+        return
+    with zipfile.ZipFile(earlier) as archive:
+        known = json.loads(archive.read(MANIFEST_NAME)).get("faults", ())
+    if not set(faults).issubset(known):
+        kept = earlier.with_stem(f"{earlier.stem}-before-{timezone.now():%Y-%m-%d-%H%M%S}")
+        earlier.rename(kept)
+        logger.warning("The earlier backup has files that this one lacks. It is kept as %s", kept)
 
 
 def _is_the_installations(path: Path) -> bool:

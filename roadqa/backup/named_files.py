@@ -12,6 +12,9 @@ from django.apps import apps
 from django.apps.registry import Apps
 from django.core.exceptions import FieldError
 
+from roadqa.interlab.models import Consortium
+from roadqa.training.models import organisation_folder
+from roadqa.uploads.models import ORIGINALS, project_folder
 from workers.coating.pooling import packing
 
 # Thumbnails bear their original's hash, not their own.
@@ -58,7 +61,7 @@ def _originals(rows: Rows) -> Iterator[Named]:
     remedy = f"{FROM_BACKUP}, or upload the same file to the project again."
     columns = ("project", "project__name", "sha256", "name")
     for number, project, sha256, name in rows("uploads.Upload", *columns):
-        stored = f"projects/{number}/uploads/{sha256}"
+        stored = (project_folder(number) / ORIGINALS / sha256).name
         yield Named(stored, _project(number, project), f"the original {name}", remedy)
 
 
@@ -95,33 +98,35 @@ def _photos(rows: Rows) -> Iterator[Named]:
 def _models(rows: Rows) -> Iterator[Named]:
     columns = ("organisation", "organisation__name", "sha256", "method", "number")
     for number, organisation, sha256, method, version in rows("training.ModelVersion", *columns):
-        stored = f"organisations/{number}/models/{sha256}"
+        stored = (organisation_folder(number) / "models" / sha256).name
         yield Named(stored, f"Organisation {organisation}", f"{method} model version {version}")
 
 
 def _consortium_files(rows: Rows) -> Iterator[Named]:
     columns = ("consortium", "consortium__name", "number")
     for number, name, model in rows("interlab.SharedModel", *columns, card_json__isnull=False):
-        stored = f"consortia/{number}/models/{model}.rqmodel"
+        stored = (Consortium(pk=number).folder / "models" / f"{model}.rqmodel").name
         yield Named(stored, f"Consortium {name}", f"shared model {model}")
     columns = ("member__consortium", "member__consortium__name", "uid")
     for number, name, uid, table in rows(
         "interlab.Contribution", *columns, "file_name", state="preparing", file_name__gt=""
     ):
-        stored = f"consortia/{number}/{uid.hex}/original"
+        stored = (Consortium(pk=number).folder / uid.hex / "original").name
         yield Named(stored, f"Consortium {name}", f"the table {table}", "Send it again.")
     through = [f"contribution__{column}" for column in columns]
     for number, name, uid, record, has_labels in rows(
         "interlab.Record", *through, "uid", "has_labels", has_images=True, withdrawn=""
     ):
+        folder = Consortium(pk=number).folder / uid.hex / record
         for image in packing.EXCHANGED:
             if has_labels or image != packing.LABELS:
-                stored = f"consortia/{number}/{uid.hex}/{record}/{image}"
+                stored = (folder / image).name
                 yield Named(stored, f"Consortium {name}", f"{image} of the record {record}")
 
 
 def _artefact(number: int, project: str, sha256: str, what: str, *remedy: str) -> Named:
-    return Named(f"projects/{number}/artefacts/{sha256}", _project(number, project), what, *remedy)
+    stored = (project_folder(number) / "artefacts" / sha256).name
+    return Named(stored, _project(number, project), what, *remedy)
 
 
 def _project(number: int, name: str) -> str:

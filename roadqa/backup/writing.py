@@ -19,6 +19,7 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
+from roadqa.backup.destination import keep_if_better
 from roadqa.backup.manifest import HTTPS_FOLDER, MANIFEST_NAME, SECRET_KEY_FILE, Manifest, Member
 from roadqa.backup.named_files import named_files, own_hash
 from roadqa.backup.reading import one_instant
@@ -32,15 +33,14 @@ MOST_INSTANTS = 20
 
 
 def write_backup(path: Path, store: Store) -> Manifest:
-    with (
-        whole_file(path) as part,
-        zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
-        writer = Writer(archive, path.parent, store)
-        writer.require_room(sum(entry.size for entry in stored_files(store)))
-        writer.copy_new_files()
-        manifest = _write_an_instant(writer)
-        archive.writestr(MANIFEST_NAME, manifest.model_dump_json(indent=1))
+    with whole_file(path) as part:
+        with zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            writer = Writer(archive, path.parent, store)
+            writer.require_room(sum(entry.size for entry in stored_files(store)))
+            writer.copy_new_files()
+            manifest = _write_an_instant(writer)
+            archive.writestr(MANIFEST_NAME, manifest.model_dump_json(indent=1))
+        keep_if_better(path, manifest.faults)
     return manifest
 
 

@@ -15,7 +15,8 @@ from django.db import connection
 from roadqa.backup.running import mark_in_use
 from roadqa.cli.installation import connect, existing_folder
 from roadqa.cli.summary import printable
-from roadqa.storage.faults import DISK_FULL, StorageUnavailable, outage_behind
+from roadqa.storage.faults import StorageUnavailable
+from roadqa.web.outages import DISK, service_away
 from workers.refusals import Refusal
 
 
@@ -41,7 +42,7 @@ def failing_clearly(outcome: str) -> Iterator[None]:
     except Refusal as refusal:
         raise click.ClickException(printable([refusal.message])) from refusal
     except (OSError, DatabaseError, sqlite3.Error, StorageUnavailable) as error:
-        is_full = outage_behind(error) is DISK_FULL
+        is_full = service_away(error) == DISK
         cause = "The disk is full. Free some space." if is_full else str(error).strip()
         raise click.ClickException(f"{cause}\n{outcome}") from error
 

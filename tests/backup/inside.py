@@ -51,7 +51,7 @@ def fill():
     user = make_user("manager", agency, is_owner=True)
     site = straight_site(project)
     values = AWKWARD_VALUES * (LENGTHS_A_TEST // len(AWKWARD_VALUES))
-    record(project, sections(values, site=site, tested_on=dt.date(2025, 3, 1)))
+    record(project, sections(values, site=site.name, date=dt.date(2025, 3, 1)))
     plot = keep_artefact(project.pk, b"plot")
     Analysis.objects.update(artefacts={"plot.json": plot}, raw={"said": AWKWARD_TEXT})
     store_upload(project, "core 7.csv", b"first original", user)
@@ -78,7 +78,7 @@ def add_a_test():
     plot = keep_artefact(project.pk, uuid.uuid4().bytes)
     with transaction.atomic():
         values = [upload.pk + number / 7 for number in range(LENGTHS_A_TEST)]
-        submission = record(project, sections(values, site=project.sites.get()))
+        submission = record(project, sections(values, site="A1"))
         Analysis.objects.filter(test__submission=submission).update(artefacts={"plot.json": plot})
         record_act(project, None, "note", f"Run {upload.pk}")
 

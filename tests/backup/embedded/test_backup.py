@@ -72,7 +72,10 @@ def test_only_its_owner_can_read_it_and_its_hashes_are_plain_sha256(source):
 def test_a_lost_file_is_reported_and_the_rest_is_kept(source, target, tmp_path):
     (source.data_dir / "files" / ORIGINAL).unlink()
     fault = "Project 1 (Ring road): the original core 7.csv is missing"
-    assert fault in source.fail("backup", "--out", tmp_path / "b.zip")
+    (tmp_path / "b.zip").write_bytes(source.backup.read_bytes())
+    for _ in range(2):
+        assert fault in source.fail("backup", "--out", tmp_path / "b.zip")
+    assert [it.read_bytes() for it in tmp_path.glob("b-before-*")] == [source.backup.read_bytes()]
     assert fault in target.succeed("restore", tmp_path / "b.zip")
     assert target.contents() == source.contents()
 
