@@ -16,6 +16,7 @@ ONLY_ADDED_TO = (
 class Installation(Server):
     def __init__(self, folder, **environment):
         super().__init__(folder, DJANGO_SETTINGS_MODULE="tests.jobs.settings", **environment)
+        self.environment["CONSOLE_IMPORTS"] = "tests.backup.inside roadqa.backup.moving roadqa.urls"
         self.data_dir.mkdir(parents=True)
         self.database = self.data_dir / DATABASE_FILE
         if "DATABASE_URL" not in environment:

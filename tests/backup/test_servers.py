@@ -33,6 +33,10 @@ UNION ALL SELECT tgname || tgenabled::text FROM pg_trigger WHERE NOT tgisinterna
 UNION ALL SELECT viewname FROM pg_views WHERE schemaname = 'gis'
 ORDER BY 1
 """
+WITH_NULS = r"""
+Mix.objects.create(project_id=1, name="a\0b")
+Analysis.objects.update(notes={"a": "\0"})
+"""
 WAITING = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
 
 
@@ -101,8 +105,7 @@ def _replaces_with_an_older_backup(target, source, tmp_path):
 
 
 def test_a_move_copies_everything_and_leaves_the_source(embedded, on_servers):
-    with_nuls = "Mix.objects.create(project_id=1, name='a\\0b')\nAnalysis.objects.update(notes={'a': '\\0'})"
-    wanted = embedded.inside("contents()", before=with_nuls)
+    wanted = embedded.inside("contents()", before=WITH_NULS)
     files = [path for path in embedded.data_dir.rglob("*") if path.is_file()]
     hashes = {path: hashlib.sha256(path.read_bytes()).digest() for path in files}
     servers = on_servers(STORAGE_URL=new_storage_url())

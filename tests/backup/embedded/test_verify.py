@@ -12,7 +12,8 @@ Report.objects.create(project_id=1, kind="lot", reference="R-0001", sha256="a" *
 ModelVersion.objects.create(
     organisation_id=1, method="photo", number=3, sha256="b" * 64, card_json={}
 )
-SharedModel.objects.create(consortium=Consortium.objects.create(name="Pool"), number=2, card_json={})
+pool = Consortium.objects.create(name="Pool")
+SharedModel.objects.create(consortium=pool, number=2, card_json={})
 """
 
 
