@@ -39,13 +39,24 @@ def page_of(
     elif skipped >= count:
         ids = []
     elif column == "id":
-        stored = stored_rows(selection).order_by("-pk" if descending else "pk")
-        ids = list(stored.values_list("pk", flat=True)[skipped : skipped + size])
+        ids = _ids_in_order(selection, descending, skipped, size, count)
     else:
         leading = _leading(selection, totals, column, descending, skipped + size)
         ids = _sorted_ids(leading, column, descending, skipped, size)[1]
     rows = {row["id"]: row for frame in named_rows(selection, ids) for row in frame.to_dicts()}
     return count, [rows[pk] for pk in ids if pk in rows]
+
+
+def _ids_in_order(
+    selection: Selection, descending: bool, skipped: int, size: int, count: int
+) -> list[int]:
+    """The database passes over each row that is skipped, so it starts from the nearer end."""
+    ids = (
+        stored_rows(selection).order_by("-pk" if descending else "pk").values_list("pk", flat=True)
+    )
+    if skipped <= count // 2:
+        return list(ids[skipped : skipped + size])
+    return list(ids.reverse()[max(count - skipped - size, 0) : count - skipped])[::-1]
 
 
 def _leading(

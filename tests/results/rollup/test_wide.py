@@ -58,7 +58,7 @@ def test_a_table_narrowed_by_totals_has_the_same_rows(project, runs, monkeypatch
         return [
             table.page_of(Selection(project), sign + name, skipped, 4)
             for name in ("id", "value", "station", "date", "site_name")
-            for sign, skipped in (("", 0), ("-", 0), ("-", 440))
+            for sign, skipped in (("", 0), ("-", 0), ("-", 440), ("", 1324))
         ]
 
     sorted_whole = pages()
