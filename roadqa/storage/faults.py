@@ -9,6 +9,8 @@ from django.conf import settings
 FULL_SQL_STATE = "53100"
 # Libraries in C and Rust give the system's or SQLite's words, but no number.
 FULL_WORDS = ("No space left on device", "Disk quota exceeded", "database or disk is full")
+# What `tempfile` says when its trial write fails everywhere.
+NO_TEMP_FOLDER = "No usable temporary directory"
 NEARLY_FULL_BYTES = 1024**2
 
 
@@ -18,7 +20,7 @@ class StorageUnavailable(Exception):
 
 def is_disk_full(error: BaseException) -> bool:
     if isinstance(error, OSError) and error.errno:
-        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+        return error.errno in (errno.ENOSPC, errno.EDQUOT) or NO_TEMP_FOLDER in str(error.strerror)
     if state := getattr(error, "sqlstate", None):
         return bool(state == FULL_SQL_STATE)
     if name := getattr(error, "sqlite_errorname", ""):

@@ -73,7 +73,7 @@ class OrganisationStorage(OrganisationApiView):
         return Response(StorageSerializer(usage_of(self.organisation.pk)).data)
 
     @extend_schema(request=StorageSerializer, responses=StorageSerializer)
-    def put(self, request: Request, **ids: Any) -> Response:
+    def patch(self, request: Request, **ids: Any) -> Response:
         """Set or lift the quota. Only an administrator may."""
         require_administrator(self.user)
         said = StorageSerializer(data=request.data)

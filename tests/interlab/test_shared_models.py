@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from roadqa.interlab.models import Consortium, SharedModel
@@ -7,6 +9,7 @@ from tests.coating.trays import confirmed, photographed
 from tests.fixtures.consortia import add_laboratory
 from tests.interlab.pooling import TRAY, exported, get, imported, own_results, post, records, shared
 from workers.coating.pooling.training import splits_by_laboratory
+from workers.learning.dataset import Dataset
 from workers.refusals import Refusal
 
 
@@ -21,7 +24,7 @@ def test_shared_labels_travel_train_a_model_and_can_be_withdrawn(
         trays.append(confirmed(tray, lab.owner))
         contributions.append(shared(lab, own_results(lab, with_images=True)))
 
-    splits = splits_by_laboratory(pooled_dataset(consortium))
+    splits = splits_by_laboratory(Dataset(Path(), pooled_dataset(consortium)[0]))
     assert [(len(it.training), len(it.test)) for it in splits] == [(2, 1)] * 3
     assert post(labs[0], "models/").status_code == 202
     run_jobs()

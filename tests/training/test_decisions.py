@@ -87,7 +87,8 @@ def test_an_imported_model_is_used_but_stays_indicative(access, bring):
     assert bring(content).state == "succeeded"
     imported = ModelVersion.objects.get()
     assert not access.project.uploads.exists()
-    assert exported_file(access, imported).path.read_bytes() == content
+    with exported_file(access, imported)[0] as stream:
+        assert stream.read() == content
     promote(access, imported)
     with pytest.raises(Refusal, match="stays indicative"):
         record_validation(access, "toy", imported.sha256, evidence())

@@ -61,7 +61,7 @@ class Connection:
             time.sleep(int(response.headers["Retry-After"]))
             response = self.client.request(method, path, **options)
         if response.status_code in BUSY_STATUSES:
-            raise httpx.TransportError(f"it answered {response.status_code}")
+            raise httpx.TransportError(Answered(response).message.rstrip("."))
         if response.status_code == httpx.codes.UNAUTHORIZED:
             message = "The server does not accept the token. Make one under Account, API tokens."
             raise Unusable("bad_token", message)

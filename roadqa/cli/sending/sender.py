@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import click
 import httpx
 
 from roadqa.cli.sending.connection import Answered, Connection, Unusable, refusal_from
@@ -25,12 +26,16 @@ class Sent:
     refusal: Refusal | None = None
     # For photos that have neither a submission nor a refusal.
     note: str = ""
+    was_delayed: bool = False
 
     @property
     def is_active(self) -> bool:
         return self.refusal is None and self.submission.get("state") in ACTIVE_STATES
 
     def take(self, submission: dict[str, Any]) -> None:
+        if (delay := submission.get("delay")) and not self.was_delayed:
+            self.was_delayed = True
+            click.echo(delay, err=True)
         self.submission |= submission
         if submission["problem"]:
             self.refusal = refusal_from(submission["problem"])

@@ -1,6 +1,7 @@
 """The map's filter or the test list's, in any of the four formats."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.urls import URLPattern, path
@@ -47,6 +48,8 @@ class MeasurementExport(Reading):
             return HttpResponse(status=204)
         name = f"{slugify(self.project.name, allow_unicode=True)}-measurements.{self.suffix}"
         headers = {"Content-Disposition": content_disposition_header(True, name.lstrip("-"))}
+        # Some formats go through a temporary file, and a full disk must be told before the 200.
+        parts = chain([next(parts, b"")], parts)
         return StreamingHttpResponse(parts, content_type=kind, headers=headers)
 
 

@@ -6,6 +6,7 @@ from django.core.management import BaseCommand, CommandError
 
 from roadqa.projects.models import Project
 from roadqa.uploads.models import project_folder
+from roadqa.web.outages import service_away
 from roadqa.workspace.handover.exporting import write_archive
 from roadqa.workspace.handover.importing import import_tables, require_empty
 from roadqa.workspace.handover.opening import open_archive
@@ -26,9 +27,19 @@ class Command(BaseCommand):
         if project is None:
             raise CommandError(f"There is no project {options['project']}.")
         try:
-            (write_archive if options["action"] == "export" else _import)(project, options["file"])
+            (_export if options["action"] == "export" else _import)(project, options["file"])
         except (Refusal, OSError) as error:
+            if service_away(error):
+                raise
             raise CommandError(error) from error
+
+
+def _export(project: Project, path: Path) -> None:
+    try:
+        write_archive(project, path)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
 
 
 def _import(project: Project, path: Path) -> None:
