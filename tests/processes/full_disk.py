@@ -112,7 +112,7 @@ class Story:
         assert self.api.get("uploads/1/file").content == profile(1)
 
     def fill_the_database(self, fill):
-        page = f"{self.server.url}/account/tokens/"
+        page = f"{self.server.url}/accounts/tokens/"
         headers = {"X-CSRFToken": self.browser.get(page).cookies["csrftoken"]}
         for number in range(MOST_WRITES):
             fill()

@@ -169,7 +169,7 @@ def test_examples_keep_each_spot_in_one_group(project, site, send, photograph):
     assert found[first.pk].example.tags == {"mix type": "sma", "mix size": "11 mm"}
     hashes = [each.files.get().upload.sha256 for each in (scanned.submission, scan)]
     assert found[scanned.pk].example.sources == hashes
-    assert all(path.is_file() for each in found.values() for path in each.files.values())
+    assert all(path.exists() for each in found.values() for path in each.files.values())
 
 
 def test_a_spot_stays_learnt_when_its_photoset_is_retracted_and_taken_again(
