@@ -17,7 +17,7 @@ IN_CHECKOUT = not Path(__file__).with_name("templates").exists()
 DATABASE_FILE = "roadqa.sqlite3"
 EMAIL_PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
 # Each request has a thread of its own, so a map's burst of tiles needs a bounded pool.
-POOL = {
+POOL: dict[str, Any] = {
     "min_size": 1,
     "max_size": 16,
     "timeout": 10,

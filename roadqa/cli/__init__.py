@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-COMMANDS = ("serve", "worker", "sample", "send", "analyse", "frame", "train", "station")
+COMMANDS = ("serve", "web", "worker", "sample", "send", "analyse", "frame", "train", "station")
 COMMANDS += ("backup", "restore", "verify", "move")
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "roadqa.settings")

@@ -4,10 +4,8 @@ from pathlib import Path
 
 import click
 
-from roadqa.cli.installation import data_option, exit_on_signals, load_settings, setup_django
-from roadqa.cli.preloading import preload_children
-
-QUEUES = ("quick", "batch", "training", "live")
+from roadqa.cli.installation import data_option
+from roadqa.cli.machine import QUEUES, start_machine
 
 
 @click.command()
@@ -21,13 +19,10 @@ QUEUES = ("quick", "batch", "training", "live")
     help="Start one worker on this queue. Repeat it for more. Default: one on each.",
 )
 def worker(data: Path | None, queues: tuple[str, ...]) -> None:
-    """Run more workers, beside those of `serve`."""
-    load_settings(data)
-    preload_children(workers=True)
-    setup_django(data)
+    """Run workers only, beside `serve` or `web`."""
+    start_machine(data, 0, queues)
     from roadqa.jobs.supervisor import Supervisor
 
-    exit_on_signals()
     with Supervisor(queues) as supervisor:
         click.echo(f"Working on: {', '.join(queues)}. Press Ctrl+C to stop.")
         while True:
