@@ -5,7 +5,7 @@ Leases are renewed from here, so a calculation that never yields cannot lose its
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Self
 
@@ -65,7 +65,8 @@ class Interval:
 class Supervisor:
     """Use it in a `with` block, and call `tick` in a loop."""
 
-    def __init__(self, queues: Iterable[str] = ()):
+    def __init__(self, queues: Iterable[str] = (), on_renewal: Callable[[], None] = lambda: None):
+        self._on_renewal = on_renewal
         sweep.release_workers(sweep.orphaned_workers())
         self.workers = [WorkerProcess(queue) for queue in queues]
         self._dead: set[str] = set()
@@ -131,6 +132,7 @@ class Supervisor:
             sweep.requeue_lapsed()
         self._renewal.restart()
         self._stall.restart()
+        self._on_renewal()
 
     def _inspect(self) -> None:
         held = {job.worker: job for job in Job.objects.filter(worker__in=self._names())}
