@@ -4,6 +4,7 @@ import fcntl
 import os
 import re
 import secrets
+import socket
 from operator import methodcaller
 from pathlib import Path
 from typing import Any
@@ -89,6 +90,16 @@ def database(url: str | None, data_dir: Path) -> dict[str, Any]:
         )
     parsed = dj_database_url.parse(url, "roadqa.web.postgresql")
     return {**parsed, "OPTIONS": {**NOTICING_LOSS, **parsed.get("OPTIONS", {}), "pool": POOL}}
+
+
+def broker_options(redis_url: str | None) -> dict[str, Any]:
+    """Sending gives up at once, because supervisors send again. Workers never give up."""
+    if not redis_url:
+        return {"max_retries": 0, "connect_args": {"timeout": 30}}
+    # An idle worker only listens, so it would never notice that Redis's machine has lost power.
+    probes = {socket.TCP_KEEPIDLE: 15, socket.TCP_KEEPINTVL: 5, socket.TCP_KEEPCNT: 3}
+    keepalive = {"socket_keepalive": True, "socket_keepalive_options": probes}
+    return {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10, **keepalive}
 
 
 def email(given: str | None) -> dict[str, Any]:

@@ -180,12 +180,7 @@ SPECTACULAR_SETTINGS = {
 REDIS_URL = os.environ.get("REDIS_URL")
 QUEUE_FILE = DATA_DIR / "queue.sqlite3"
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{QUEUE_FILE}"
-# Sending gives up at once, because the sweep sends again. Workers never give up.
-CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
-    if REDIS_URL
-    else {"max_retries": 0, "connect_args": {"timeout": 30}}
-)
+CELERY_BROKER_TRANSPORT_OPTIONS = environment.broker_options(REDIS_URL)
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

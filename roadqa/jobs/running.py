@@ -63,19 +63,20 @@ def run_job(job_id: int, worker: str) -> None:
 
 @transaction.atomic
 def claim(job_id: int, worker: str) -> Job | None:
-    waiting = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
-    job = waiting.first()
-    if job is None or not change(
+    # By its id alone, or PostgreSQL may look for it among all that wait.
+    job = Job.objects.select_for_update(no_key=True).filter(pk=job_id).first()
+    if job is None or job.state != Job.State.QUEUED:
+        return None
+    change(
         job,
-        waiting,
+        Job.objects.all(),
         state=Job.State.RUNNING,
         attempt=F("attempt") + 1,
         attempts_left=F("attempts_left") - 1,
         worker=worker,
         started_at=timezone.now(),
         lease_until=Now() + LEASE,
-    ):
-        return None
+    )
     take_turn(job)
     return job
 

@@ -1,6 +1,9 @@
 """Which job is next. Organisations take turns on each queue, and each one's oldest goes first."""
 
-from django.db import connection
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
 from django.db.models import Max, OuterRef, Subquery
 from django.db.models.functions import Coalesce, Now
 
@@ -35,9 +38,20 @@ def next_job_id(queue: str) -> int | None:
 
 def _oldest_of_each_project(queue: str) -> list[int]:
     now, _ = Job.objects.all().query.get_compiler(connection=connection).compile(Now())
-    with connection.cursor() as cursor:
+    with _without_sorting(), connection.cursor() as cursor:
         cursor.execute(OLDEST_OF_EACH_PROJECT.format(first_due=DUE.format(now=now)), [queue] * 2)
         return [job_id for (job_id,) in cursor]
+
+
+@contextmanager
+def _without_sorting() -> Iterator[None]:
+    """Just after a large drop, PostgreSQL still believes that few jobs wait, and would sort all."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL enable_sort = off; SET LOCAL enable_incremental_sort = off")
+        yield
 
 
 def take_turn(job: Job) -> None:

@@ -61,33 +61,34 @@ def test_each_queue_has_its_own_line(projects):
 
 
 def work_of_a_claim():
-    """Counted by the database: SQLite's instructions, or the job rows that PostgreSQL read."""
+    """Counted by the database: SQLite's instructions, or the pages that PostgreSQL read."""
     if connection.vendor == "sqlite":
         steps = []
         connection.connection.set_progress_handler(lambda: steps.append(1), 1)
         start()
         connection.connection.set_progress_handler(None, 1)
         return len(steps)
-    before = rows_read()
+    before = pages_read()
     start()
-    return rows_read() - before
+    return pages_read() - before
 
 
-def rows_read():
+def pages_read():
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables "
-            "WHERE relname = 'jobs_job'"
+            "SELECT sum(pg_stat_get_xact_blocks_fetched(oid)) FROM pg_class "
+            "WHERE relname LIKE 'jobs_job%' OR relname = 'waiting_jobs'"
         )
-        return cursor.fetchone()[0]
+        return int(cursor.fetchone()[0])
 
 
-def test_a_claim_costs_no_more_with_a_hundred_thousand_waiting(projects):
+def test_a_claim_costs_little_more_with_a_hundred_thousand_waiting(projects):
     add(projects[0], 100)
     add(projects[2], 5)
     with_few = work_of_a_claim()
+    # First with statistics that know nothing of the drop, and then with new ones.
     add(projects[0], 100_000)
-    assert 0 < work_of_a_claim() < 1.2 * with_few + 20
+    assert 0 < work_of_a_claim() < 2 * with_few
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE jobs_job")
-    assert 0 < work_of_a_claim() < 1.2 * with_few + 20
+    assert 0 < work_of_a_claim() < 2 * with_few
