@@ -190,7 +190,10 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "filters": {"outages": {"()": "roadqa.web.outages.InOneLine"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["outages"]}
+    },
     "root": {"handlers": ["stderr"], "level": os.environ.get("ROADQA_LOG", "WARNING").upper()},
     # Refused requests are routine, and their paths can hold one-time links.
     "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},

@@ -1,5 +1,6 @@
 """Telling a service that is away from a fault. Requests then get a 503, and jobs wait."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -80,6 +81,16 @@ def _is_passing_in_database(error: BaseException) -> bool:
 def _is_a(error: BaseException, module: str, name: str) -> bool:
     """A library that was never imported has raised nothing, and need not be imported to ask."""
     return isinstance(error, getattr(sys.modules.get(module), name, ()))
+
+
+class InOneLine(logging.Filter):
+    """Every request fails during an outage, and their tracebacks would bury its cause."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.exc_info and (service := service_away(error := record.exc_info[1])):
+            record.msg, record.args = "%s: %s", (trouble_with(service), error)
+            record.exc_info = None
+        return True
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

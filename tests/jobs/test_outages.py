@@ -1,3 +1,4 @@
+import logging
 import sqlite3
 from datetime import timedelta
 
@@ -12,7 +13,7 @@ from roadqa.jobs.models import Job
 from roadqa.jobs.queue import enqueue, retry
 from roadqa.jobs.running import MOST_OUTAGES, claim, hand_back, run_next
 from roadqa.storage.faults import StorageUnavailable
-from roadqa.web.outages import service_away
+from roadqa.web.outages import InOneLine, service_away
 from tests.fixtures.people import signed_in
 from tests.jobs.test_running import run_raising
 from workers.refusals import CannotRead
@@ -105,6 +106,15 @@ def test_pages_and_the_api_say_that_the_database_is_away(technician, monkeypatch
     assert [page.status_code, api.status_code, health.status_code] == [503] * 3
     assert "The database is not answering" in page.text
     assert (api.json()["error"]["code"], api["Retry-After"]) == ("unavailable", "5")
+
+
+def test_an_outage_takes_one_line_of_the_log_and_a_fault_keeps_its_traceback():
+    lines = []
+    for error in (LOST, KeyError("fault")):
+        record = logging.makeLogRecord({"msg": "Failed", "exc_info": (type(error), error, None)})
+        assert InOneLine().filter(record)
+        lines.append(logging.Formatter().format(record))
+    assert lines == ["The database is not answering: lost", "Failed\nKeyError: 'fault'"]
 
 
 def test_the_device_is_named_and_a_gpu_that_torch_cannot_use_is_pointed_out(monkeypatch):
