@@ -108,7 +108,7 @@ services:
   s3:
     <<: *service
     image: chrislusf/seaweedfs:4.18
-    # Only its S3 port asks for a key, so the others stay on the container's loopback.
+    # Its master, volumes and filer ask for no key, so they stay on the container's loopback.
     command:
       - server
       - -dir=/data
