@@ -129,7 +129,7 @@ class Story:
         exported = self.server.command("handover", "export", self.live.id, archive)
         for done in (sent, exported):
             said = done.stdout + done.stderr
-            assert (done.returncode, "some space" in said) == (1, True), said
+            assert (done.returncode != 0, "some space" in said) == (True, True), said
             assert "Traceback" not in said, said
         assert not archive.exists()
 

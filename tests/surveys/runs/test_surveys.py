@@ -185,7 +185,7 @@ def test_labels_come_from_the_column_or_a_person(surveyor, project, technician, 
     }
     retract_tests(project, labelled.tests.all(), technician, "Wrong robot")
     (candidate,) = candidates([project])
-    (tmp_path / "log.csv").symlink_to(candidate.files["log"])
+    (tmp_path / "log.csv").symlink_to(candidate.files["log"].local_path())
     dataset = Dataset(tmp_path, Manifest(method="survey", name="", examples=[candidate.example]))
     motion = read_example(dataset, candidate.example)
     assert motion.time_s[motion.labels == DOWN][[0, -1]] == pytest.approx([18, 20], abs=0.02)
