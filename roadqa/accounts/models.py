@@ -50,7 +50,9 @@ class User(AbstractBaseUser):
     @property
     def organisations(self) -> list["Organisation"]:
         """Lists should prefetch `memberships__organisation`."""
-        return [membership.organisation for membership in self.memberships.all()]
+        held = self.memberships.all()
+        models.prefetch_related_objects(list(held), "organisation")
+        return [membership.organisation for membership in held]
 
 
 class OrganisationQuerySet(models.QuerySet["Organisation"]):

@@ -3,7 +3,7 @@
 What may not be seen is a 404. What may be seen but not changed is a 403.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, cast
 
@@ -59,6 +59,18 @@ def role_of(user: User, project: Project) -> Role | None:
         return Role.MANAGER
     granted = project.roles.filter(user=user).first()
     return Role(granted.role) if granted else None
+
+
+def roles_of(user: User, projects: Iterable[Project]) -> dict[int, str]:
+    """For many projects that the user may see, in two queries."""
+    owned = set(user.memberships.filter(is_owner=True).values_list("organisation", flat=True))
+    granted = dict(user.project_roles.values_list("project", "role"))
+    return {
+        each.pk: Role.MANAGER
+        if each.organisation_id in owned
+        else granted.get(each.pk, Role.VIEWER)
+        for each in projects
+    }
 
 
 def is_member(project: Project, user: User | None) -> bool:

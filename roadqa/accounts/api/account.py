@@ -1,6 +1,6 @@
 from typing import Any, cast
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics
 from rest_framework.request import Request
@@ -33,6 +33,7 @@ class Me(UserApiView, generics.RetrieveUpdateAPIView):
     serializer_class = MeSerializer
 
     def get_object(self) -> User:
+        prefetch_related_objects([self.user], "memberships__organisation")
         return self.user
 
     def perform_update(self, serializer: BaseSerializer) -> None:

@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -10,7 +11,7 @@ from roadqa.accounts.api.serializers import (
     PersonSerializer,
 )
 from roadqa.accounts.models import Organisation
-from roadqa.projects.access import role_of
+from roadqa.projects.access import roles_of
 from roadqa.projects.models import Mix, Project, ProjectInvitation, Role
 
 
@@ -45,7 +46,13 @@ class ProjectSerializer(serializers.ModelSerializer):
 
     @extend_schema_field(serializers.ChoiceField(Role.choices))
     def get_role(self, project: Project) -> str | None:
-        return role_of(self.context["request"].user, project)
+        return self._roles[project.pk]
+
+    @cached_property
+    def _roles(self) -> dict[int, str]:
+        shown: Any = self.root.instance
+        projects = [shown] if isinstance(shown, Project) else shown
+        return roles_of(self.context["request"].user, projects)
 
 
 class NewProjectSerializer(ProjectSerializer):

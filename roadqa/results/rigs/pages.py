@@ -81,7 +81,8 @@ def edit_rig(request: ProjectRequest, project: Project, rig_id: int) -> HttpResp
 
 
 def _form_page(request: ProjectRequest, project: Project, rig: Rig) -> HttpResponse:
-    form, title = RigForm(rig, request.POST or None), rig.name or "New rig"
+    form = RigForm(rig, request.POST or None)
+    title = rig.name or f"New rig: {METHODS[rig.method].spec.label.lower()}"
     if form.is_valid():
         with refusals_on(form):
             if rig.pk:

@@ -106,7 +106,7 @@ def _page(
         "account": account,
         "headings": account.headings if account else (submission.inspection or {}).get("columns"),
         "height": shown(submission.project, STEP_HEIGHT),
-        "files": submission.files.all(),
+        "files": submission.files.select_related("upload"),
         "reading_form": ReadingForm(submission),
         "file_form": FileForm(submission) if request.access.can_record else None,
     }

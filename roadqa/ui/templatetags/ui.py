@@ -1,12 +1,14 @@
 """Tags that every template has without loading them."""
 
 import json
+from datetime import date
 from functools import cache
 from typing import Any
 
 from django import template
 from django.conf import settings
 from django.templatetags.static import static
+from django.utils.formats import date_format
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -42,6 +44,12 @@ def icon(name: str) -> SafeString:
 def as_json(value: Any) -> str:
     """For data- attributes, where the template's own escaping keeps it text."""
     return json.dumps(value)
+
+
+@register.filter
+def iso_day(text: str) -> str:
+    """A date that was stored as text, written like every other."""
+    return date_format(date.fromisoformat(text), "j M Y") if text else ""
 
 
 @register.inclusion_tag("components/project_tab.html", takes_context=True)

@@ -43,17 +43,6 @@ class Need:
     place: tuple[int, float] | None = None
 
 
-def roles_of(user: User, projects: list[Project]) -> dict[int, str]:
-    owned = set(user.memberships.filter(is_owner=True).values_list("organisation", flat=True))
-    granted = dict(user.project_roles.values_list("project", "role"))
-    return {
-        each.pk: Role.MANAGER
-        if each.organisation_id in owned
-        else granted.get(each.pk, Role.VIEWER)
-        for each in projects
-    }
-
-
 def needs_of(
     user: User, projects: list[Project], roles: Mapping[int, str], overviews: Mapping[int, Overview]
 ) -> list[Need]:

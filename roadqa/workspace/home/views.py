@@ -13,9 +13,10 @@ from roadqa.acceptance.lots.standing import outdated_projects
 from roadqa.acceptance.models import Lot
 from roadqa.accounts.models import Installation
 from roadqa.accounts.sign_in import UserRequest
+from roadqa.projects.access import roles_of
 from roadqa.projects.models import Project, Site
 from roadqa.results.models import Analysis, Test
-from roadqa.workspace.home.needs import HEADINGS, Need, needs_of, roles_of
+from roadqa.workspace.home.needs import HEADINGS, Need, needs_of
 from roadqa.workspace.home.overviews import overviews_of, with_outdated_schedules
 from roadqa.workspace.models import Overview
 

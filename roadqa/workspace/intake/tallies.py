@@ -49,7 +49,9 @@ def tallies_of(project: Project, submissions: Sequence[Submission]) -> dict[int,
 
 def _aggregates() -> dict[str, Any]:
     located = Measurement.objects.filter(analysis=OuterRef("analysis"))
-    placed = CURRENT & Q(Exists(located.exclude(from_m=None, lon=None)))
+    # A robot's survey has a place, and no measurements.
+    on_site = Q(site__isnull=False) & ~Q(Exists(located))
+    placed = CURRENT & (Q(Exists(located.exclude(from_m=None, lon=None))) | on_site)
     return {
         "count": Count("pk", filter=CURRENT),
         "retracted": Count("pk", filter=Q(analysis__state=Analysis.State.RETRACTED)),

@@ -80,7 +80,8 @@ def usage(site: Site, lane: Lane) -> str:
         "test point": site.project.test_points.filter(lane=lane).count(),
     }
     tests = [f"{n:,} {word}{'s' * (n > 1)}" for word, n in counts.items() if n]
-    return " and ".join(filter(None, [*tests, lane_usage(lane)]))
+    listed = " and ".join(filter(None, [*tests, lane_usage(lane)]))
+    return listed.replace(" and ", ", ", max(listed.count(" and ") - 1, 0))
 
 
 def refuse_if_used(site: Site, lanes: Iterable[Lane]) -> None:

@@ -71,7 +71,7 @@ export function drawTimeChainage(target: HTMLElement, history: History, site: Si
   const takenUp = lane.taken_up.filter((each) => each[3] <= date).map(([level, fromM, toM, day]) => [bar(fromM, toM, day, words(level, fromM, toM, `taken up ${day}`))[1]]);
   data.push(trace(takenUp, { mode: "markers", marker: { symbol: "x-thin", size: 11, line: { color: token("bad"), width: 2 } } }));
   const end = dateOf(dayOf(date) + 1);
-  data.push(trace([[[0, end, date], [site.road.lengthM, end, date]]], { name: date, showlegend: true, line: { color: token("bad"), width: 1 } }));
+  data.push(trace([[[0, end, date], [site.road.lengthM, end, date]]], { name: "The day shown", showlegend: true, line: { color: token("bad"), width: 1 } }));
   return draw(target, data, {
     ...frame(target, site),
     yaxis: { ...axis(""), type: "date", autorange: "reversed", tickformat: "%-d %b\n%Y" },
