@@ -7,7 +7,8 @@ from django.apps.registry import Apps
 from django.db import connection
 from django.db.models import Exists, OuterRef
 
-from roadqa.backup.reading import one_instant, row_count, tables_of
+from roadqa.backup.reading import row_count, tables_of
+from roadqa.results.snapshots import one_instant
 
 REMEDY = "Restore the latest backup with `roadqa restore FILE --replace`."
 INVALID_INDEXES = "SELECT indexrelid::regclass::text FROM pg_index WHERE NOT indisvalid"

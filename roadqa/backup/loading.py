@@ -12,7 +12,8 @@ from typing import Any
 from django.core.management.color import no_style
 from django.db import connection, transaction
 
-from roadqa.backup.reading import Batch, Table, lift_time_limits
+from roadqa.backup.reading import Batch, Table
+from roadqa.results.snapshots import lift_time_limits
 
 Rows = Callable[[Table], Iterable[Batch]]
 

@@ -8,13 +8,13 @@ from django.conf import settings
 from django.db import connection, connections
 
 from roadqa import environment
-from roadqa.backup import reading
 from roadqa.backup.replacing import has_other_files, holds_data
 from roadqa.backup.restoring import copy_files, copy_tables, unfinished
 from roadqa.backup.running import require_no_other_machine
 from roadqa.backup.sources import Installation
 from roadqa.backup.verifying import Findings, verify_installation
 from roadqa.backup.versions import applied_steps, require_usable
+from roadqa.results.snapshots import one_instant
 from roadqa.storage.store import Store
 from roadqa.storage.stores import store_at
 from workers.refusals import Refusal
@@ -40,7 +40,7 @@ def move_installation(store: Store) -> Findings:
 def _embedded() -> Iterator[Installation]:
     described = environment.database(None, settings.DATA_DIR)
     connections.settings[SOURCE] = connections.configure_settings({"default": described})["default"]
-    with closing(connections[SOURCE]) as database, reading.one_instant(database):
+    with closing(connections[SOURCE]) as database, one_instant(database):
         require_usable(applied_steps(database))
         yield Installation(database, store_at(Path(settings.MEDIA_ROOT)))
 

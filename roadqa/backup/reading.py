@@ -4,12 +4,11 @@ Values are as SQLite holds them: dates, instants (in UTC), UUIDs and JSON are te
 """
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from typing import Any
 
 from django.apps import apps
 from django.apps.registry import Apps
-from django.db import transaction
 from django.db.backends.base.base import BaseDatabaseWrapper as Database
 from django.db.migrations.loader import MigrationLoader
 from pydantic import BaseModel
@@ -63,31 +62,6 @@ def _columns(fields: Any) -> dict[str, str]:
 
 def _kind(field: Any) -> str:
     return _kind(field.target_field) if field.is_relation else field.get_internal_type()
-
-
-@contextmanager
-def one_instant(database: Database) -> Iterator[None]:
-    """Every table as of its first query. Unlike `atomic` on SQLite, it keeps no writer waiting."""
-    if database.in_atomic_block:
-        yield
-    elif database.vendor == "sqlite":
-        with database.cursor() as cursor:
-            cursor.execute("BEGIN")
-            try:
-                yield
-            finally:
-                database.connection.rollback()
-    else:
-        with transaction.atomic(database.alias):
-            with database.cursor() as cursor:
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-                lift_time_limits(cursor)
-            yield
-
-
-def lift_time_limits(cursor: Any) -> None:
-    for limit in ("statement_timeout", "idle_in_transaction_session_timeout"):
-        cursor.execute(f"SET LOCAL {limit} = 0")
 
 
 def last_id(database: Database, table: Table) -> int:

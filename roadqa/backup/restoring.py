@@ -30,6 +30,8 @@ from roadqa.jobs.sweep import release_workers
 from roadqa.storage.folder import FolderStore
 from roadqa.storage.store import BLOCK_BYTES, Store
 from roadqa.uploads.models import Transfer
+from roadqa.workspace.gis.postgis.store import run
+from roadqa.workspace.gis.postgis.views import drop_views
 from workers.refusals import Refusal
 
 
@@ -54,6 +56,8 @@ def unfinished() -> Iterator[None]:
 
 def copy_tables(source: Source) -> None:
     """Into the schema that they came from, which is then migrated like any other."""
+    if connection.vendor == "postgresql":
+        _drop_gis()
     _migrate_to(source.steps)
     counts: Counter[str] = Counter()
     fill_tables(source.tables, partial(_counted, source, counts))
@@ -116,16 +120,22 @@ def _copy_file(source: Source, store: Store, name: str) -> str:
     return hashing.digest.hexdigest()
 
 
+def _drop_gis() -> None:
+    """The views would hold the schema fast, and what is drawn is of other rows. Both come back."""
+    drop_views()
+    run("DROP SCHEMA IF EXISTS gis_store CASCADE")
+
+
 def _migrate_to(wanted: set[Step]) -> None:
     applied = applied_steps(connection) - {UNFINISHED}
     if applied - wanted:
         empty_tables(reading.tables_of(reading.models_at(applied)))
-        _run(applied - wanted, backwards=True)
+        _apply(applied - wanted, backwards=True)
     if wanted - applied:
-        _run(wanted - applied, backwards=False)
+        _apply(wanted - applied, backwards=False)
 
 
-def _run(steps: set[Step], *, backwards: bool) -> None:
+def _apply(steps: set[Step], *, backwards: bool) -> None:
     """The `migrate` command takes one app's target, and here each app has its own."""
     executor = MigrationExecutor(connection)
     whole = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)

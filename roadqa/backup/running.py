@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -13,6 +14,8 @@ from django.db import connection
 from workers.refusals import Refusal
 
 IN_USE_LOCK = "in-use.lock"
+# A connection that has just been closed is listed for a moment longer.
+LOOKS, LOOK_EVERY_S = 10, 0.2
 OTHER_SESSIONS = """
 SELECT count(*) FROM pg_stat_activity
 WHERE datname = current_database() AND usename = current_user AND backend_type = 'client backend'
@@ -56,15 +59,17 @@ def name_own_sessions() -> None:
 def require_no_other_machine() -> None:
     if connection.vendor != "postgresql":
         return
-    with connection.cursor() as cursor:
-        (count,) = cursor.execute(OTHER_SESSIONS).fetchone()
-    if count:
-        raise Refusal(
-            "still_running",
-            f"RoadQA seems to be running on this database, which has {count} other connections "
-            "under its role. Stop the site and the workers on every machine, close any psql, and "
-            "run this again.",
-        )
+    for _ in range(LOOKS):
+        with connection.cursor() as cursor:
+            (count,) = cursor.execute(OTHER_SESSIONS).fetchone()
+        if not count:
+            return
+        time.sleep(LOOK_EVERY_S)
+    raise Refusal(
+        "still_running",
+        f"RoadQA seems to be running on this database (other connections under its role: {count}). "
+        "Stop the site and the workers on every machine, close any psql, and run this again.",
+    )
 
 
 def _take(lock: IO[str], kind: int) -> bool:

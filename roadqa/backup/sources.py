@@ -34,7 +34,7 @@ class Source(Protocol):
 
 
 class Installation:
-    """Make it inside `reading.one_instant`."""
+    """Make it inside `one_instant`."""
 
     def __init__(self, database: Database, store: Store):
         self.database, self.store = database, store

@@ -22,10 +22,10 @@ from django.utils import timezone
 from roadqa.backup.destination import keep_if_better
 from roadqa.backup.manifest import HTTPS_FOLDER, MANIFEST_NAME, SECRET_KEY_FILE, Manifest, Member
 from roadqa.backup.named_files import named_files, own_hash
-from roadqa.backup.reading import one_instant
 from roadqa.backup.sources import Installation, stored_files
 from roadqa.backup.verifying import file_faults
 from roadqa.backup.whole_files import whole_file
+from roadqa.results.snapshots import one_instant
 from roadqa.storage.store import BLOCK_BYTES, Entry, Store
 from workers.refusals import Refusal
 

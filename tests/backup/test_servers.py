@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 import psycopg
 import pytest
+from django.db import connection
 
 from tests.backup.installations import (
     Installation,
@@ -20,6 +21,7 @@ from tests.fixtures.buckets import needs_bucket, new_storage_url
 from tests.fixtures.server import services, wait_until
 
 pytestmark = [
+    pytest.mark.django_db(transaction=True),
     needs_bucket,
     pytest.mark.skipif(
         not os.environ.get("ROADQA_TEST_DATABASE_URL"), reason="run under .ci/with-servers"
@@ -41,17 +43,21 @@ WAITING = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT gra
 
 
 def query(installation, statement):
-    with psycopg.connect(installation.environment["DATABASE_URL"]) as connection:
-        return connection.execute(statement).fetchall()
+    with psycopg.connect(installation.environment["DATABASE_URL"]) as session:
+        return session.execute(statement).fetchall()
 
 
 @pytest.fixture(scope="module")
-def on_servers(tmp_path_factory):
+def on_servers(tmp_path_factory, django_db_setup):
+    """A migrated one is a copy of the tests' own database, which nobody may be connected to."""
     with ExitStack() as databases:
 
-        def make(**more):
-            url = databases.enter_context(services())["DATABASE_URL"]
-            return Installation(tmp_path_factory.mktemp("servers"), DATABASE_URL=url, **more)
+        def make(*, is_migrated=True, **more):
+            connection.close()
+            connection.close_pool()
+            template = connection.settings_dict["NAME"] if is_migrated else "template1"
+            variables = databases.enter_context(services(template))
+            return Installation(tmp_path_factory.mktemp("servers"), **variables, **more)
 
         yield make
 
@@ -65,7 +71,7 @@ def embedded(tmp_path_factory):
 
 def test_backups_under_load_pass_between_both_databases(embedded, on_servers, tmp_path):
     before, after = backup_under_load(embedded, tmp_path / "sqlite.zip")
-    first = on_servers(STORAGE_URL=new_storage_url())
+    first = on_servers(is_migrated=False, STORAGE_URL=new_storage_url())
     done = first.command("restore", tmp_path / "sqlite.zip")
     assert done.returncode == 0, done.stderr
     assert_is_an_instant_between(first.contents(), before, after)
@@ -73,7 +79,6 @@ def test_backups_under_load_pass_between_both_databases(embedded, on_servers, tm
 
     before, after = backup_under_load(first, tmp_path / "postgresql.zip")
     second, third = on_servers(), Installation(tmp_path)
-    second.inside("None")
     migrated = query(second, SCHEMA)
     restored = []
     for target in (second, third):

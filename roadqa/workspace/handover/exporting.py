@@ -7,8 +7,7 @@ import io
 import json
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,6 +23,7 @@ from roadqa.results.bulk import BATCH
 from roadqa.results.exports.grid import Grid
 from roadqa.results.exports.text import csv_parts
 from roadqa.results.queries.selection import Selection
+from roadqa.results.snapshots import one_instant
 from roadqa.uploads.models import project_folder
 from roadqa.workspace.handover import contents
 from roadqa.workspace.handover.manifest import (
@@ -42,7 +42,7 @@ BLOCK_BYTES = 1024**2
 
 def write_archive(project: Project, path: Path, progress: Progress = ignore_progress) -> None:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with _snapshot():
+        with one_instant(connection):
             manifest = _write_tables(archive, project)
             _write(archive, "measurements.csv", csv_parts(Selection(project), Grid()))
             originals = list(project.uploads.order_by("pk").values_list("sha256", "name"))
@@ -52,21 +52,6 @@ def write_archive(project: Project, path: Path, progress: Progress = ignore_prog
         sums = (f"{sha256}  {file_path(name)}\n" for name, sha256 in manifest.files.items())
         archive.writestr("SHA256SUMS", "".join(sums))
         archive.writestr(MANIFEST_NAME, manifest.model_dump_json(indent=1))
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """Every table as of one instant. Unlike `atomic` on SQLite, it keeps no writer waiting."""
-    if connection.in_atomic_block:
-        yield
-        return
-    is_sqlite = connection.vendor == "sqlite"
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
-        try:
-            yield
-        finally:
-            cursor.execute("COMMIT")
 
 
 def _write_tables(archive: zipfile.ZipFile, project: Project) -> Manifest:
