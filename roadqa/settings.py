@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from django.http.request import split_domain_port
 
 from roadqa import environment
+from roadqa.web import configuration
 
 # At Python's own threshold, a quarter of every start goes on collecting among new modules.
 gc.set_threshold(20_000)
@@ -25,8 +26,7 @@ PUBLIC_URL = environment.public_url(os.environ.get("ROADQA_URL") or "http://127.
 PUBLIC_HOST, _ = split_domain_port(urlsplit(PUBLIC_URL).netloc)
 ALLOWED_HOSTS = [PUBLIC_HOST, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
-SECURE_HSTS_SECONDS = 30 * 24 * 3600 if SESSION_COOKIE_SECURE else 0
+globals().update(configuration.transport(PUBLIC_URL))
 # `roadqa serve --https` tells its web process where the authority that it made is kept.
 LOCAL_AUTHORITY = os.environ.get("ROADQA_LOCAL_AUTHORITY", "")
 # `roadqa web` tells its processes that the workers are not theirs to answer for.
@@ -71,21 +71,25 @@ INSTALLED_APPS = [
     "django.forms",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "rest_framework",
     "django_filters",
     "drf_spectacular",
 ]
 
 MIDDLEWARE = [
+    "roadqa.accounts.content_policy.add_policy",
     "roadqa.jobs.health.AnswerHealth",
     "roadqa.web.responses.StreamWithoutBuffering",
     "roadqa.web.responses.CompressText",
-    "roadqa.accounts.content_policy.add_policy",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "roadqa.web.ceilings.RequestCeiling",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
@@ -106,6 +110,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "roadqa.accounts.sign_in.page_context",
                 "roadqa.jobs.events.page_context",
             ],
         },
@@ -140,9 +145,19 @@ ACCOUNT_FORMS = {
 ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_LOGOUT_REDIRECT_URL = LOGIN_URL
+# roadqa.accounts.guards has the limits, which all web processes share.
+ACCOUNT_RATE_LIMITS = False
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+MFA_TOTP_ISSUER = "RoadQA"
+MFA_TOTP_TOLERANCE = 1
+SOCIALACCOUNT_ADAPTER = "roadqa.accounts.provider.Adapter"
+SSO_PROVIDER = configuration.provider(os.environ)
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [SSO_PROVIDER] if SSO_PROVIDER else []}}
+PASSWORDS_ENABLED = configuration.allows_passwords(os.environ)
+REQUESTS_A_MINUTE = configuration.requests_a_minute(os.environ.get("ROADQA_REQUESTS_A_MINUTE"))
+RATES_FILE = DATA_DIR / "rates.sqlite3"
 
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"

@@ -24,6 +24,7 @@ document.body.addEventListener("htmx:configRequest", (event) => {
 });
 document.body.addEventListener("htmx:responseError", (event) => {
   const status: number = (event as CustomEvent).detail.xhr.status;
+  if (status === 429) return toast("There have been too many requests. Wait a minute, then try again.");
   const denied = status === 403 || status === 404;
   const fault = status === 507 ? "The server's disk is full. Ask your administrator to free some space." : "That failed. Try again.";
   toast(denied ? "That is no longer open to you. Reload the page." : fault);

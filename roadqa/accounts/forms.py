@@ -1,8 +1,10 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 
+from roadqa.accounts.identities import Identity
 from roadqa.accounts.models import Installation, Invitation, Organisation, User
 
 PASSWORD_HELP = "At least 10 characters. Try a few unrelated words."
@@ -19,6 +21,11 @@ class NewAccountForm(forms.Form):
         help_text=PASSWORD_HELP,
         widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
     )
+
+    def __init__(self, *args: Any, **options: Any):
+        super().__init__(*args, **options)
+        if not settings.PASSWORDS_ENABLED:
+            del self.fields["password"]
 
     def clean_password(self) -> str:
         typed: dict[str, Any] = self.cleaned_data
@@ -42,8 +49,11 @@ class NewcomerForm(NewAccountForm):
         required=False,
     )
 
-    def __init__(self, data: Any, invitation: Invitation):
-        super().__init__(data, initial={"email": invitation.email})
+    def __init__(self, data: Any, invitation: Invitation, identity: Identity | None = None):
+        name = identity.name if identity else ""
+        super().__init__(data, initial={"email": invitation.email, "name": name})
+        if identity:
+            self.fields.pop("password", None)
         self.fields["email"].disabled = True
         if invitation.gives_an_organisation:
             del self.fields["organisation"], self.fields["kind"]
@@ -90,6 +100,14 @@ class InvitationForm(forms.Form):
         label="Make them an owner",
         required=False,
         help_text="Owners invite and remove members, and manage every project of the organisation.",
+    )
+
+
+class RemovalForm(forms.Form):
+    erase = forms.BooleanField(
+        label="Also erase their name and email address from the account",
+        required=False,
+        help_text="Their results then show a numbered former user. This cannot be undone.",
     )
 
 

@@ -13,14 +13,21 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from roadqa.accounts import mail
-from roadqa.accounts.models import Invitation, Organisation, OrganisationInvitation, User, digest
+from roadqa.accounts import guards, identities, mail
+from roadqa.accounts.identities import Identity
+from roadqa.accounts.models import (
+    Invitation,
+    Organisation,
+    OrganisationInvitation,
+    User,
+    digest,
+    invitation_kinds,
+)
 from roadqa.accounts.organisations import create_organisation
 from roadqa.accounts.users import create_account
 from workers.refusals import Refusal
 
 LIFE = timedelta(days=7)
-MOST_AN_HOUR = 200
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ def invite_member(
 
 def issue(invitation: Invitation, **same_place: object) -> Issued:
     """Replaces earlier links that invite the address to the same place."""
-    _check_rate(invitation)
+    guards.INVITATIONS.count(invitation.invited_by_id)
     secret = secrets.token_urlsafe(32)
     invitation.secret_digest = digest(secret)
     invitation.expires_at = timezone.now() + LIFE
@@ -62,6 +69,15 @@ def find(kind: type[Invitation], secret: str) -> Invitation | None:
     return kind.objects.open().filter(secret_digest=digest(secret)).first()
 
 
+def open_for(email: str, by_link: str) -> Invitation | None:
+    """Of those made to an address, the one whose link was followed, or else the latest."""
+    followed = digest(by_link.rstrip("/").rpartition("/")[2])
+    found = [
+        each for kind in invitation_kinds() for each in kind.objects.open().filter(email=email)
+    ]
+    return max(found, key=lambda it: (it.secret_digest == followed, it.created_at), default=None)
+
+
 def revoke(invitation: Invitation) -> None:
     type(invitation).objects.filter(pk=invitation.pk).close()
 
@@ -76,10 +92,18 @@ def accept(invitation: Invitation, user: User) -> None:
 
 @transaction.atomic
 def accept_as_newcomer(
-    invitation: Invitation, *, name: str, password: str, organisation: str = "", kind: str = ""
+    invitation: Invitation,
+    *,
+    name: str,
+    password: str | None = None,
+    identity: Identity | None = None,
+    organisation: str = "",
+    kind: str = "",
 ) -> User:
     _spend(invitation)
     user = create_account(invitation.email, password, name=name, invited_by=invitation.invited_by)
+    if identity:
+        identities.link(user, identity)
     if organisation:
         create_organisation(organisation, kind, owner=user)
     invitation.grant(user)
@@ -91,12 +115,3 @@ def _spend(invitation: Invitation) -> None:
     row = type(invitation).objects.filter(pk=invitation.pk)
     if not (row.open().exists() and row.close()):
         raise Refusal("invitation_closed", "This invitation is no longer open. Ask for a new one.")
-
-
-def _check_rate(invitation: Invitation) -> None:
-    theirs = type(invitation).objects.filter(invited_by=invitation.invited_by)
-    if theirs.filter(created_at__gt=timezone.now() - timedelta(hours=1)).count() >= MOST_AN_HOUR:
-        raise Refusal(
-            "too_many_invitations",
-            f"You have made {MOST_AN_HOUR} invitations within an hour. Try again later.",
-        )

@@ -7,6 +7,9 @@ from django.conf import settings
 from django.core.mail import send_mail
 from django.template.loader import render_to_string
 
+from roadqa.accounts import guards
+from roadqa.web.rates import TooMany
+
 logger = logging.getLogger(__name__)
 
 
@@ -20,7 +23,10 @@ def send(template: str, email: str, subject: str, context: dict[str, Any]) -> bo
     if not settings.EMAIL_ENABLED:
         return False
     try:
+        guards.MAIL.count(f"{template} {email}")
         send_mail(subject, render_to_string(template, context), None, [email])
+    except TooMany:
+        return False
     except OSError:
         logger.exception("The mail server did not take a message.")
         return False

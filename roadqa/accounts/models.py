@@ -3,14 +3,18 @@
 import hashlib
 from typing import Any, ClassVar, Self, TypeVar
 
+from django.apps import apps
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from roadqa.accounts import basemaps
 
 InvitationModel = TypeVar("InvitationModel", bound="Invitation")
+
+ERASED_DOMAIN = "erased.invalid"
 
 
 def digest(secret: str) -> str:
@@ -35,9 +39,14 @@ class User(AbstractBaseUser):
     is_active = models.BooleanField(default=True)
     # Runs the installation. That alone opens no organisation's projects.
     is_administrator = models.BooleanField(default=False)
-    # Nobody proves that an address is theirs, so managers are shown who let each account in.
+    # Few prove that an address is theirs, so managers are shown who let each account in.
     invited_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     joined_at = models.DateTimeField(auto_now_add=True)
+    # The single sign-on provider has said that the address is this account's holder's.
+    address_is_proven = models.BooleanField(default=False, db_default=False)
+    # Raising it ends every session.
+    session_epoch = models.PositiveIntegerField(default=0, db_default=0)
+    removed_at = models.DateTimeField(null=True, blank=True)
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -46,6 +55,18 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.email
+
+    def _get_session_auth_hash(self, secret: str | None = None) -> str:
+        usual = super()._get_session_auth_hash(secret)  # type: ignore[misc]
+        if not self.session_epoch:
+            return usual
+        return salted_hmac(
+            f"epoch {self.session_epoch}", usual, secret, algorithm="sha256"
+        ).hexdigest()
+
+    @property
+    def is_erased(self) -> bool:
+        return self.email.endswith(f"@{ERASED_DOMAIN}")
 
     @property
     def organisations(self) -> list["Organisation"]:
@@ -149,6 +170,10 @@ class Invitation(models.Model):
         raise NotImplementedError
 
 
+def invitation_kinds() -> list[type[Invitation]]:
+    return [model for model in apps.get_models() if issubclass(model, Invitation)]
+
+
 def inviter_owns(organisation_field: str) -> Q:
     theirs = Membership.objects.filter(user=OuterRef("invited_by"), is_owner=True)
     return Q(Exists(theirs.filter(organisation=OuterRef(organisation_field))))
@@ -202,6 +227,7 @@ class Installation(models.Model):
     basemap_hosts = models.CharField(
         "other hosts", max_length=1000, blank=True, db_default="", default=""
     )
+    requires_second_factor = models.BooleanField(default=False, db_default=False)
 
     def __str__(self) -> str:
         return "Installation settings"
@@ -227,7 +253,7 @@ class Installation(models.Model):
         for name, value in fields.items():
             setattr(self, name, value)
         self.full_clean(validate_unique=False)
-        self.save()
+        Installation.objects.update_or_create(pk=1, defaults=fields)
 
     def basemap_origins(self) -> list[str]:
         """The outside hosts that pages may contact."""

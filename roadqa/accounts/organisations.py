@@ -59,7 +59,14 @@ def remove_member(membership: Membership) -> None:
     """Their roles in the organisation's projects end too, and any links that they still hold."""
     _check_an_owner_remains(membership)
     organisation, user = membership.organisation, membership.user
+    has_owner = organisation.memberships.filter(is_owner=True, user__is_active=True).exists()
     for project in organisation.projects.all():
+        managers = project.roles.filter(role="manager", user__is_active=True)
+        if not has_owner and [role.user_id for role in managers] == [user.pk]:
+            raise Refusal(
+                "last_manager",
+                f"{user} is the only manager of {project}. Make someone else a manager first.",
+            )
         project.roles.filter(user=user).delete()
         project.invitations.filter(email=user.email).close()
     organisation.invitations.filter(email=user.email).close()

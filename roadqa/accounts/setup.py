@@ -29,7 +29,13 @@ def opens_setup(secret: str) -> bool:
 
 @transaction.atomic
 def set_up(
-    *, name: str, email: str, password: str, organisation: str, kind: str, basemap: bool = False
+    *,
+    name: str,
+    email: str,
+    organisation: str,
+    kind: str,
+    password: str | None = None,
+    basemap: bool = False,
 ) -> User:
     installation = Installation.lock()
     if not needs_setup():

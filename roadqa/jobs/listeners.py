@@ -51,15 +51,17 @@ def _joined(earlier: Batch, later: Batch) -> Batch:
 def still_admitted(project_id: int, listeners: Sequence[Listener]) -> set[Listener]:
     """Read anew each time, so that signing out or losing a token or a role counts at once."""
     viewers = Project.objects.viewers_of(project_id).filter(pk__in={it.user.pk for it in listeners})
-    passwords = dict(viewers.values_list("pk", "password"))
+    rows = viewers.values_list("pk", "password", "session_epoch")
+    seals = {pk: (password, epoch) for pk, password, epoch in rows}
     sessions = _live_sessions({each.session_key for each in listeners} - {None})
     tokens = _live_tokens({each.token_digest for each in listeners} - {None})
 
     def is_admitted(listener: Listener) -> bool:
+        user = listener.user
         if listener.token_digest in tokens:
-            return listener.user.pk in passwords
-        # A new password ends every session that began under the old one.
-        is_unchanged = passwords.get(listener.user.pk) == listener.user.password
+            return user.pk in seals
+        # A new password or epoch ends every session that began under the old one.
+        is_unchanged = seals.get(user.pk) == (user.password, user.session_epoch)
         return is_unchanged and listener.session_key in sessions
 
     return set(filter(is_admitted, listeners))

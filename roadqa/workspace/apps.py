@@ -12,12 +12,14 @@ class WorkspaceConfig(AppConfig):
             register_warm_up,
         )
         from roadqa.results.registry import register
+        from roadqa.workspace import leaving
         from roadqa.workspace.handover.jobs import EXPORT, IMPORT, require_manager
         from roadqa.workspace.learning.rerunning import RERUN_JOB
         from roadqa.workspace.roads.changes import FOLLOW_JOB
         from roadqa.workspace.roads.method import ROAD, STORE
 
         register(ROAD)
+        leaving.register()
         register_chore("roadqa.workspace.home.overviews:tell_of_late_layers")
         register_warm_up(STORE)
         register_handler(FOLLOW_JOB, "roadqa.workspace.roads.changes:follow_in_steps")

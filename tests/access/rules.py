@@ -21,6 +21,12 @@ RULES = [
     (ANYONE, ANYONE, "healthz api-schema organisation-join project-join"),
     (ANYONE, ANYONE, "account_login account_logout account_reset_password"),
     (ANYONE, ANYONE, "account_reset_password_done account_reset_password_from_key"),
+    (ANYONE, ANYONE, "sign-in-code sign-in-link sign-in-set-up sso-welcome"),
+    # No provider is set up.
+    (NOBODY, NOBODY, "sso-start sso-callback"),
+    (SIGNED_IN, SIGNED_IN, "account-sign-in account-two-step sso-unlink"),
+    (ADMINISTRATOR, ADMINISTRATOR, "installation-sign-in person-remove api-people api-person"),
+    (ADMINISTRATOR, ADMINISTRATOR, "api-person-two-step api-person-sso"),
     # There is an administrator, so the link is spent.
     (NOBODY, NOBODY, "setup"),
     (SIGNED_IN, SIGNED_IN, "home account account_change_password account-tokens sample-file"),

@@ -17,7 +17,7 @@ from roadqa.jobs import sockets
 from tests.access.features import features
 from tests.access.rules import ANYONE, MEMBER, RULES, SIGNED_IN, VIEWER
 from tests.access.world import SECRET, build_world
-from tests.fixtures.people import signed_in
+from tests.fixtures.people import forget_rates, signed_in
 
 ALLOWED = {
     name: (read, write)
@@ -115,6 +115,7 @@ def is_right(answer, person, allowed, arguments):
 
 def ask(client, session, method, address):
     cache.clear()
+    forget_rates()
     client.cookies.clear()
     client.cookies[settings.SESSION_COOKIE_NAME] = session
     # The log has a length limit, past which nothing more would be captured.

@@ -1,11 +1,13 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
-from roadqa.accounts import invitations
+from roadqa.accounts import guards, invitations
 from roadqa.accounts.invitations import invite_member
 from roadqa.accounts.models import OrganisationInvitation, User
+from roadqa.web.rates import TooMany
 from tests.fixtures.people import PASSWORD, api_as, signed_in
 from workers.refusals import Refusal
 
@@ -94,8 +96,8 @@ def test_a_failing_mail_server_still_leaves_the_link(agency, owner, settings, mo
 
 
 def test_the_rate_is_limited(issued, agency, owner, monkeypatch):
-    monkeypatch.setattr(invitations, "MOST_AN_HOUR", 1)
-    with pytest.raises(Refusal, match="within an hour"):
+    monkeypatch.setattr(guards, "INVITATIONS", replace(guards.INVITATIONS, most=1))
+    with pytest.raises(TooMany, match="within an hour"):
         invite_member(agency, owner, "another@example.org")
 
 

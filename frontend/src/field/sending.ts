@@ -16,6 +16,7 @@ const openedAt = Date.now();
 let isRunning = false;
 let isAskedAgain = false;
 let isStopped = false;
+let notBefore = 0;
 
 /** After a sign-out in another tab, whose session may outlast the news by a moment. */
 export function stopSending(isStop = true): void {
@@ -25,7 +26,7 @@ export function stopSending(isStop = true): void {
 
 export async function sendWaiting(): Promise<void> {
   isAskedAgain = isRunning;
-  if (isRunning || isStopped) return;
+  if (isRunning || isStopped || performance.now() < notBefore) return;
   isRunning = true;
   try {
     const person = await checkIn();
@@ -137,6 +138,7 @@ function noteLink(link: typeof phone.link): void {
 }
 
 async function noteFailure(error: unknown): Promise<void> {
+  if (error instanceof ApiError) notBefore = performance.now() + error.waitMs;
   const status = error instanceof ApiError && error.code !== "server" ? error.status : 0;
   const wasSending = phone.sendingKey !== "";
   if (status === 401 || (status === 403 && wasSending)) phone.link = "signed-out";

@@ -5,9 +5,14 @@ export class ApiError extends Error {
     readonly status: number,
     readonly code: string,
     message: string,
+    readonly waitMs = 0,
   ) {
     super(message);
   }
+}
+
+export function waitMsOf(retryAfter?: string | null): number {
+  return 1000 * (Number(retryAfter) || 0);
 }
 
 export function csrfToken(): string {
@@ -19,7 +24,7 @@ async function parsed<T>(response: Response): Promise<T> {
   const body = isJson ? await response.json() : undefined;
   if (response.ok) return body;
   const error = body?.error ?? { code: "server", message: "The server could not do that." };
-  throw new ApiError(response.status, error.code, error.message);
+  throw new ApiError(response.status, error.code, error.message, waitMsOf(response.headers.get("Retry-After")));
 }
 
 export async function getJson<T>(url: string, signal?: AbortSignal): Promise<T> {

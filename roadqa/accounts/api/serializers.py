@@ -24,6 +24,26 @@ class PersonSerializer(serializers.ModelSerializer):
         fields = ["id", "name", "email"]
 
 
+class AccountSerializer(serializers.ModelSerializer):
+    has_second_factor = serializers.BooleanField()
+
+    class Meta:
+        model = User
+        fields = [
+            "id",
+            "name",
+            "email",
+            "is_active",
+            "is_administrator",
+            "has_second_factor",
+            "removed_at",
+        ]
+
+
+class RemovalSerializer(serializers.Serializer):
+    erase = serializers.BooleanField(default=False, help_text="Erase the name and address too.")
+
+
 class OwnMembershipSerializer(serializers.ModelSerializer):
     organisation = OrganisationSerializer()
 
@@ -84,4 +104,10 @@ class NewTokenSerializer(TokenSerializer):
 class InstallationSerializer(serializers.ModelSerializer):
     class Meta:
         model = Installation
-        fields = ["basemap", "basemap_url", "basemap_attribution", "basemap_hosts"]
+        fields = [
+            "basemap",
+            "basemap_url",
+            "basemap_attribution",
+            "basemap_hosts",
+            "requires_second_factor",
+        ]

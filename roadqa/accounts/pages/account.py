@@ -4,18 +4,20 @@ from allauth.account import views as allauth
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from roadqa.accounts import guards
 from roadqa.accounts.forms import NameForm, TokenForm
 from roadqa.accounts.mail import public_link
 from roadqa.accounts.models import User
-from roadqa.accounts.sign_in import UserRequest
+from roadqa.accounts.sign_in import UserRequest, uses_password
 from roadqa.accounts.tokens import issue_token
 from roadqa.accounts.users import rename
 from roadqa.ui.feedback import refusals_on
+from roadqa.web.rates import address_of
 
 
 def account(request: UserRequest) -> HttpResponse:
@@ -53,9 +55,28 @@ def revoke_token(request: UserRequest, token_id: int) -> HttpResponse:
     return redirect("account-tokens")
 
 
+def change_password(request: UserRequest) -> HttpResponse:
+    if not uses_password(request.user):
+        return redirect("account-sign-in")
+    return allauth.password_change(request)
+
+
+@login_not_required
+def set_password(request: HttpRequest, **link: str) -> HttpResponse:
+    if not settings.PASSWORDS_ENABLED:
+        raise Http404
+    guards.RESET_PAGES.count(address_of(request))
+    return allauth.PasswordResetFromKeyView.as_view(success_url="/")(request, **link)
+
+
 @login_not_required
 def forgotten_password(request: HttpRequest) -> HttpResponse:
+    if not settings.PASSWORDS_ENABLED:
+        raise Http404
     if settings.EMAIL_ENABLED:
+        if request.method == "POST":
+            guards.RESETS_OF_ADDRESS.count(address_of(request))
+            guards.RESETS.count(request.POST.get("email", "").strip().lower())
         return allauth.password_reset(request)
     administrators = User.objects.filter(is_administrator=True, is_active=True).order_by("pk")
     names = administrators.values_list("name", flat=True)

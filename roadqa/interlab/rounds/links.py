@@ -7,17 +7,16 @@ values and never shows them. Its key travels in the query, which Django leaves o
 import secrets
 from typing import TypeVar
 
-from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.http import Http404
 from django.http.response import HttpResponseBase
 from django.urls import reverse
-from rest_framework.exceptions import Throttled
 
 from roadqa.accounts.mail import public_link
 from roadqa.accounts.models import User, digest
 from roadqa.interlab.models import Participant, Round
 from roadqa.interlab.rounds.running import changing, record
+from roadqa.web.rates import Limit, network_of
 from workers.refusals import Refusal
 
 Answer = TypeVar("Answer", bound=HttpResponseBase)
@@ -68,20 +67,11 @@ def holder_of(key: str, address: str, is_costly: bool) -> Participant:
     guests = Participant.objects.select_related("round__consortium")
     guest = guests.filter(link_digest=digest(key)).first()
     if guest is None:
-        _count(f"miss:{address}", MOST_MISSES)
+        Limit("guest-misses", MOST_MISSES, WINDOW_S).count(network_of(address))
         raise Http404(DEAD)
-    _count(f"{is_costly}:{guest.link_digest}", MOST_COSTLY if is_costly else MOST_READS)
+    most = MOST_COSTLY if is_costly else MOST_READS
+    Limit(f"guest-{is_costly}", most, WINDOW_S).count(guest.link_digest)
     return guest
-
-
-def _count(name: str, most: int) -> None:
-    name = f"round-link:{name}"
-    try:
-        used = cache.incr(name)
-    except ValueError:
-        cache.set(name, used := 1, WINDOW_S)
-    if used > most:
-        raise Throttled(detail="There have been too many requests. Try again in ten minutes.")
 
 
 def kept_private(response: Answer) -> Answer:

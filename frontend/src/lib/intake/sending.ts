@@ -2,7 +2,7 @@
 
 import { type DetailedError, Upload } from "tus-js-client";
 
-import { ApiError, csrfToken, sendForm, sendJson } from "../api";
+import { ApiError, csrfToken, sendForm, sendJson, waitMsOf } from "../api";
 import type { Parcel } from "./parcels";
 
 export interface Addresses {
@@ -88,6 +88,7 @@ async function uploadInChunks(file: File, address: string, watcher: Watcher): Pr
       fingerprint: async () => fingerprint,
       removeFingerprintOnSuccess: true,
       retryDelays: PAUSES_MS,
+      onAfterResponse: (_, response) => (response.getStatus() === 429 ? pause(waitMsOf(response.getHeader("Retry-After"))) : undefined),
       onShouldRetry: (error) => {
         watcher.onWaiting();
         return PASSING_STATUSES.includes(error.originalResponse?.getStatus() ?? 0);
@@ -128,17 +129,23 @@ async function read(file: File, start: number, end: number): Promise<ArrayBuffer
   }
 }
 
+function pause(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
 async function patiently<T>(attempt: () => Promise<T>, watcher: Watcher): Promise<T> {
   for (const pauseMs of PAUSES_MS) {
     watcher.signal.throwIfAborted();
+    let askedMs = 0;
     try {
       return await attempt();
     } catch (error) {
       const status = error instanceof ApiError ? error.status : 0;
       if (watcher.signal.aborted || !PASSING_STATUSES.includes(status)) throw error;
+      askedMs = error instanceof ApiError ? error.waitMs : 0;
     }
     watcher.onWaiting();
-    await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    await pause(Math.max(pauseMs, askedMs));
   }
   return attempt();
 }

@@ -6,7 +6,6 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.csrf import csrf_exempt
-from rest_framework.exceptions import Throttled
 
 from roadqa.interlab.models import Participant
 from roadqa.interlab.rounds import links, sending
@@ -14,6 +13,7 @@ from roadqa.interlab.rounds.pages.entry_form import EntryForm
 from roadqa.interlab.rounds.reports.own import own_report
 from roadqa.interlab.rounds.reports.showing import cards
 from roadqa.ui.feedback import refusals_on
+from roadqa.web.rates import TooMany
 
 
 # The key is the only credential, and no cookie adds to it, so there is nothing to forge.
@@ -27,8 +27,12 @@ def link_page(request: HttpRequest) -> HttpResponse:
         context |= _report(guest) if guest.round.is_closed else {}
         if guest.round.is_open or request.method == "POST":
             context |= _entry(request, guest)
-    except (Http404, Throttled) as refusal:
-        context, status = {"refusal": str(refusal)}, getattr(refusal, "status_code", 404)
+    except Http404 as refusal:
+        context, status = {"refusal": str(refusal)}, 404
+    except TooMany as refusal:
+        response = render(request, "rounds/link.html", {"refusal": str(refusal)}, status=429)
+        response["Retry-After"] = str(refusal.wait)
+        return links.kept_private(response)
     return links.kept_private(render(request, "rounds/link.html", context, status=status))
 
 
