@@ -128,11 +128,12 @@ def test_a_late_joiner_gets_a_large_project(project, site, stranger, run_jobs, m
     project.roles.create(user=stranger, role="viewer")
     drawing.keep_up()
     assert [job.queue for job in run_jobs()] == ["quick", "batch"]
-    run("ANALYZE gis_store.measurement_lines")
+    run("ANALYZE gis_store.measurement_lines, results_measurement, projects_project")
     corners = ", ".join(map(str, (*north_of_start(100.5, -9), *north_of_start(109.5, 9))))
     window = f"SELECT count(*) FROM gis.measurement_lines WHERE geom && ST_MakeEnvelope({corners})"
     assert ask(role, window)[0][0] in (10, 11, 12)
-    assert "measurement_lines_geom_idx" in str(ask(role, f"EXPLAIN {window}"))
+    plan = "\n".join(line for (line,) in ask(role, f"EXPLAIN {window}"))
+    assert "measurement_lines_geom_idx" in plan, plan
     command("remove", role)
     drawing.keep_up()
     assert not views.role_exists(role)
