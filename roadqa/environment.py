@@ -95,7 +95,8 @@ def database(url: str | None, data_dir: Path) -> dict[str, Any]:
 def broker_options(redis_url: str | None) -> dict[str, Any]:
     """Sending gives up at once, because supervisors send again. Workers never give up."""
     if not redis_url:
-        return {"max_retries": 0, "connect_args": {"timeout": 30}}
+        # On a full disk, kombu is slow to free failed connections, and a bounded pool runs out.
+        return {"max_retries": 0, "max_overflow": -1, "connect_args": {"timeout": 30}}
     # An idle worker only listens, so it would never notice that Redis's machine has lost power.
     probes = {socket.TCP_KEEPIDLE: 15, socket.TCP_KEEPINTVL: 5, socket.TCP_KEEPCNT: 3}
     keepalive = {"socket_keepalive": True, "socket_keepalive_options": probes}

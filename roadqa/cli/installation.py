@@ -16,6 +16,7 @@ from django.db import DatabaseError
 
 from roadqa import environment
 from roadqa.backup.running import mark_in_use
+from roadqa.cli.outages import explain_outage
 from workers.refusals import Refusal
 
 data_option = click.option(
@@ -67,6 +68,7 @@ def explained() -> Iterator[None]:
     except Refusal as refusal:
         raise click.ClickException(refusal.message) from refusal
     except DatabaseError as error:
+        explain_outage(error)
         raise click.ClickException(f"The database could not be prepared: {error}") from error
 
 
@@ -134,4 +136,5 @@ def prepare_broker() -> None:
             fcntl.flock(lock, fcntl.LOCK_EX)
             broker.prepare_broker()
     except OperationalError as error:
+        explain_outage(error)
         raise click.ClickException(f"REDIS_URL does not work: {error}") from error
