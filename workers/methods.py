@@ -77,6 +77,6 @@ def _refuse_damaged_workbook(file: InputFile) -> None:
     """Its own fault says more than "unknown kind" would."""
     if file.suffix in WORKBOOK_SUFFIXES:
         # Imported here, since the web process reads this module for its names alone.
-        from workers.formats.workbooks import sheet_names
+        from workers.formats.workbooks import open_workbook
 
-        sheet_names(file)
+        open_workbook(file)

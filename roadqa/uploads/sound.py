@@ -5,7 +5,6 @@ is withheld before it is recognised, and also if it is refused.
 """
 
 import re
-import zipfile
 from contextlib import suppress
 from typing import IO
 
@@ -14,6 +13,7 @@ from django.core.exceptions import PermissionDenied
 from roadqa.projects.access import Access
 from roadqa.storage.files import Stored
 from roadqa.uploads.models import Upload
+from workers.formats import zips
 from workers.formats.audio_kinds import HEAD_BYTES, audio_kind_of
 from workers.formats.recordings import SOUND_SUFFIXES
 
@@ -66,7 +66,7 @@ def deny_sound_unless(is_allowed: bool) -> None:
 def _starts_as_sound(file: Stored) -> bool:
     with suppress(FileNotFoundError), file.open() as stream:
         head = stream.read(HEAD_BYTES)
-        if head.startswith(b"PK\x03\x04"):
+        if head.startswith(zips.SIGNATURE):
             return _zips_sound(stream)
         return bool(UNREAD_SIGNS.match(head) or audio_kind_of(head))
     return False
@@ -74,9 +74,6 @@ def _starts_as_sound(file: Stored) -> bool:
 
 def _zips_sound(stream: IO[bytes]) -> bool:
     """A phone's logger packs its microphone with the other sensors. Nothing is unpacked here."""
-    try:
-        with zipfile.ZipFile(stream) as archive:
-            return any(map(is_named_as_sound, archive.namelist()))
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        # There is no telling what it holds.
-        return True
+    names = zips.names_in(stream)
+    # With no list of members, there is no telling what it holds.
+    return names is None or any(map(is_named_as_sound, names))

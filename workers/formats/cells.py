@@ -11,7 +11,7 @@ NO_VALUE = frozenset(
     {"", "-", "--", "---", "–", "—", "/", "na", "n/a", "n.a.", "#n/a", "null", "none", "nan"}
     | {"-nan", "inf", "+inf", "-inf", "infinity", "-infinity", "1.#qnan", "-1.#ind"}
 )
-PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+PLAIN_NUMBER = re.compile(r"[+-]?(\d+(?:\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{groups} '’]\d{{3}})+({re.escape(mark)}\d*)?")
     for mark, groups in ((".", ","), (",", "."))

@@ -20,6 +20,7 @@ from pyogrio import errors
 from workers.contract import InputFile, Notice
 from workers.formats import road_limits as limits
 from workers.formats import road_lines as lines
+from workers.formats.faults import damaged
 from workers.formats.shapefile_parts import COMPANIONS
 from workers.geometry.crs import WGS84_CODE
 
@@ -57,7 +58,7 @@ def read_geopackage(file: InputFile) -> list[lines.Candidate]:
     with _copied(file, "lines.gpkg", "its tables") as copy:
         with closing(sqlite3.connect(copy)) as database:
             if database.execute(CORE_TABLES_THAT_RUN_SQL).fetchone():
-                raise limits.damaged(file, "its list of layers is not a plain table")
+                raise damaged(file, "its list of layers is not a plain table")
             layers = [name for (name,) in database.execute(LINE_TABLES)]
         return [found for layer in layers for found in _read_layer(f"GPKG:{copy}", layer, layer)]
 
@@ -69,14 +70,14 @@ def _copied(file: InputFile, name: str, parts: str) -> Iterator[Path]:
         try:
             yield Path(shutil.copyfile(file.path, Path(folder, name)))
         except (*failures, sqlite3.Error, ValueError, LookupError):
-            raise limits.damaged(file, f"{parts} cannot be read") from None
+            raise damaged(file, f"{parts} cannot be read") from None
 
 
 def _check_whole(file: InputFile) -> None:
     with file.path.open("rb") as stream:
         stated = 2 * int.from_bytes(stream.read(28)[24:], "big")
     if (size := file.path.stat().st_size) < max(stated, 100):
-        raise limits.damaged(file, f"it has {size:,} of its {max(stated, 100):,} bytes")
+        raise damaged(file, f"it has {size:,} of its {max(stated, 100):,} bytes")
 
 
 def _companions(file: InputFile, others: Sequence[InputFile]) -> list[InputFile]:

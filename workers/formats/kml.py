@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from workers.contract import InputFile
+from workers.formats import road_limits as limits
 from workers.formats import road_lines as lines
 from workers.formats.xml_tree import read_xml
 from workers.geometry.crs import WGS84_CODE
@@ -16,7 +17,7 @@ SKIPPED = {"description", "style", "stylemap", "polygon", "point", "when", "simp
 
 def read_kml(file: InputFile) -> list[lines.Candidate]:
     features = [
-        lines.LineFeature(_name(placemark), list(_parts(placemark)))
+        lines.LineFeature(_name(placemark), list(_parts(file, placemark)))
         for placemark in read_xml(file, SKIPPED).iter("placemark")
     ]
     return lines.line_candidates(features, PurePath(file.name).stem, WGS84_CODE)
@@ -31,10 +32,11 @@ def _name(placemark: Element) -> str:
     return lines.tidy_name(placemark.findtext("name")) or lines.name_in(fields)
 
 
-def _parts(placemark: Element) -> Iterator[np.ndarray]:
+def _parts(file: InputFile, placemark: Element) -> Iterator[np.ndarray]:
     for path in placemark.iter("linestring"):
         text = " ".join(path.findtext("coordinates", "").split())
         tuples = text.replace(", ", ",").replace(" ,", ",").split()
+        limits.check_limit(file.name, len(tuples), limits.MOST_POINTS, "points")
         yield lines.as_points(_position(each) for each in tuples)
     for track in placemark.iter("track"):
         fixes = ((fix.text or "").split() for fix in track.iter("coord"))

@@ -1,6 +1,6 @@
 """Where a table's header and data are, found from the head of the file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -14,6 +14,7 @@ from workers.formats.cells import (
     shows_decimal_comma,
     usual_width,
 )
+from workers.formats.faults import too_large
 from workers.formats.header_rows import KnownHeading, find_header, merge_header
 from workers.formats.text import NumberedRow
 from workers.refusals import CannotRead
@@ -64,7 +65,7 @@ def sniff_layout(
         layout = _layout_of(file, rows[top:], known, separator, encoding, None)
         return replace(layout, preamble=[row for _, row in rows[:top]] + layout.preamble)
     if sheet is not None:
-        return _sheet_layout(file, sheet, known)
+        return _sheet_layout(file, sheet, workbooks.sheet_rows(file, sheet), known)
     return max(sheet_layouts(file, known), key=lambda layout: min(_count_numbers(layout), 20))
 
 
@@ -72,10 +73,10 @@ def sheet_layouts(file: InputFile, known: KnownHeading | None = None) -> list[La
     """One for each sheet that holds data. A text file has one."""
     if not workbooks.is_workbook(file):
         return [sniff_layout(file, known=known)]
-    layouts = []
-    for sheet in workbooks.sheet_names(file):
+    book, layouts = workbooks.open_workbook(file), []
+    for sheet in book.visible_sheets:
         try:
-            layouts.append(_sheet_layout(file, sheet, known))
+            layouts.append(_sheet_layout(file, sheet, book.rows(sheet), known))
         except CannotRead as refusal:
             if refusal.code != "no_rows":
                 raise
@@ -84,9 +85,10 @@ def sheet_layouts(file: InputFile, known: KnownHeading | None = None) -> list[La
     return layouts
 
 
-def _sheet_layout(file: InputFile, sheet: str, known: KnownHeading | None) -> Layout:
-    rows = list(islice(workbooks.sheet_rows(file, sheet), text.HEAD_LINES))
-    return _layout_of(file, rows, known, "", "", sheet)
+def _sheet_layout(
+    file: InputFile, sheet: str, rows: Iterator[NumberedRow], known: KnownHeading | None
+) -> Layout:
+    return _layout_of(file, list(islice(rows, text.HEAD_LINES)), known, "", "", sheet)
 
 
 def _count_numbers(layout: Layout) -> int:
@@ -116,7 +118,7 @@ def _layout_of(
     header = merge_header(cells[top:start], separator, width) if top < start else None
     width = max(width, filled_width(header or []))
     if width > MAX_COLUMNS:
-        raise workbooks.too_large(file, f"{MAX_COLUMNS:,} columns")
+        raise too_large(file, f"{MAX_COLUMNS:,} columns")
     return Layout(
         preamble=[row[: filled_width(row)] for row in cells[:top]],
         header=header and fit(header, width),

@@ -1,7 +1,6 @@
 """Tables written by a logger, in blocks. Unlike a person's, they may hold a few garbled lines."""
 
 import csv
-import io
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -12,13 +11,13 @@ import polars as pl
 from workers.contract import InputFile, Notice, Progress, ignore_progress
 from workers.formats import tagged_lines, text, workbooks
 from workers.formats.cells import NO_VALUE, shown
+from workers.formats.faults import too_large
 from workers.formats.header_rows import KnownHeading
 from workers.formats.layout import Layout, fit, sheet_layouts
 from workers.formats.logger_headings import logger_heading
 from workers.formats.tables import data_rows
 from workers.refusals import CannotRead
 
-BLOCK_CHARACTERS = 4 * 1024**2
 SHEET_BLOCK_ROWS = 20_000
 LARGEST_BYTES = 4 * 1024**3
 MOST_COLUMNS = 500
@@ -66,12 +65,12 @@ def logger_tables(file: InputFile, known: KnownHeading) -> list[LoggerTable]:
     if isinstance(file, PlainLog):
         return [LoggerTable(file, file.layout())]
     if file.path.stat().st_size > LARGEST_BYTES:
-        raise workbooks.too_large(file, "4 GB of content")
+        raise too_large(file, "4 GB of content")
     if not workbooks.is_workbook(file) and (layout := tagged_lines.layout_of(file, known)):
         return [LoggerTable(file, layout, is_tagged=True)]
     layouts = sheet_layouts(file, known)
     if any(layout.width > MOST_COLUMNS for layout in layouts):
-        raise workbooks.too_large(file, f"{MOST_COLUMNS} columns")
+        raise too_large(file, f"{MOST_COLUMNS} columns")
     return [LoggerTable(file, _with_units_row(layout)) for layout in layouts]
 
 
@@ -128,17 +127,9 @@ class BlockReader:
             yield self._cleaned(pl.DataFrame(cells, self.all_text, orient="row"), batch[0][0])
 
     def _from_text(self, progress: Progress) -> Iterator[pl.DataFrame]:
-        path, line = self.table.file.path, self.layout.first_row
-        with path.open("rb") as raw, io.TextIOWrapper(raw, self.layout.encoding, "replace") as file:
-            for _ in range(line - 1):
-                file.readline(text.MAX_LINE_LENGTH)
-            while lines := file.read(BLOCK_CHARACTERS):
-                rest = file.readline(text.MAX_LINE_LENGTH)
-                if len(rest) == text.MAX_LINE_LENGTH:
-                    raise text.line_too_long(self.table.file)
-                yield self._parse(self._whole_lines((lines + rest).removeprefix("\ufeff")), line)
-                line += lines.count("\n") + rest.count("\n")
-                progress(raw.tell() / path.stat().st_size)
+        encoding, first_row, width = self.layout.encoding, self.layout.first_row, self.layout.width
+        for line, lines in text.line_blocks(self.table.file, encoding, first_row, width, progress):
+            yield self._parse(self._whole_lines(lines), line)
 
     def _whole_lines(self, lines: str) -> str:
         """A logger that loses power stops in the middle of a line."""

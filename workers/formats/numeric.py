@@ -1,6 +1,5 @@
 """A table's number columns, streamed as float64 blocks in bounded memory."""
 
-import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -17,7 +16,6 @@ from workers.formats.tables import data_rows
 from workers.formats.text import NumberedRow
 from workers.refusals import CannotRead
 
-BLOCK_CHARACTERS = 4 * 1024**2
 SHEET_BLOCK_CELLS = 200_000
 
 Block = NDArray[np.float64]
@@ -52,32 +50,22 @@ class _BlockReader:
         progress(1.0)
 
     def from_text(self, progress: Progress) -> Iterator[Block]:
-        size, row = self.file.path.stat().st_size, self.layout.first_row
-        raw = self.file.path.open("rb")
-        with raw, io.TextIOWrapper(raw, self.layout.encoding, errors="replace") as stream:
-            for _ in range(row - 1):
-                stream.readline(text.MAX_LINE_LENGTH + 1)
-            while lines := stream.read(BLOCK_CHARACTERS):
-                rest = stream.readline(text.MAX_LINE_LENGTH)
-                if len(rest) == text.MAX_LINE_LENGTH:
-                    raise text.line_too_long(self.file)
-                block, line_count = self._parse((lines + rest).removeprefix("\ufeff"), row)
-                yield block
-                row += line_count
-                progress(raw.tell() / size)
+        encoding, first_row, width = self.layout.encoding, self.layout.first_row, self.layout.width
+        for row, lines in text.line_blocks(self.file, encoding, first_row, width, progress):
+            yield self._parse(lines, row)
 
-    def _parse(self, lines: str, first_row: int) -> tuple[Block, int]:
+    def _parse(self, lines: str, first_row: int) -> Block:
         """Polars takes what it can. The rest goes cell by cell, which can name the line."""
         if not lines.endswith("\n"):
             self._refuse_cut_line(lines, first_row)
         if (block := self._clean_block(lines)) is not None:
-            return block, len(block)
+            return block
         if (block := self._padded_block(lines)) is None:
             rows = text.split_rows(
                 self.file, text.lines_of(lines), self.layout.separator, first_row
             )
             block = self._cell_by_cell(rows)
-        return block, lines.count("\n")
+        return block
 
     def _clean_block(self, lines: str) -> Block | None:
         """Bare numbers, one row to a line."""

@@ -23,12 +23,15 @@ register_heif_opener()
 Pixels = NDArray[np.uint8]
 
 FORMATS = ("JPEG", "PNG", "HEIF")
-MOST_PIXELS = 80_000_000
+MOST_PIXELS = 120_000_000
+LONGEST_SIDE_PX = 30_000
 MOST_BYTES = 200_000_000
 QUARTER_TURNS = (5, 6, 7, 8)
 HEIF_BRANDS = (b"heic", b"heix", b"heif", b"hevc", b"mif1", b"msf1")
 DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
 Tag, Gps = ExifTags.Base, ExifTags.GPS
+# Pillow would warn of the 108 megapixels that some phones take.
+Image.MAX_IMAGE_PIXELS = MOST_PIXELS
 
 
 @dataclass(frozen=True)
@@ -106,7 +109,7 @@ def _opened(file: InputFile) -> Iterator[Image.Image]:
         raise _too_large(file)
     try:
         with Image.open(file.path, formats=FORMATS) as image:
-            if image.width * image.height > MOST_PIXELS:
+            if image.width * image.height > MOST_PIXELS or max(image.size) > LONGEST_SIDE_PX:
                 raise _too_large(file)
             yield image
     except Image.DecompressionBombError as error:
@@ -203,6 +206,6 @@ def _damaged(file: InputFile) -> CannotRead:
 def _too_large(file: InputFile) -> CannotRead:
     return CannotRead(
         "photo_too_large",
-        f"{file.name} is over {MOST_PIXELS // 10**6} megapixels or {MOST_BYTES // 10**6} MB. "
-        "Use the camera's ordinary setting: 12 megapixels is ample.",
+        f"{file.name} is over {MOST_PIXELS // 10**6} megapixels, {LONGEST_SIDE_PX:,} pixels long "
+        f"or {MOST_BYTES // 10**6} MB. Use the camera's ordinary setting: 12 megapixels is ample.",
     )

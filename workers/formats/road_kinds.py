@@ -1,11 +1,11 @@
 """Which centreline format a file is in. Its content decides, since names are often wrong."""
 
 import re
-import zipfile
 from enum import StrEnum
 from pathlib import PurePosixPath
 
 from workers.contract import InputFile
+from workers.formats import zips
 
 HEAD_BYTES = 65_536
 SHAPEFILE_CODE = (9994).to_bytes(4, "big")
@@ -36,7 +36,7 @@ def kind_of(file: InputFile) -> RoadKind | None:
         return None if file.suffix in INDEX_SUFFIXES else RoadKind.SHAPEFILE
     if head.startswith(b"SQLite format 3\0"):
         return RoadKind.GEOPACKAGE if head[68:70] == b"GP" or file.suffix == ".gpkg" else None
-    if head.startswith(b"PK\3\4"):
+    if head.startswith(zips.SIGNATURE):
         return RoadKind.ZIP if file.suffix == ".kmz" or _zip_holds_lines(file) else None
     # Markup is ASCII, so without its zeros and byte order mark UTF-16 reads like UTF-8.
     return _text_kind(head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n"))
@@ -50,9 +50,5 @@ def _text_kind(head: bytes) -> RoadKind | None:
 
 
 def _zip_holds_lines(file: InputFile) -> bool:
-    try:
-        with zipfile.ZipFile(file.path) as archive:
-            names = archive.namelist()
-    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
-        return False
+    names = zips.member_names(file.path) or []
     return any(PurePosixPath(name).suffix.lower() in ZIPPED_SUFFIXES for name in names)

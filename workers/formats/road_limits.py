@@ -1,17 +1,17 @@
-"""How much a centreline file may hold, and the refusals that its readers share."""
+"""How much a centreline file may hold."""
 
-from workers.contract import InputFile
+from workers.formats.zips import MEGABYTE
 from workers.refusals import CannotRead
 
-MEGABYTE = 1_000_000
 LARGEST_FILE_BYTES = 1000 * MEGABYTE
 LARGEST_TEXT_BYTES = 100 * MEGABYTE
 MOST_LINES = 50_000
 MOST_POINTS = 2_000_000
-MOST_XML_ELEMENTS = 2_000_000
+MOST_XML_NODES = 2_000_000
+# Enough for the most points, with heights.
+MOST_VALUES = 3 * MOST_POINTS
 MOST_EQUATIONS = 1000
 DEEPEST_NESTING = 100
-MOST_ZIP_MEMBERS = 1000
 
 
 def check_limit(name: str, count: float, limit: int, things: str) -> None:
@@ -26,10 +26,3 @@ def check_limit(name: str, count: float, limit: int, things: str) -> None:
 def check_size(name: str, size_bytes: int, limit_bytes: int | None = None) -> None:
     limit_bytes = limit_bytes or LARGEST_FILE_BYTES
     check_limit(name, size_bytes / MEGABYTE, limit_bytes // MEGABYTE, "MB")
-
-
-def damaged(file: InputFile, cause: str) -> CannotRead:
-    return CannotRead(
-        "damaged_file",
-        f"{file.name} is damaged or cut short: {cause}. Export or copy it again.",
-    )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -121,7 +122,12 @@ def could_be_degrees(features: Sequence[LineFeature]) -> bool:
 def as_points(positions: Iterable[Sequence[Any]]) -> np.ndarray:
     """The first two numbers of each position. A line that has other things is all NaN."""
     try:
-        pairs = [each[:2] for each in positions]
-        return np.array(pairs, dtype=float).reshape(len(pairs), 2)
+        return np.fromiter(chain.from_iterable(map(_pair, positions)), float).reshape(-1, 2)
     except (TypeError, ValueError, LookupError, OverflowError):
         return np.full((2, 2), np.nan)
+
+
+def _pair(position: Sequence[Any]) -> tuple[Any, Any]:
+    if isinstance(position, str):
+        raise TypeError
+    return position[0], position[1]

@@ -1,18 +1,16 @@
 """Every alignment in a set of centreline files, whatever their format."""
 
-import lzma
-import shutil
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+from zipfile import ZipInfo
 
 from workers.contract import InputFile, Progress, ignore_progress, refuse_empty
 from workers.formats import road_limits as limits
+from workers.formats.faults import damaged
 from workers.formats.geojson import read_geojson
 from workers.formats.gis import COMPANIONS, read_geopackage, read_shapefile
 from workers.formats.gpx import read_gpx
@@ -20,10 +18,11 @@ from workers.formats.kml import read_kml
 from workers.formats.landxml import read_landxml
 from workers.formats.road_kinds import ZIPPED_SUFFIXES, RoadKind, kind_of
 from workers.formats.road_lines import Candidate
+from workers.formats.zips import ZipLimits, member_names, open_zip
 from workers.geometry.alignment import Alignment
 from workers.refusals import CannotRead, Refusal
 
-ZIP_FAILURES = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
+ZIP_LIMITS = ZipLimits(1000, 1000, "Export only the roads that you need.")
 
 
 def read_alignments(files: Sequence[InputFile]) -> list[Alignment]:
@@ -86,8 +85,8 @@ def _not_a_centreline(file: InputFile) -> CannotRead:
             f"{file.name} is only a part of a Shapefile. Send the .shp file with it, or a zip of "
             "all the parts.",
         )
-    if file.suffix == ".zip" and not zipfile.is_zipfile(file.path):
-        return limits.damaged(file, "it does not open as a zip")
+    if file.suffix == ".zip" and member_names(file.path) is None:
+        return damaged(file, "it does not open as a zip")
     return CannotRead(
         "not_a_centreline",
         f"{file.name} is not LandXML, GeoJSON, KML, GPX, a Shapefile or a GeoPackage, or its "
@@ -97,34 +96,20 @@ def _not_a_centreline(file: InputFile) -> CannotRead:
 
 def _read_zip(file: InputFile, progress: Progress) -> list[Candidate]:
     with TemporaryDirectory() as folder:
-        try:
-            members = _unzipped(file, Path(folder))
-        except ZIP_FAILURES:
-            raise limits.damaged(file, "it does not open as a zip") from None
-        except RuntimeError:
-            raise CannotRead(
-                "locked_zip",
-                f"{file.name} has a password or an unusual compression. Unzip it and send the "
-                "files in it.",
-            ) from None
-        members = [member for member in members if kind_of(member) != RoadKind.ZIP]
+        members = [each for each in _unzipped(file, Path(folder)) if kind_of(each) != RoadKind.ZIP]
         return _read_each(members, progress) if members else []
 
 
 def _unzipped(file: InputFile, folder: Path) -> list[InputFile]:
     """Members are stored by number, so their names never become paths."""
-    with zipfile.ZipFile(file.path) as archive:
-        wanted = [member for member in archive.infolist() if _is_wanted(member.filename)]
-        limits.check_limit(file.name, len(wanted), limits.MOST_ZIP_MEMBERS, "map files")
-        limits.check_size(f"Unzipped, {file.name}", sum(member.file_size for member in wanted))
-        for number, member in enumerate(wanted):
-            with archive.open(member) as source, (folder / str(number)).open("wb") as target:
-                shutil.copyfileobj(source, target)
-    return [InputFile(folder / str(n), member.filename) for n, member in enumerate(wanted)]
+    with open_zip(file, ZIP_LIMITS, is_wanted=_is_wanted) as opened:
+        for number, member in enumerate(opened.members):
+            opened.unpack(member, folder / str(number))
+    return [InputFile(folder / str(n), each.filename) for n, each in enumerate(opened.members)]
 
 
-def _is_wanted(name: str) -> bool:
-    path = PurePosixPath(name)
+def _is_wanted(member: ZipInfo) -> bool:
+    path = PurePosixPath(member.filename)
     return path.suffix.lower() in {*ZIPPED_SUFFIXES, *COMPANIONS} and not path.name.startswith("._")
 
 

@@ -5,16 +5,20 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import IO
 
 from charset_normalizer import from_bytes
 
-from workers.contract import InputFile
+from workers.contract import InputFile, Progress
 from workers.formats.cells import looks_numeric
 from workers.refusals import CannotRead
 
 HEAD_BYTES = 64 * 1024
 HEAD_LINES = 200
 MAX_LINE_LENGTH = 1_000_000
+BLOCK_CHARACTERS = 4 * 1024**2
+MOST_BLOCK_CELLS = 20_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 WHITESPACE = " "
 SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)
@@ -68,6 +72,40 @@ def read_head(file: InputFile) -> tuple[list[str], str]:
     if text.lstrip()[:1] in ("<", "{") or text.startswith("%PDF"):
         raise not_a_table(file)
     return lines, encoding
+
+
+def line_blocks(
+    file: InputFile, encoding: str, first_row: int, width: int, progress: Progress
+) -> Iterator[tuple[int, str]]:
+    """Whole lines from `first_row` on, a few megabytes at a time, with the first one's number."""
+    size = file.path.stat().st_size
+    with file.path.open("rb") as raw, io.TextIOWrapper(raw, encoding, "replace") as stream:
+        for _ in range(first_row - 1):
+            stream.readline(MAX_LINE_LENGTH + 1)
+        while lines := stream.read(BLOCK_CHARACTERS):
+            rest = stream.readline(MAX_LINE_LENGTH)
+            if len(rest) == MAX_LINE_LENGTH:
+                raise line_too_long(file)
+            lines = (lines + rest).removeprefix("\ufeff")
+            line_count = lines.count("\n")
+            # A parser makes every row as wide as the table, however little its line holds.
+            if line_count * width > MOST_BLOCK_CELLS:
+                raise _mostly_blank(file, first_row, width)
+            yield first_row, lines
+            first_row += line_count
+            progress(raw.tell() / size)
+
+
+def _mostly_blank(file: InputFile, line: int, width: int) -> CannotRead:
+    return CannotRead(
+        "bad_row",
+        f"{file.name}, from line {line}: most lines are blank or far short of the table's "
+        f"{width:,} columns. Delete them, or export the file again.",
+    )
+
+
+def count_lines(stream: IO[bytes]) -> int:
+    return sum(block.count(b"\n") for block in iter(partial(stream.read, BLOCK_CHARACTERS), b""))
 
 
 def ends_mid_line(file: InputFile, encoding: str) -> bool:

@@ -1,122 +1,174 @@
 """XLSX, XLS and ODS workbooks as rows of text."""
 
 import datetime as dt
-import re
-import zipfile
-import zlib
+import errno
+import hashlib
+import os
+import pickle
+import subprocess
+import sys
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from tempfile import TemporaryFile
+from threading import Lock
+from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+import psutil
 
 from workers.contract import InputFile
+from workers.formats import workbook_process, zips
 from workers.formats.cells import without_grouping_points
+from workers.formats.faults import too_large
 from workers.formats.text import NumberedRow
+from workers.formats.zips import MEGABYTE, ZipLimits, open_zip
 from workers.refusals import CannotRead, NeedsAnswer
 
-MAX_UNPACKED_BYTES = 1024**3
 MAX_CELLS = 30_000_000
-_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
+MAX_SHEETS = 1000
+ZIP_LIMITS = ZipLimits(10_000, 1000, "Split it, or save its table as CSV.", harmless_mb=50)
+# Opening one may take this much memory, or this many times its unpacked size if that is more.
+USUAL_MEMORY_MB, MEMORY_PER_BYTE = 500, 4
+# It takes about 0.02 s for each megabyte, and never ends on some damage.
+USUAL_CPU_S, CPU_S_PER_MB = 1, 0.3
+_ENDLESS = 1
+_OLE = b"\xd0\xcf\x11\xe0"
+_MAIN_PARTS = {"[content_types].xml", "xl/workbook.xml", "mimetype"}
+
+
+class Workbook:
+    """Its cells wait in a temporary file, so it is decoded once however many readers look."""
+
+    def __init__(self) -> None:
+        self.cells = TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self.cells.close)
+        self.visible_sheets: list[str] = []
+        self.batch_starts: dict[str, list[int]] = {}
+        self._seeking = Lock()
+
+    def read_index(self) -> None:
+        self.cells.seek(-8, os.SEEK_END)
+        self.batch_starts, self.visible_sheets = self._load(int.from_bytes(self.cells.read()))
+
+    def rows(self, sheet: str, decimal_comma: bool = False) -> Iterator[NumberedRow]:
+        """Every row that is not blank. Numbers have a decimal point and dates are ISO."""
+        for start in self.batch_starts[sheet]:
+            for number, values in self._load(start):
+                cells = ["" if value == "" else _as_text(value, decimal_comma) for value in values]
+                if any(cells):
+                    yield number, cells
+
+    def _load(self, start: int) -> Any:
+        with self._seeking:
+            self.cells.seek(start)
+            return pickle.load(self.cells)
 
 
 def is_workbook(file: InputFile) -> bool:
     """By content, because instruments write tab-separated text and call it .xls."""
+    return _signature(file) in (zips.SIGNATURE, _OLE)
+
+
+def lists_a_workbook(member_names: list[str]) -> bool:
+    return not _MAIN_PARTS.isdisjoint(map(str.lower, member_names))
+
+
+def open_workbook(file: InputFile) -> Workbook:
+    unpacked_bytes = _unpacked_bytes(file)
     with file.path.open("rb") as stream:
-        return stream.read(4) in (_ZIP, _OLE)
-
-
-def sheet_names(file: InputFile) -> list[str]:
-    with _opened(file) as book:
-        return _visible_sheets(book)
+        digest = hashlib.file_digest(stream, "sha256").digest()
+    outcome = _decoded(_Content(digest, file, unpacked_bytes))
+    if isinstance(outcome, Workbook):
+        return outcome
+    raise _sprawling(file) if outcome == workbook_process.TOO_LARGE else _damaged(file)
 
 
 def sheet_rows(file: InputFile, sheet: str, decimal_comma: bool = False) -> Iterator[NumberedRow]:
-    """Every row that is not blank. Numbers have a decimal point and dates are ISO."""
-    with _opened(file) as book:
-        if sheet not in book.sheet_names:
-            message = f'{file.name} has no sheet called "{sheet}". Choose one of its sheets.'
-            raise NeedsAnswer("no_such_sheet", message, "sheet", _visible_sheets(book))
-        found = book.get_sheet_by_name(sheet, load_merged_cells=False)
-    if found.start is None:
-        return
-    if found.height * found.width > MAX_CELLS:
-        raise too_large(file, f"{MAX_CELLS:,} cells")
-    for number, values in enumerate(found.iter_rows(), 1):
-        cells = [_as_text(value, decimal_comma) for value in values]
-        if any(cells):
-            yield number, cells
+    book = open_workbook(file)
+    if sheet not in book.batch_starts:
+        message = f'{file.name} has no sheet called "{sheet}". Choose one of its sheets.'
+        raise NeedsAnswer("no_such_sheet", message, "sheet", book.visible_sheets)
+    return book.rows(sheet, decimal_comma)
 
 
-def too_large(file: InputFile, limit: str) -> CannotRead:
-    return CannotRead("table_too_large", f"{file.name} has over {limit}. Split it into parts.")
+def _signature(file: InputFile) -> bytes:
+    with file.path.open("rb") as stream:
+        return stream.read(4)
 
 
-def _visible_sheets(book: CalamineWorkbook) -> list[str]:
-    return [
-        sheet.name
-        for sheet in book.sheets_metadata
-        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-    ]
+def _unpacked_bytes(file: InputFile) -> int:
+    if _signature(file) == _OLE:
+        if (size := file.path.stat().st_size) > ZIP_LIMITS.unpacked_mb * MEGABYTE:
+            raise too_large(file, f"{ZIP_LIMITS.unpacked_mb:,} MB of content")
+        return size
+    if not lists_a_workbook(zips.member_names(file.path) or []):
+        raise _damaged(file)
+    with open_zip(file, ZIP_LIMITS, _damaged(file)) as opened:
+        return opened.unpacked_bytes
 
 
-@contextmanager
-def _opened(file: InputFile) -> Iterator[CalamineWorkbook]:
-    try:
-        _refuse_oversized(file)
-        with (
-            file.path.open("rb") as stream,
-            CalamineWorkbook.from_filelike(stream) as book,
-        ):
-            yield book
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise CannotRead(
-            "bad_workbook",
-            f"{file.name} cannot be opened as a workbook: it is cut short, has a password, or "
-            "is another kind of file. Save it again as XLSX or CSV.",
-        ) from error
+@dataclass(frozen=True)
+class _Content:
+    digest: bytes
+    file: InputFile = field(compare=False)
+    unpacked_bytes: int
 
 
-def _refuse_oversized(file: InputFile) -> None:
-    if file.path.stat().st_size > MAX_UNPACKED_BYTES:
-        raise too_large(file, "1 GB of content")
-    if not zipfile.is_zipfile(file.path):
-        return
-    with zipfile.ZipFile(file.path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise too_large(file, "1 GB of content")
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/") and _spans_too_many_cells(archive, name):
-                raise CannotRead(
-                    "table_too_large",
-                    f"A sheet of {file.name} spans over {MAX_CELLS:,} cells. Delete any stray "
-                    "cell far from the table (Ctrl+End finds it), or split the table.",
-                )
+@lru_cache(maxsize=4)
+def _decoded(content: _Content) -> Workbook | int:
+    """Or else the exit status of the process that tried."""
+    book, limits = Workbook(), (str(MAX_CELLS), str(MAX_SHEETS))
+    command = [sys.executable, "-P", workbook_process.__file__, str(content.file.path), *limits]
+    with subprocess.Popen(command, stdout=book.cells, stderr=subprocess.PIPE) as child:
+        try:
+            status = _watched(child, book, content.unpacked_bytes)
+        finally:
+            child.kill()
+    if status:
+        return status
+    book.read_index()
+    return book
 
 
-def _spans_too_many_cells(archive: zipfile.ZipFile, name: str) -> bool:
-    """Calamine allocates a sheet's whole rectangle, so one far cell could exhaust memory."""
-    with archive.open(name) as stream:
-        chunk = stream.read(4096)
-        if (stated := _DIMENSION.search(chunk)) and _area([stated.groups()]) <= MAX_CELLS:
-            return False
-        # The stated size counts cells that are only formatted, so look for filled ones.
-        corners: list[tuple[bytes, ...]] = []
-        while chunk:
-            if cells := _FILLED_CELL.findall(chunk):
-                corners += [cells[-1], max(cells, key=lambda cell: (len(cell[0]), cell[0]))]
-            more = stream.read(1024**2)
-            chunk = more and chunk[-200:] + more
-    return _area(corners) > MAX_CELLS
+def _watched(child: subprocess.Popen[bytes], book: Workbook, unpacked_bytes: int) -> int:
+    most_bytes = max(USUAL_MEMORY_MB * MEGABYTE, MEMORY_PER_BYTE * unpacked_bytes)
+    most_s = USUAL_CPU_S + CPU_S_PER_MB * unpacked_bytes / MEGABYTE
+    usage = psutil.Process(child.pid)
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            return _status(child, child.communicate(timeout=0.02)[1])
+        with suppress(psutil.Error):
+            held_bytes = max(usage.memory_info().rss, os.fstat(book.cells.fileno()).st_size)
+            if held_bytes > most_bytes:
+                return workbook_process.TOO_LARGE
+            if usage.cpu_times().user > most_s:
+                return _ENDLESS
 
 
-def _area(corners: list[tuple[bytes, ...]]) -> int:
-    widths = [
-        sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
-        for letters, _ in corners
-    ]
-    return max(widths, default=0) * max((int(row) for _, row in corners), default=0)
+def _status(child: subprocess.Popen[bytes], complaint: bytes) -> int:
+    if b"memory allocation of" in complaint or b"Cell limit exceeded" in complaint:
+        return workbook_process.TOO_LARGE
+    if f"[Errno {errno.ENOSPC}]".encode() in complaint:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    return child.returncode
+
+
+def _damaged(file: InputFile) -> CannotRead:
+    return CannotRead(
+        "bad_workbook",
+        f"{file.name} cannot be opened as a workbook: it is cut short, has a password, spans "
+        "far too many cells, or is another kind of file. Save it again as XLSX or CSV.",
+    )
+
+
+def _sprawling(file: InputFile) -> CannotRead:
+    return CannotRead(
+        "table_too_large",
+        f"{file.name} spans too many cells or sheets, or holds too much text. Delete any stray "
+        "cell far from the table (Ctrl+End finds it), split the table, or save it as CSV.",
+    )
 
 
 def _as_text(value: object, decimal_comma: bool) -> str:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sized
+from functools import lru_cache
 from io import TextIOWrapper
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 from xml.parsers.expat import ErrorString
@@ -12,9 +13,12 @@ from defusedxml.ElementTree import DefusedXMLParser
 
 from workers.contract import InputFile, Progress, ignore_progress
 from workers.formats import road_limits as limits
+from workers.formats.faults import damaged
 from workers.refusals import CannotRead
 
-BLOCK_CHARACTERS = 1 << 22
+BLOCK_CHARACTERS = 1 << 20
+# The parser holds a whole tag at once, and remembers every name.
+LONGEST_TAG_MB, MOST_NAMES = 2, 10_000
 
 
 def read_xml(
@@ -24,11 +28,9 @@ def read_xml(
     try:
         return _parse(file, _Pruner(file.name, skipped), progress)
     except ParseError as error:
-        raise limits.damaged(
-            file, f"{ErrorString(error.code)} at line {error.position[0]}"
-        ) from None
+        raise damaged(file, f"{ErrorString(error.code)} at line {error.position[0]}") from None
     except (LookupError, UnicodeError):
-        raise limits.damaged(file, "its text encoding cannot be read") from None
+        raise damaged(file, "its text encoding cannot be read") from None
     except DefusedXmlException:
         raise CannotRead(
             "xml_entities",
@@ -43,11 +45,21 @@ def _parse(file: InputFile, pruner: "_Pruner", progress: Progress) -> Element:
     parser.parser.EndElementHandler = pruner.end
     with file.path.open("rb") as raw, TextIOWrapper(raw, _encoding(file), "replace") as stream:
         block = stream.read(BLOCK_CHARACTERS).lstrip()
+        fed_bytes = 0
         while block:
             parser.feed(block)
+            pruner.check_limits()
+            fed_bytes += len(block.encode())
+            _refuse_hoarding(file, fed_bytes - parser.parser.CurrentByteIndex, parser.parser.intern)
             progress(raw.tell() / size)
             block = stream.read(BLOCK_CHARACTERS)
     return parser.close()
+
+
+def _refuse_hoarding(file: InputFile, unparsed_bytes: int, names: Sized) -> None:
+    if unparsed_bytes > LONGEST_TAG_MB * limits.MEGABYTE:
+        raise damaged(file, f"a tag or comment runs on for over {LONGEST_TAG_MB} MB")
+    limits.check_limit(file.name, len(names), MOST_NAMES, "different XML names")
 
 
 def _encoding(file: InputFile) -> str:
@@ -62,7 +74,7 @@ class _Pruner:
     def __init__(self, file_name: str, skipped: Collection[str]):
         self.file_name, self.skipped = file_name, skipped
         self.builder = TreeBuilder()
-        self.depth = self.kept = self.characters = self.skipping_from = 0
+        self.depth = self.kept = self.characters = self.values = self.skipping_from = 0
 
     def start(self, tag: str, attributes: list[str]) -> None:
         self.depth += 1
@@ -73,8 +85,8 @@ class _Pruner:
         if _local(tag) in self.skipped and self.kept:
             self.skipping_from = self.depth
             return
-        self.kept += 1
-        limits.check_limit(self.file_name, self.kept, limits.MOST_XML_ELEMENTS, "XML elements")
+        self.kept += 1 + len(attributes) // 2
+        self.characters += sum(map(len, attributes))
         self.builder.start(_local(tag), dict(zip(attributes[::2], attributes[1::2], strict=True)))
 
     def end(self, tag: str) -> None:
@@ -87,12 +99,19 @@ class _Pruner:
     def data(self, text: str) -> None:
         if not self.skipping_from:
             self.characters += len(text)
-            limits.check_size(self.file_name, self.characters, limits.LARGEST_TEXT_BYTES)
+            self.values += len(text.replace(",", " ").split())
             self.builder.data(text)
+
+    def check_limits(self) -> None:
+        name = self.file_name
+        limits.check_limit(name, self.kept, limits.MOST_XML_NODES, "XML elements and attributes")
+        limits.check_limit(name, self.values, limits.MOST_VALUES, "numbers")
+        limits.check_size(name, self.characters, limits.LARGEST_TEXT_BYTES)
 
     def close(self) -> Element:
         return self.builder.close()
 
 
+@lru_cache(maxsize=1024)
 def _local(tag: str) -> str:
     return tag.rpartition("}")[2].lower()

@@ -3,19 +3,19 @@
 import hashlib
 import io
 import zipfile
-import zlib
 from dataclasses import dataclass
 
 from pydantic import ValidationError
 
 from workers.contract import InputFile
+from workers.formats.zips import ZipLimits, open_zip
 from workers.learning.card import Card
 from workers.refusals import CannotRead
 
 CARD_NAME = "card.json"
 MODEL_SUFFIX = ".rqmodel"
 # The paper's texture network, the largest here, is about a third of this.
-MAX_MODEL_BYTES = 1_000_000_000
+ZIP_LIMITS = ZipLimits(100, 1000, "Use a file that RoadQA trained or exported.", harmless_mb=20)
 MAX_CARD_BYTES = 20_000_000
 
 
@@ -36,14 +36,10 @@ def pack_model(card: Card, files: dict[str, bytes]) -> bytes:
 
 
 def read_model(file: InputFile, method: str) -> Model:
-    try:
-        card, files = _unpack(file)
-    except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, EOFError, OSError) as error:
-        raise _no_model(file, "it is of another kind, or damaged") from error
-    except ValidationError as error:
-        raise _no_model(file, "its card is damaged or from a newer RoadQA") from error
-    if card.method != method:
-        raise _no_model(file, f"it is a model for {card.method}, not {method}")
+    with open_zip(file, ZIP_LIMITS, _no_model(file, "it is of another kind, or damaged")) as opened:
+        card = _card(file, opened.read(CARD_NAME, MAX_CARD_BYTES), method)
+        names = {member.filename for member in opened.members} - {CARD_NAME}
+        files = {name: opened.read(name) for name in sorted(names)}
     with file.path.open("rb") as stream:
         return Model(card, files, hashlib.file_digest(stream, "sha256").hexdigest())
 
@@ -56,16 +52,14 @@ def unfit_model() -> CannotRead:
     )
 
 
-def _unpack(file: InputFile) -> tuple[Card, dict[str, bytes]]:
-    with zipfile.ZipFile(file.path) as archive:
-        unpacked_bytes = sum(member.file_size for member in archive.infolist())
-        if (
-            unpacked_bytes > MAX_MODEL_BYTES
-            or archive.getinfo(CARD_NAME).file_size > MAX_CARD_BYTES
-        ):
-            raise _no_model(file, f"it unpacks to more than {MAX_MODEL_BYTES // 10**9} GB")
-        card = Card.model_validate_json(archive.read(CARD_NAME))
-        return card, {name: archive.read(name) for name in archive.namelist() if name != CARD_NAME}
+def _card(file: InputFile, content: bytes, method: str) -> Card:
+    try:
+        card = Card.model_validate_json(content)
+    except ValidationError as error:
+        raise _no_model(file, "its card is damaged or from a newer RoadQA") from error
+    if card.method != method:
+        raise _no_model(file, f"it is a model for {card.method}, not {method}")
+    return card
 
 
 def _no_model(file: InputFile, cause: str) -> CannotRead:

@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -24,28 +22,28 @@ from roadqa.workspace.handover.manifest import (
     table_path,
 )
 from workers.contract import InputFile, Progress
+from workers.formats.zips import Zip, ZipLimits, open_zip
 from workers.refusals import CannotRead
 
 LARGEST_MANIFEST_BYTES = 128 * 1024**2
 LONGEST_ROW_BYTES = 256 * 1024**2
 # Real archives unpack to under 20 times their size.
-MOST_EXPANSION, ALWAYS_ALLOWED_BYTES = 100, 256 * 1024**2
+ZIP_LIMITS = ZipLimits(500_000, 10_000_000, "Make it again.", expansion=100, harmless_mb=256)
 NAMED_BY_HASH = ("uploads/", "artefacts/")
 _DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError),
-    *(ValueError, TypeError, LookupError, OverflowError, AttributeError),
+    *(RecursionError, ValueError, TypeError, LookupError, OverflowError, AttributeError),
     *(ValidationError, DataError, IntegrityError),
 )
 
 
 class Archive:
-    def __init__(self, file: InputFile, opened: zipfile.ZipFile):
-        self.name, self.opened = file.name, opened
-        self._check_sizes(file.path.stat().st_size)
-        self.manifest = Manifest.model_validate_json(opened.read(MANIFEST_NAME))
+    def __init__(self, file: InputFile, zipped: Zip):
+        self.name, self.opened = file.name, zipped.archive
+        self._check_sizes(zipped)
+        self.manifest = Manifest.model_validate_json(zipped.read(MANIFEST_NAME))
         self._check_version()
         for label, entry in self.manifest.tables.items():
-            with opened.open(table_path(label)) as member:
+            with self.opened.open(table_path(label)) as member:
                 digest = hashlib.file_digest(member, "sha256")  # type: ignore[call-overload]
             self._check_hash(label, digest.hexdigest(), entry.sha256)
 
@@ -80,18 +78,15 @@ class Archive:
             message = f"{name} in {self.name} has changed since it was made. Ask for a new copy."
             raise CannotRead("archive_changed", message)
 
-    def _check_sizes(self, packed_bytes: int) -> None:
-        sizes = {member.filename: member.file_size for member in self.opened.infolist()}
-        if MANIFEST_NAME not in sizes:
+    def _check_sizes(self, zipped: Zip) -> None:
+        if MANIFEST_NAME not in self.opened.namelist():
             message = f"{self.name} is no handover archive. Make one under Settings, Handover."
             raise CannotRead("not_an_archive", message)
-        total = sum(sizes.values())
-        allowed = max(MOST_EXPANSION * packed_bytes, ALWAYS_ALLOWED_BYTES)
-        if total > allowed or sizes[MANIFEST_NAME] > LARGEST_MANIFEST_BYTES:
+        if zipped.size_of(MANIFEST_NAME) > LARGEST_MANIFEST_BYTES:
             message = f"{self.name} unpacks to far more than a real archive does. Make it again."
             raise CannotRead("too_large", message)
         try:
-            check_room(self.name, total)
+            check_room(self.name, zipped.unpacked_bytes)
         except NoRoom as error:
             raise CannotRead("disk_full", str(error)) from error
 
@@ -109,9 +104,10 @@ class Archive:
 
 @contextmanager
 def open_archive(file: InputFile) -> Iterator[Archive]:
+    message = f"{file.name} is damaged, or is no handover archive. Copy or make it again."
+    damaged = CannotRead("damaged_archive", message)
     try:
-        with zipfile.ZipFile(file.path) as opened:
-            yield Archive(file, opened)
+        with open_zip(file, ZIP_LIMITS, damaged) as zipped:
+            yield Archive(file, zipped)
     except _DAMAGE as error:
-        message = f"{file.name} is damaged, or is no handover archive. Copy or make it again."
-        raise CannotRead("damaged_archive", message) from error
+        raise damaged from error

@@ -1,10 +1,18 @@
 """Small table files for tests."""
 
 import datetime as dt
+from types import SimpleNamespace
 
 import xlsxwriter
 
 from workers.contract import InputFile
+from workers.formats.layout import sniff_layout
+from workers.formats.tables import data_rows
+
+
+def read_table(file, sheet=None):
+    layout = sniff_layout(file, sheet)
+    return SimpleNamespace(layout=layout, rows=list(data_rows(file, layout)))
 
 
 def text_file(folder, content, name="table.csv", encoding="utf-8"):

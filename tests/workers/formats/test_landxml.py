@@ -151,7 +151,7 @@ def test_encodings(tmp_path, declared, encoding):
 
 
 def test_a_terrain_model_is_passed_over_and_does_not_count(design, monkeypatch):
-    monkeypatch.setattr(road_limits, "MOST_XML_ELEMENTS", 50)
+    monkeypatch.setattr(road_limits, "MOST_XML_NODES", 50)
     assert length_m(design(NORTH_100, extra=f"<Surfaces>{'<P>1 2 3</P>' * 99}</Surfaces>")) == 100
     assert refusal(design(NORTH_100 * 20)).code == "too_large"
 

@@ -84,7 +84,7 @@ def test_one_column_of_decimal_commas_is_not_two_columns(tmp_path):
     ],
 )
 def test_a_fault_names_its_line_across_blocks(tmp_path, monkeypatch, ending, code, words):
-    monkeypatch.setattr(numeric, "BLOCK_CHARACTERS", 100)
+    monkeypatch.setattr("workers.formats.text.BLOCK_CHARACTERS", 100)
     file = text_file(tmp_path, "x,z\n" + "1,2\n" * 300 + "\n" + "1,2\n" * 200 + ending)
     with pytest.raises(CannotRead, match=words) as caught:
         read(file, [0, 1])
@@ -110,7 +110,7 @@ def test_a_short_row_of_a_grid_is_refused(tmp_path):
 
 
 def test_progress_rises_to_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(numeric, "BLOCK_CHARACTERS", 10_000)
+    monkeypatch.setattr("workers.formats.text.BLOCK_CHARACTERS", 10_000)
     file, shares = text_file(tmp_path, "x,z\n" + "1,2\n" * 20_000), []
     blocks = list(numeric.numeric_blocks(file, sniff_layout(file), None, shares.append))
     assert sum(map(len, blocks)) == 20_000

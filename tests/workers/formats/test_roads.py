@@ -3,6 +3,7 @@ import json
 import sqlite3
 import zipfile
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pyogrio
@@ -19,7 +20,7 @@ from tests.workers.geometry.road.files import (
     saved,
 )
 from workers.contract import InputFile
-from workers.formats import road_limits
+from workers.formats import road_limits, roads
 from workers.geometry.road.spec import SPEC
 from workers.refusals import Refusal
 
@@ -177,7 +178,7 @@ def test_refusals(tmp_path, name, content, code):
 
 def test_limits_count_what_a_zip_would_become(tmp_path, monkeypatch):
     too_big = zipped({"a.kml": KML + " " * 2_000_000})
-    monkeypatch.setattr(road_limits, "LARGEST_FILE_BYTES", 1_000_000)
+    monkeypatch.setattr(roads, "ZIP_LIMITS", replace(roads.ZIP_LIMITS, unpacked_mb=1))
     assert "Unzipped" in refusal(saved(tmp_path, "a.kmz", too_big)).message
     monkeypatch.setattr(road_limits, "MOST_POINTS", 1)
     assert refusal(saved(tmp_path, "a.kml", KML)).code == "too_large"

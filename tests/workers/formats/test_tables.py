@@ -4,11 +4,10 @@ import zipfile
 import pytest
 import xlsxwriter
 
-from tests.workers.formats.table_files import text_file, workbook_file
+from tests.workers.formats.table_files import read_table, text_file, workbook_file
 from workers.contract import InputFile
 from workers.formats import workbooks
 from workers.formats.layout import sniff_layout
-from workers.formats.tables import read_table
 from workers.refusals import CannotRead, NeedsAnswer
 
 
@@ -36,10 +35,6 @@ def test_an_opendocument_sheet(tmp_path):
         book.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
     table = read_table(InputFile.at(tmp_path / "book.ods"))
     assert (table.layout.header, table.rows) == (["n"], [(2, ["1.5"])])
-
-
-def test_max_rows(tmp_path):
-    assert len(read_table(text_file(tmp_path, "a,b\n" + "1,2\n" * 50), max_rows=3).rows) == 3
 
 
 def test_an_accent_long_after_the_head_is_kept(tmp_path):

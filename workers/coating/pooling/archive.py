@@ -3,41 +3,42 @@
 Members are only ever read under names made from checked ids, so no path in an archive is trusted.
 """
 
-import json
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from workers.coating.pooling.entries import MOST_RECORDS, Conventions, Entry, Findings
 from workers.coating.pooling.packing import ABOUT, EXCHANGED, FORMAT, RECORDS, member_name
 from workers.contract import InputFile, Progress
-from workers.formats.workbooks import too_large
+from workers.formats.faults import too_large
+from workers.formats.text import count_lines
+from workers.formats.zips import Zip, ZipLimits, member_names, open_zip
 from workers.refusals import CannotRead
 
-MOST_UNPACKED_BYTES, MOST_IMAGE_BYTES, LONGEST_LINE = 4 * 1024**3, 32 * 1024**2, 8192
+ZIP_LIMITS = ZipLimits(100_000, 4000, "Export it in parts.")
+MOST_IMAGE_BYTES, LONGEST_LINE = 32 * 1024**2, 8192
 
 
 def is_archive(file: InputFile) -> bool:
-    try:
-        with zipfile.ZipFile(file.path) as archive:
-            return ABOUT in archive.namelist()
-    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
-        return file.suffix == ".zip"
+    names = member_names(file.path, ZIP_LIMITS.members)
+    return file.suffix == ".zip" if names is None else ABOUT in names
 
 
 def read_archive(
     file: InputFile, conventions: Conventions, tick: Progress, allows_simulated: bool = False
 ) -> Findings:
     findings = Findings()
-    with _opened(file) as archive:
-        _check_about(file, archive, allows_simulated)
-        with archive.open(RECORDS) as lines:
+    with _opened(file) as opened:
+        _check_about(file, opened, allows_simulated)
+        with opened.archive.open(RECORDS) as lines:
+            if count_lines(lines) > MOST_RECORDS:
+                raise too_large(file, f"{MOST_RECORDS:,} records")
+            lines.seek(0)
             for number, line in enumerate(iter(lambda: lines.readline(LONGEST_LINE), b""), 1):
-                if number > MOST_RECORDS or len(line) == LONGEST_LINE:
-                    raise too_large(file, f"{MOST_RECORDS:,} records, or 8 kB in one")
+                if len(line) == LONGEST_LINE:
+                    raise too_large(file, "8 kB in one record")
                 tick(number / (number + 50_000))
                 if line.strip():
                     _add(findings, number, line, conventions)
@@ -47,8 +48,8 @@ def read_archive(
 @contextmanager
 def archived_images(file: InputFile) -> Iterator[Callable[[str], dict[str, bytes]]]:
     """Gives a function from a record's id to its images as they were sent, if it has any."""
-    with _opened(file) as archive:
-        sizes = {member.filename: member.file_size for member in archive.infolist()}
+    with _opened(file) as opened:
+        sizes = {member.filename: member.file_size for member in opened.members}
 
         def images_of(record_id: str) -> dict[str, bytes]:
             found = {
@@ -56,14 +57,9 @@ def archived_images(file: InputFile) -> Iterator[Callable[[str], dict[str, bytes
             }
             if any(sizes[member] > MOST_IMAGE_BYTES for member in found.values()):
                 raise too_large(file, "32 MB in one image")
-            return {name: _read(archive, it, MOST_IMAGE_BYTES) for name, it in found.items()}
+            return {name: opened.read(it) for name, it in found.items()}
 
         yield images_of
-
-
-def _read(archive: zipfile.ZipFile, name: str, most_bytes: int) -> bytes:
-    with archive.open(name) as stream:
-        return stream.read(most_bytes)
 
 
 def _add(findings: Findings, number: int, line: bytes, conventions: Conventions) -> None:
@@ -84,8 +80,8 @@ def _add(findings: Findings, number: int, line: bytes, conventions: Conventions)
         findings.entries[entry.record] = entry
 
 
-def _check_about(file: InputFile, archive: zipfile.ZipFile, allows_simulated: bool) -> None:
-    about = json.loads(_read(archive, ABOUT, LONGEST_LINE))
+def _check_about(file: InputFile, opened: Zip, allows_simulated: bool) -> None:
+    about = from_json(opened.read(ABOUT, LONGEST_LINE))
     if not isinstance(about, dict) or about.get("format") != FORMAT:
         raise CannotRead("newer_archive", f"{file.name} is from a newer RoadQA. Update this one.")
     if about.get("simulated") and not allows_simulated:
@@ -93,17 +89,6 @@ def _check_about(file: InputFile, archive: zipfile.ZipFile, allows_simulated: bo
         raise CannotRead("sample_archive", message)
 
 
-@contextmanager
-def _opened(file: InputFile) -> Iterator[zipfile.ZipFile]:
-    try:
-        with zipfile.ZipFile(file.path) as archive:
-            members = archive.infolist()
-            if sum(member.file_size for member in members) > MOST_UNPACKED_BYTES:
-                raise too_large(file, "4 GB of content")
-            # Only these two unpack a bounded amount at a time.
-            if {it.compress_type for it in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-                raise zipfile.BadZipFile
-            yield archive
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError, EOFError) as error:
-        message = f"{file.name} is damaged, or is no archive of pooled records. Export it again."
-        raise CannotRead("bad_archive", message) from error
+def _opened(file: InputFile) -> AbstractContextManager[Zip]:
+    message = f"{file.name} is damaged, or is no archive of pooled records. Export it again."
+    return open_zip(file, ZIP_LIMITS, CannotRead("bad_archive", message))

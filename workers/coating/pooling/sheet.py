@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from workers.coating.pooling import entries
@@ -13,9 +14,9 @@ from workers.coating.pooling.entries import Conventions, Entry, Findings, spelli
 from workers.contract import InputFile, Progress, ignore_progress
 from workers.formats.cells import has_no_value, is_remark_row, shown
 from workers.formats.csv_output import FORMULA_STARTS
+from workers.formats.faults import too_large
 from workers.formats.layout import Layout, sheet_layouts
 from workers.formats.tables import data_rows
-from workers.formats.workbooks import too_large
 from workers.refusals import CannotRead
 
 NO_ADDITIVE = {"no", "nil", "without", "noadditive", "untreated", "control", "0"}
@@ -44,9 +45,10 @@ def read_sheet(
         message = f"{file.name} has no Procedure column. Add one, or choose the procedure here."
         raise CannotRead("no_procedure", message)
     _refuse_fractions(file, layout, reader.columns)
+    # Counted first, since a row takes far longer to check than to pass over.
+    if next(islice(data_rows(file, layout), entries.MOST_RECORDS, None), None):
+        raise too_large(file, f"{entries.MOST_RECORDS:,} rows")
     for count, (number, cells) in enumerate(data_rows(file, layout)):
-        if count >= entries.MOST_RECORDS:
-            raise too_large(file, f"{entries.MOST_RECORDS:,} rows")
         tick(count / (count + 50_000))
         if not is_remark_row(cells) and cells != layout.header:
             reader.add(findings, number, cells)

@@ -10,6 +10,8 @@ from workers.refusals import CannotRead
 MIN_RATE_HZ, MAX_RATE_HZ = 4_000, 384_000
 MAX_CHANNELS = 32
 MAX_HOURS = 12
+# The hardest-packed speech has about 60 samples a byte. Only digital silence packs tighter.
+MAX_SAMPLES_PER_BYTE, HARMLESS_SAMPLES = 150, 30_000_000
 
 
 def open_recording(file: InputFile) -> Recording:
@@ -26,6 +28,14 @@ def open_recording(file: InputFile) -> Recording:
             "too_large",
             f"{file.name} has over {MAX_CHANNELS} channels or lasts over {MAX_HOURS} hours. "
             "Export the microphones' channels alone, or split it.",
+        )
+    most_samples = max(HARMLESS_SAMPLES, MAX_SAMPLES_PER_BYTE * file.path.stat().st_size)
+    if recording.frames * recording.channels > most_samples:
+        raise CannotRead(
+            "too_large",
+            f"{file.name} is far too small for the {recording.duration_s / 60:,.0f} minutes that "
+            "it states, so it is nearly all silence or is cut short. Check that the microphone "
+            "was on, and copy it again.",
         )
     if recording.frames < 1:
         raise damaged(file, "it holds no sound")

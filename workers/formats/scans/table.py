@@ -41,6 +41,7 @@ JUDGED_ROWS = 20_000
 
 def read_table_scan(file: InputFile, progress: Progress) -> Scan:
     layout = _layout(file)
+    _refuse_long_list(file, layout)
     if named := named_axes(layout):
         numbers = _numbers(file, layout, named, progress)
         return _cloud(file, numbers.T, layout, named)
@@ -105,6 +106,13 @@ def _layout(file: InputFile) -> Layout:
         if refusal.code != "not_a_table":
             raise
         raise not_a_scan(file, "it is not a table of numbers, a TIFF or a PLY file") from refusal
+
+
+def _refuse_long_list(file: InputFile, layout: Layout) -> None:
+    """Counting lines is quick, where reading that many points would take gigabytes."""
+    if layout.sheet is None and file.path.stat().st_size > 6 * MAX_CLOUD_POINTS:
+        with file.path.open("rb") as stream:
+            refuse_over(MAX_CLOUD_POINTS, text.count_lines(stream) - layout.first_row, file)
 
 
 def _full_width(file: InputFile, layout: Layout) -> int:

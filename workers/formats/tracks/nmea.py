@@ -86,7 +86,10 @@ def _midnight(date: str, form: str) -> float:
 
 
 def _time(field: str) -> float:
-    return int(field[:2]) * 3600 + int(field[2:4]) * 60 + float(field[4:])
+    seconds = int(field[:2]) * 3600 + int(field[2:4]) * 60 + float(field[4:])
+    if not 0 <= seconds <= DAY_S + 1:
+        raise ValueError(field)
+    return seconds
 
 
 def _position(fields: list[str]) -> tuple[float, float]:

@@ -96,6 +96,10 @@ def table_track(found: FixColumns, date_order: DateOrder | None = None) -> Track
     numbers = [*found.columns.values(), *([] if time.is_text else [time.column])]
     blocks = BlockReader(found.table, numbers, [time.column]).blocks()
     timed = ((block, time.seconds(block[str(time.column)], name)) for block in blocks)
-    fixes = np.concatenate([found.fixes_in(block, seconds, seconds) for block, seconds in timed])
+    parts = []
+    for block, seconds in timed:
+        parts.append(found.fixes_in(block, seconds, seconds))
+        road_limits.check_limit(name, sum(map(len, parts)), MOST_FIXES, "fixes")
+    fixes = np.concatenate(parts)
     fixes[:, 0] = past_midnight(fixes[:, 0])
     return found.track(fixes, time.scale.clock)

@@ -12,6 +12,8 @@ from workers.geometry.centreline import WGS84
 Floats = NDArray[np.float64]
 
 MOST_FIXES = 2_000_000
+# The year 3000, with room to spare before a date cannot be written.
+LATEST_S = 3.3e10
 # Longer than this between fixes, or than three of the usual intervals, and the way is unknown.
 LONGEST_BRIDGED_S = 10.0
 # At a walk, a receiver wanders as far in a second as it moves, so speed needs a longer base.
@@ -52,7 +54,7 @@ class Track:
         rows = np.asarray(fixes, dtype=float).reshape(-1, 5)
         instants, lon, lat = rows.T[:3]
         is_fix = (np.abs(lon) <= 180) & (np.abs(lat) <= 90) & ((lon != 0) | (lat != 0))
-        rows = rows[is_fix & np.isfinite(instants)]
+        rows = rows[is_fix & (np.abs(instants) < LATEST_S)]
         rows = rows[np.unique(rows[:, 0], return_index=True)[1]]
         rows = rows[~_spikes(rows[:, 1], rows[:, 2])]
         rows[:, 3:][~(rows[:, 3:] >= 0)] = np.nan

@@ -49,6 +49,11 @@ class Sheet:
         return levels
 
 
+def without_underflow(number: float) -> float:
+    """So small a value is an instrument's zero, and its square would be exactly that."""
+    return number if abs(number) > 1 / LARGEST_VALUE else 0.0
+
+
 def read_sheet(file: InputFile, value_column: str | None = None) -> Sheet:
     layout = sniff_layout(file, known=lambda heading: role_of(heading) is not None)
     reader = _Reader(file, layout, columns_of(file, layout, value_column))
@@ -144,7 +149,7 @@ class _Reader:
     def _number(self, row: int, cells: list[str], column: int) -> float | None:
         cell, number = cells[column], self.layout.number(cells[column].removesuffix("%"))
         if number is not None and abs(number) < LARGEST_VALUE:
-            return number
+            return without_underflow(number)
         if has_no_value(cell):
             return None
         if plain_text(cell)[:1] in "<>≤≥":

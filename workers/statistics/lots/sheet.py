@@ -9,7 +9,12 @@ from workers.formats.layout import Layout, fit, sniff_layout
 from workers.formats.tables import data_rows
 from workers.refusals import CannotRead, NeedsAnswer
 from workers.statistics.laboratories.columns import role_of
-from workers.statistics.laboratories.sheet import BLANKS_NAMED, LARGEST_VALUE, MOST_RESULTS
+from workers.statistics.laboratories.sheet import (
+    BLANKS_NAMED,
+    LARGEST_VALUE,
+    MOST_RESULTS,
+    without_underflow,
+)
 
 # Beside those that `role_of` knows, these head numbers that say which test, not what it found.
 PLACE_WORDS = {
@@ -50,7 +55,7 @@ def _number(file: InputFile, layout: Layout, row: int, cell: str) -> float:
             f"{shown(cell)} is not a number. Correct it, or leave it blank if there is no result."
         )
         raise _fault(file, "not_a_number", row, cause)
-    return number
+    return without_underflow(number)
 
 
 def _column(file: InputFile, layout: Layout, header: list[str], wanted: str | None) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from workers.formats.photos import Pixels
 from workers.texture.frame.layout import MEASURED_MM, Points, corners_of
-from workers.texture.frame.markers import Markers, find_markers
+from workers.texture.frame.markers import Markers
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,8 @@ class Window:
     whole: bool
 
 
-def rectify_window(image: Pixels, mm_per_px: float = 0.2, print_scale: float = 1) -> Window | None:
-    """None without the frame. `print_scale` is the scale bar's length over `SCALE_BAR_MM`."""
-    markers = find_markers(image)
-    return window_of(image, markers, mm_per_px, print_scale) if markers else None
-
-
 def window_of(image: Pixels, markers: Markers, mm_per_px: float, print_scale: float = 1) -> Window:
+    """`print_scale` is the scale bar's length over `SCALE_BAR_MM`."""
     step_mm = mm_per_px / print_scale
     size = np.rint(np.array(MEASURED_MM) / step_mm).astype(int)
     # Warping at about the photo's own resolution and then averaging avoids aliasing.

@@ -1,14 +1,15 @@
 """A data set's examples as light and heights on the networks' grid."""
 
+import io
 import math
-import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from tokenize import TokenError
 
 import numpy as np
 
 from workers.contract import InputFile, Progress, parse_settings
+from workers.formats.zips import ZipLimits, open_zip
 from workers.learning.dataset import Dataset, Example
 from workers.refusals import CannotAnalyse, CannotRead, Refusal
 from workers.texture.photo.grid import (
@@ -24,11 +25,10 @@ from workers.texture.photo.scaling import LARGEST_PX, scaled_photo
 from workers.texture.photo.spec import PhotoSettings
 from workers.texture.surface.holes import fill_holes
 
-MOST_ARRAY_BYTES = 200_000_000
+ZIP_LIMITS = ZipLimits(20, 200, "Export the data set again.", harmless_mb=200)
 FINEST_MM, COARSEST_MM = 0.001, 2.0
 LEAST_KNOWN_SHARE = 0.5
 DEPTHS_MM = (0.05, 20)
-DAMAGE = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -73,16 +73,14 @@ def _read(example: Example, files: Sequence[InputFile]) -> tuple[np.ndarray, np.
 
 
 def _arrays(file: InputFile, with_photo: bool) -> tuple[np.ndarray | None, np.ndarray]:
+    arrays = _stored_arrays(file)
     try:
-        with np.load(file.path, allow_pickle=False) as arrays:
-            if sum(member.file_size for member in arrays.zip.infolist()) > MOST_ARRAY_BYTES:
-                raise ValueError
-            heights_mm = arrays["heights_mm"].astype(np.float32)
-            heights_mm[~np.isfinite(heights_mm) | ~arrays.get("matched", np.True_)] = np.nan
-            spacing_mm = float(arrays["spacing_mm"])
-            spacings_mm = spacing_mm, float(arrays.get("row_spacing_mm", spacing_mm))
-            photo = arrays["photo"] if with_photo else None
-    except (*DAMAGE, IndexError, MemoryError) as error:
+        heights_mm = arrays["heights_mm"].astype(np.float32)
+        heights_mm[~np.isfinite(heights_mm) | ~arrays.get("matched", np.True_)] = np.nan
+        spacing_mm = float(arrays["spacing_mm"])
+        spacings_mm = spacing_mm, float(arrays.get("row_spacing_mm", spacing_mm))
+        photo = arrays["photo"] if with_photo else None
+    except (ValueError, LookupError, TypeError) as error:
         raise _damaged(file) from error
     is_grid = heights_mm.ndim == 2 and heights_mm.size > 0
     fits = photo is None or photo.shape in (heights_mm.shape, (*heights_mm.shape, 3))
@@ -92,6 +90,19 @@ def _arrays(file: InputFile, with_photo: bool) -> tuple[np.ndarray | None, np.nd
         raise CannotAnalyse("too_coarse", f"Its heights must be within {COARSEST_MM:g} mm apart.")
     photo = None if photo is None else _gridded(photo, spacings_mm)
     return photo, _gridded_heights(heights_mm, spacings_mm)
+
+
+def _stored_arrays(file: InputFile) -> dict[str, np.ndarray]:
+    with open_zip(file, ZIP_LIMITS, _damaged(file)) as opened:
+        contents = {each.filename: opened.read(each.filename) for each in opened.members}
+    try:
+        return {
+            name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(content))
+            for name, content in contents.items()
+        }
+    # A header is a Python literal, and may promise an array of any size.
+    except (ValueError, TypeError, SyntaxError, TokenError, OverflowError, MemoryError) as error:
+        raise _damaged(file) from error
 
 
 def _gridded(field: np.ndarray, spacings_mm: tuple[float, float]) -> np.ndarray:

@@ -11,7 +11,7 @@ from workers.texture.profile.reading import Reading, read_profile
 from workers.texture.profile.rows import reporting_rows
 from workers.texture.profile.span import Span, choose_span
 from workers.texture.profile.spec import ProfileSettings
-from workers.texture.profile.trace import Trace, stored_trace, too_short
+from workers.texture.profile.trace import Trace, refuse_mostly_gaps, stored_trace, too_short
 from workers.texture.profile.validity import AsChipseal, notices_on, refusal_of
 from workers.texture.profile.windows import segments_along
 
@@ -33,6 +33,7 @@ def _analyse_trace(
 ) -> Outcome:
     mode = settings.mode or _likely_mode(head, trace)
     span = choose_span(head.file.name, trace, settings, spot=mode == "spot")
+    refuse_mostly_gaps(head.file.name, trace, span.length_mm)
     along = partial(segments_along, trace, span, continuous=mode == "continuous")
     segments = along(settings.spike_factor, progress=stage(progress, 0.6, 0.85))
     as_chipseal = partial(along, CHIPSEAL_SPIKE_FACTOR, progress=stage(progress, 0.85, 0.95))

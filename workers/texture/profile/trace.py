@@ -15,6 +15,7 @@ from workers.texture.profile.reading import Reading
 from workers.texture.profile.spool import Spool
 
 LONGEST_KM = 500
+LONGEST_FOR_ITS_SAMPLES = 20
 BYTES_IN_MEMORY = 64 * 1024**2
 # An odometer may roll back a little. Beyond that, only a file of this size is worth sorting.
 MOST_SETBACK_MM, MOST_SAMPLES_SORTED = 100.0, 1_000_000
@@ -69,6 +70,18 @@ def too_short(name: str, length_mm: float) -> CannotAnalyse:
         f"{name} gives {length_mm:.4g} mm of profile, and one segment needs 100 mm. Check that "
         "the file is complete, and check the unit of distance and any trim.",
     )
+
+
+def refuse_mostly_gaps(name: str, trace: Trace, length_mm: float) -> None:
+    """Gaps take as long to work through as samples, and could give no result."""
+    sampled_mm = trace.spool.sample_count * trace.spacing_mm
+    if length_mm > LONGEST_FOR_ITS_SAMPLES * sampled_mm:
+        raise CannotAnalyse(
+            "mostly_gaps",
+            f"{name} spans {length_mm / 1000:,.1f} m, but has samples for only "
+            f"{sampled_mm / 1000:,.1f} m of that. Look for a stray distance, or send each stretch "
+            "as a file of its own.",
+        )
 
 
 def _refuse_runaway(name: str, spool: Spool) -> None:

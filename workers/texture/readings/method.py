@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from workers.contract import InputFile, Outcome, Progress, Row, only_file
 from workers.formats.cells import shown
+from workers.formats.faults import too_large
 from workers.formats.layout import Layout, sheet_layouts, sniff_layout
-from workers.formats.workbooks import too_large
 from workers.refusals import CannotAnalyse, NeedsAnswer
 from workers.texture.readings.arrangement import arrange
 from workers.texture.readings.columns import IGNORE, apply_mapping, folded, gives_results

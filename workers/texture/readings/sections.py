@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from workers.contract import InputFile, Progress
 from workers.formats.cells import filled_width, is_remark_row, plain_text
+from workers.formats.faults import too_large
 from workers.formats.layout import Layout, fit
 from workers.formats.tables import data_rows
 from workers.formats.text import WHITESPACE, ends_mid_line
-from workers.formats.workbooks import too_large
 from workers.texture.readings.columns import column_names, gives_results
 from workers.texture.readings.vocabulary import is_known_heading, role_of
 

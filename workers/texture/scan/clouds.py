@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from workers.formats.scans.shapes import MAX_GRID_POINTS, Cloud, Grid, Numbers
 from workers.refusals import CannotAnalyse
+from workers.texture.scan.markers import HUGE
 from workers.texture.surface.plane import normal_of
 
 FEWEST_POINTS = 100
@@ -32,7 +33,7 @@ class Levels:
 
 def tidied(points: Numbers) -> Numbers:
     """Without missing points, the origin that cameras write for them, or far strays."""
-    kept = np.isfinite(points).all(axis=0)
+    kept = ((points > -HUGE) & (points < HUGE)).all(axis=0)
     at_origin = ~points.any(axis=0)
     if np.count_nonzero(at_origin) > 1:
         kept &= ~at_origin

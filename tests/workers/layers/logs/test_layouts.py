@@ -317,7 +317,7 @@ def test_a_sensor_logger_zip_with_gravity_apart(tmp_path, platform, sign):
 @pytest.mark.parametrize(
     "members",
     [
-        {f"{number}.csv": "a" for number in range(bundle.MOST_MEMBERS + 1)},
+        {f"{number}.csv": "a" for number in range(bundle.ZIP_LIMITS.members + 1)},
         {"Gyroscope.csv": bytes(20_000_000)},
     ],
     ids=["members", "expansion"],

@@ -14,9 +14,14 @@ from workers.contract import InputFile
 from workers.formats.photos import read_photo
 from workers.texture.frame.blur import is_blurred
 from workers.texture.frame.markers import find_markers
-from workers.texture.frame.window import rectify_window
+from workers.texture.frame.window import window_of
 
 PAPERS = {"a4": (297, 210), "letter": (279.4, 215.9)}
+
+
+def rectify_window(image, mm_per_px=0.2, print_scale=1):
+    found = find_markers(image)
+    return window_of(image, found, mm_per_px, print_scale) if found else None
 
 
 def written(path, *options):

@@ -13,7 +13,6 @@ from tests.workers.texture.profile.made import (
     wave,
 )
 from workers.contract import InputFile
-from workers.formats import numeric
 from workers.texture.mpd import segments_of
 from workers.texture.profile import spool, trace
 from workers.texture.profile.spec import SPEC
@@ -67,7 +66,7 @@ def test_a_gap_gives_rows_with_a_reason_and_moves_nothing(tmp_path, monkeypatch,
 @pytest.mark.parametrize("spacing_mm", [0.3, 0.5, 1.0])
 @pytest.mark.parametrize("mode", ["spot", "continuous"])
 def test_small_blocks_give_what_the_whole_array_gives(tmp_path, monkeypatch, spacing_mm, mode):
-    monkeypatch.setattr(numeric, "BLOCK_CHARACTERS", 9000)
+    monkeypatch.setattr("workers.formats.text.BLOCK_CHARACTERS", 9000)
     monkeypatch.setattr(spool, "CHUNK_SAMPLES", 333)
     monkeypatch.setattr(trace, "WINDOW_VALUES", 1700)
     monkeypatch.setattr(trace, "BYTES_IN_MEMORY", 1000)
