@@ -2,6 +2,7 @@ import hashlib
 import io
 import json
 import zipfile
+from random import Random
 
 import pytest
 from django.core.management import call_command
@@ -20,6 +21,7 @@ from tests.acceptance.lots import failing_lot, verdict_of
 from tests.fixtures.measurements import Reader, record, sections
 from tests.fixtures.people import api_as, signed_in
 from tests.fixtures.results import sine_profile
+from tests.workers.readers.damage import SEEDS, damaged
 from tests.workspace.handover.moving import exported, imported, measurements_of, row_counts
 
 SHEET = "Point,Chainage,MTD (mm),Mix\n=1+1,0+050,1.1,Łódź 道路\nB,0+060,0.9,Łódź 道路\n"
@@ -160,6 +162,24 @@ def test_a_bad_archive_is_refused_and_leaves_nothing(project, archive, stranger,
         c for _, c in faults
     ]
     assert (Record.objects.count(), User.objects.count()) == before
+
+
+def spoil_a_table(random):
+    def change(members, manifest):
+        path = random.choice(sorted(it for it in members if it.endswith("jsonl") and members[it]))
+        members[path] = damaged(members[path], random)
+
+    return change
+
+
+def test_a_damaged_archive_is_imported_or_refused(archive, stranger, run_jobs):
+    crashed = []
+    for seed in range(SEEDS // 2):
+        random = Random(seed)
+        spoilt = rewritten(archive, spoil_a_table(random)) if seed % 3 else damaged(archive, random)
+        problem = imported(spoilt, stranger, run_jobs)[1]
+        crashed += [seed] * bool(problem and problem["code"] == "internal_error")
+    assert not crashed
 
 
 def test_a_forged_hash_reads_no_other_file(archive, stranger, run_jobs):
