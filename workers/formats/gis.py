@@ -22,7 +22,7 @@ from workers.formats import road_limits as limits
 from workers.formats import road_lines as lines
 from workers.formats.faults import damaged
 from workers.formats.shapefile_parts import COMPANIONS
-from workers.geometry.crs import WGS84_CODE
+from workers.geometry.crs import LONGEST_DEFINITION, WGS84_CODE
 
 # A line this small is no road in metres or feet, so its numbers can only be degrees.
 WIDEST_IN_DEGREES = 5
@@ -49,6 +49,7 @@ def read_shapefile(file: InputFile, others: Sequence[InputFile]) -> list[lines.C
         for companion in _companions(file, others):
             limits.check_size(companion.name, companion.path.stat().st_size)
             shutil.copyfile(companion.path, copy.with_suffix(companion.suffix))
+        _respell(copy.with_suffix(".prj"))
         # The index holds nothing of its own, and GDAL can make it again.
         pyogrio.set_gdal_config_options({"SHAPE_RESTORE_SHX": True})
         return _read_layer(str(copy), None, PurePath(file.name).stem)
@@ -69,8 +70,17 @@ def _copied(file: InputFile, name: str, parts: str) -> Iterator[Path]:
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         try:
             yield Path(shutil.copyfile(file.path, Path(folder, name)))
-        except (*failures, sqlite3.Error, ValueError, LookupError):
+        # The last is how pyogrio reports a coordinate system that is not text.
+        except (*failures, sqlite3.Error, ValueError, LookupError, UnboundLocalError):
             raise damaged(file, f"{parts} cannot be read") from None
+
+
+def _respell(definition: Path) -> None:
+    """pyogrio fails on a coordinate system whose name is not in UTF-8."""
+    if definition.exists():
+        with definition.open(encoding="utf-8", errors="replace") as stream:
+            wkt = stream.read(LONGEST_DEFINITION)
+        definition.write_text(wkt, "utf-8")
 
 
 def _check_whole(file: InputFile) -> None:

@@ -176,6 +176,12 @@ def test_refusals(tmp_path, name, content, code):
     assert refusal(saved(tmp_path, name, content)).code == code
 
 
+def test_a_coordinate_system_may_be_named_in_windows_encoding(tmp_path):
+    files = gis_files(tmp_path, "a.shp")
+    files["a.prj"] = files["a.prj"].replace(b"British_National_Grid", "Réseau".encode("cp1252"))
+    assert length_m(saved(tmp_path, "a.zip", zipped(files))) == 500
+
+
 def test_limits_count_what_a_zip_would_become(tmp_path, monkeypatch):
     too_big = zipped({"a.kml": KML + " " * 2_000_000})
     monkeypatch.setattr(roads, "ZIP_LIMITS", replace(roads.ZIP_LIMITS, unpacked_mb=1))
