@@ -8,16 +8,17 @@ from functools import wraps
 from typing import Any, cast
 
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest
+from django.db.models import Case, Exists, OuterRef, QuerySet, Subquery, Value, When
+from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from roadqa.accounts.models import Membership, User
-from roadqa.projects.models import Project, Role
+from roadqa.projects.models import Project, ProjectRole, Role
+from roadqa.web.prepared import prepared
 
 Page = Callable[..., HttpResponseBase]
 
@@ -25,10 +26,10 @@ Page = Callable[..., HttpResponseBase]
 class Access:
     """One person's standing in one project."""
 
-    def __init__(self, user: User, project: Project):
+    def __init__(self, user: User, project: Project, role: Role | None = None):
         self.user = user
         self.project = project
-        self.role = role_of(user, project)
+        self.role = role or role_of(user, project)
 
     def has(self, least: Role) -> bool:
         return self.role is not None and Role.values.index(self.role) >= Role.values.index(least)
@@ -54,11 +55,21 @@ class ProjectRequest(HttpRequest):
 
 
 def role_of(user: User, project: Project) -> Role | None:
-    owners = Membership.objects.filter(organisation=project.organisation_id, is_owner=True)
-    if owners.filter(user=user).exists():
-        return Role.MANAGER
-    granted = project.roles.filter(user=user).first()
-    return Role(granted.role) if granted else None
+    found = _with_role(user.pk, project.pk)
+    return Role(found.own_role) if found else None
+
+
+def _with_role(user_id: int, project_id: int) -> Any:
+    return next(iter(Project.objects.raw(*_project_and_role(user_id, project_id))), None)
+
+
+@prepared
+def _project_and_role(user_id: int, project_id: int) -> QuerySet[Project]:
+    owners = Membership.objects.filter(organisation=OuterRef("organisation"), is_owner=True)
+    granted = ProjectRole.objects.filter(project=OuterRef("pk"), user=user_id).values("role")
+    as_owner = When(Exists(owners.filter(user=user_id)), then=Value(Role.MANAGER.value))
+    role = Case(as_owner, default=Subquery(granted))
+    return Project.objects.open_to(user_id).filter(pk=project_id).annotate(own_role=role).order_by()
 
 
 def roles_of(user: User, projects: Iterable[Project]) -> dict[int, str]:
@@ -78,8 +89,10 @@ def is_member(project: Project, user: User | None) -> bool:
 
 
 def enter(user: User, project_id: int, least: Role) -> Access:
-    project = get_object_or_404(Project.objects.visible(user), pk=project_id)
-    access = Access(user, project)
+    project = _with_role(user.pk, project_id) if user.is_active else None
+    if project is None:
+        raise Http404("No Project matches the given query.")
+    access = Access(user, project, Role(project.own_role))
     access.require(least)
     return access
 

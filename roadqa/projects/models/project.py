@@ -31,14 +31,15 @@ class Role(models.TextChoices):
 class ProjectQuerySet(models.QuerySet["Project"]):
     def visible(self, principal: User) -> Self:
         """The one visibility rule. Pages, API, tiles, files and sockets all come through here."""
-        return self._open_to(principal) if principal.is_active else self.none()
+        return self.open_to(principal) if principal.is_active else self.none()
 
     def viewers_of(self, project_id: int) -> models.QuerySet[User]:
         """The same rule, asked from the project's side."""
-        project = self._open_to(OuterRef(OuterRef("pk"))).filter(pk=project_id)
+        project = self.open_to(OuterRef(OuterRef("pk"))).filter(pk=project_id)
         return User.objects.filter(Exists(project), is_active=True)
 
-    def _open_to(self, user: User | OuterRef) -> Self:
+    def open_to(self, user: User | OuterRef | int) -> Self:
+        """The caller must see to it that the account is active."""
         owned = Membership.objects.filter(user=user, is_owner=True).values("organisation")
         granted = ProjectRole.objects.filter(user=user).values("project")
         return self.filter(Q(organisation__in=owned) | Q(pk__in=granted))
