@@ -28,6 +28,13 @@ const ACCESS_ENDED = [401, 403, 404];
 const PROMPT_TOPICS = ["job", "submission", "streams"];
 const MOST_HELD = 500;
 
+let latestSpreadMs = 0;
+
+/** How long a page should leave between refreshes, given how many others are open. */
+export function crowdGapMs(): number {
+  return latestSpreadMs;
+}
+
 class Dispatcher {
   private held: [topic: string, detail: unknown][] = [];
   private timer: number | undefined;
@@ -118,6 +125,7 @@ class Live {
     const seen = this.last ?? 0;
     this.last = batch.resync ? batch.last : Math.max(seen, batch.last);
     this.show(mode);
+    latestSpreadMs = batch.spread_ms ?? 0;
     for (const event of batch.events) if (event.id > seen) this.dispatcher.add(event.topic, event.data, batch.spread_ms);
     if (batch.resync || reconnected) this.dispatcher.add("resync", {}, batch.spread_ms);
   }

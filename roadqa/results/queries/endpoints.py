@@ -1,5 +1,8 @@
 """The read endpoints. They share one filter, and show current measurements only."""
 
+import time
+from collections.abc import Callable
+
 from django.http import Http404, HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema
@@ -11,16 +14,18 @@ from rest_framework.utils.urls import replace_query_param
 from roadqa.projects.access import ProjectApiView
 from roadqa.results import tiles
 from roadqa.results.queries import shapes
-from roadqa.results.queries.layers import layers_of
+from roadqa.results.queries.layers import is_version_of, layers_of
 from roadqa.results.queries.selection import Filter, ids
 from roadqa.results.queries.strip import strip_json
 from roadqa.results.queries.table import ORDERINGS, page_of
 from roadqa.results.tiles.features import draw_tile
 from roadqa.results.tiles.grid import Tile
 from roadqa.ui.api import AnyAccept, Pages
+from roadqa.web.shared_answers import shared_response
 
 MVT = "application/vnd.mapbox-vector-tile"
 MOST_BINS = 4000
+KEPT_S = 300
 LAST_PAGE = 10**7
 
 
@@ -45,6 +50,20 @@ class Reading(AnyAccept, ProjectApiView):
     def asked(self, kind: type[Filter] = Filter) -> Filter:
         return kind(self.project, self.request.query_params)
 
+    def drawn(self, draw: Callable[[], bytes], content_type: str) -> HttpResponse:
+        """A map that passes the layers' `version` as `v` asks anew when anything changes."""
+        version = self.request.query_params.get("v")
+        if version and is_version_of(self.project, version):
+            period = time.monotonic() // KEPT_S
+            key = (self.request.get_full_path(), period)
+            response = shared_response(self.request, key, draw, content_type)
+        else:
+            content = draw()
+            response = HttpResponse(content, content_type, status=200 if content else 204)
+        is_versioned = version is not None
+        response["Cache-Control"] = f"private, max-age={KEPT_S}" if is_versioned else "no-store"
+        return response
+
 
 class LayersView(Reading):
     @extend_schema(operation_id="layers", parameters=[Filter], responses=shapes.Layers)
@@ -64,22 +83,20 @@ class TileView(Reading):
         tile = Tile(z, x, y)
         if not tile.exists:
             raise Http404("There is no such tile.")
-        content = draw_tile(self.asked().selection(), tile)
-        response = HttpResponse(content, content_type=MVT, status=200 if content else 204)
-        # A map that passes the layers' `version` asks anew when anything changes.
-        response["Cache-Control"] = "private, max-age=300" if "v" in request.GET else "no-store"
-        return response
+        return self.drawn(lambda: draw_tile(self.asked().selection(), tile), MVT)
 
 
 class StripView(Reading):
     @extend_schema(operation_id="strip", parameters=[StripFilter], responses=shapes.Strip)
     def get(self, request: Request, project_id: int) -> HttpResponse:
         """Values along one site, to seven digits, merged to no more than `bins` over the range."""
+        return self.drawn(self._series, "application/json")
+
+    def _series(self) -> bytes:
         asked = self.asked(StripFilter)
         selection, given = asked.selection(), asked.validated_data
         site = self.project.sites.get(pk=given["site"][0])
-        content = strip_json(selection, site, given["bins"])
-        return HttpResponse(content, content_type="application/json")
+        return strip_json(selection, site, given["bins"]).encode()
 
 
 class TableView(Reading):

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import threading
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -22,6 +23,8 @@ from roadqa.results.stretches import STRETCHES, stretches_version
 from workers.contract import Quantity
 
 COLOUR_RANGE = (0.02, 0.98)
+_COUNTING_LOCKS = [threading.Lock() for _ in range(64)]
+_latest_versions: dict[int, str] = {}
 
 
 def all_quantities(project: Project) -> dict[str, Quantity]:
@@ -34,18 +37,42 @@ def _with(project: Project, derived: Iterable[Derived]) -> dict[str, Quantity]:
     return quantities_of(project) | {quantity.key: quantity for quantity in unstored}
 
 
-def layers_of(selection: Selection) -> dict[str, Any]:
-    project = selection.project
+class Edition(NamedTuple):
+    """What a project's layers are made from, at one moment."""
+
+    derived: list[Derived]
+    unstored: tuple[str, ...]
+    revision: str
+    sites: list[tuple[int, str, Any]]
+    version: str
+
+
+def _edition_of(project: Project) -> Edition:
     derived = [*filter(None, (derived_of(project, key) for key in PROVIDERS))]
     unstored = {each.quantity.key: each.version for each in derived}
     unstored |= {key: stretches_version(project, key) for key in STRETCHES}
     revision = " ".join([revision_of(project), *unstored.values()])
-    found = _found(selection, tuple(unstored), revision)
-    known = _with(project, derived)
     sites = list(project.sites.values_list("pk", "name", "revision"))
-    version = json.dumps([revision, project.units, sites], default=str)
+    parts = json.dumps([revision, project.units, sites], default=str)
+    version = hashlib.sha256(parts.encode()).hexdigest()[:16]
+    _latest_versions[project.pk] = version
+    return Edition(derived, tuple(unstored), revision, sites, version)
+
+
+def is_version_of(project: Project, version: str) -> bool:
+    """True if it is the latest that this process knows. What is drawn now is then no older."""
+    return version == _latest_versions.get(project.pk) or version == _edition_of(project).version
+
+
+def layers_of(selection: Selection) -> dict[str, Any]:
+    project = selection.project
+    derived, unstored, revision, sites, version = _edition_of(project)
+    # Every open map asks as soon as a result arrives, and one count serves them all.
+    with _COUNTING_LOCKS[hash(selection) % len(_COUNTING_LOCKS)]:
+        found = _found(selection, unstored, revision)
+    known = _with(project, derived)
     return found | {
-        "version": hashlib.sha256(version.encode()).hexdigest()[:16],
+        "version": version,
         "quantities": _named_layers(project, known, found["quantities"]),
         "methods": [{"key": key, "label": _method_label(key)} for key in found["methods"]],
         "sites": [

@@ -40,8 +40,13 @@ def cells_at(selection: Selection, level: int, box: Box | None = None) -> pl.Dat
 
 def _joined(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
     cells = [frame if "count" in frame else c.as_cells(frame) for frame in frames]
-    kept = [each.select(*c.COLUMNS, "^(low|high)$") for each in cells or [c.as_cells(as_frame([]))]]
-    return pl.concat(kept, how="diagonal")
+    kept = [each[[*c.COLUMNS, *(it for it in c.INTERVAL if it in each)]] for each in cells]
+    return pl.concat(kept, how="diagonal") if kept else _no_cells().clone()
+
+
+@lru_cache(maxsize=1)
+def _no_cells() -> pl.DataFrame:
+    return c.as_cells(as_frame([])).select(c.COLUMNS)
 
 
 def measurements_of(selection: Selection, box: Box | None = None) -> Iterator[pl.DataFrame]:
@@ -173,18 +178,31 @@ def _overlapping(box: Box) -> Q | RawSQL:
 def _unpacked(
     rows: Iterable[Any], range_m: tuple[float, float] | None, box: Box | None
 ) -> Iterator[pl.DataFrame]:
+    """All layers go together, since each frame costs more than a few thousand cells in it."""
     alike = defaultdict(list)
-    for quantity, method, basis, first_level, packed in rows:
-        alike[quantity, method, basis, first_level == c.EXACT].append(packed)
-    for (*layer, is_exact), parts in alike.items():
-        packed = c.from_bytes(parts, is_exact)
-        if range_m:
-            # Blocks overhang a range by far, and unpacking is most of a strip chart's time.
-            is_near = (packed["to_m"] >= range_m[0]) & (packed["from_m"] <= range_m[1])
-            packed = packed.take(np.flatnonzero(is_near))
-        if box:
-            reach_deg = (np.nan_to_num(packed["to_m"] - packed["from_m"]) + 1) / c.DEGREE_M
-            is_near = (packed["lat"] + reach_deg >= box[1]) & (packed["lat"] - reach_deg <= box[3])
-            packed = packed.take(np.flatnonzero(is_near))
-        names = (pl.lit(name).alias(column) for column, name in zip(c.LAYER, layer, strict=True))
-        yield c.unpack(packed).with_columns(names)
+    for *layer, first_level, packed in rows:
+        alike[first_level == c.EXACT].append((layer, packed))
+    for is_exact, blocks in alike.items():
+        layers, parts = zip(*blocks, strict=True)
+        packed = c.from_bytes(list(parts), is_exact)
+        block = np.repeat(np.arange(len(parts)), [len(it) // packed.itemsize for it in parts])
+        near = np.flatnonzero(_is_near(packed, range_m, box))
+        if len(near):
+            names = pl.DataFrame(list(layers), dict.fromkeys(c.LAYER, pl.String), orient="row")
+            yield c.unpack(packed.take(near)).hstack(names[block[near]])
+
+
+def _is_near(
+    packed: np.ndarray, range_m: tuple[float, float] | None, box: Box | None
+) -> np.ndarray:
+    """Blocks overhang a range or a tile by far, and unpacking is most of the time for either."""
+    is_near = np.ones(len(packed), bool)
+    if range_m:
+        is_near &= (packed["to_m"] >= range_m[0]) & (packed["from_m"] <= range_m[1])
+    if box:
+        lon, lat = packed["lon"], packed["lat"]
+        north = (np.nan_to_num(packed["to_m"] - packed["from_m"]) + 1) / c.DEGREE_M
+        east = north / np.cos(np.radians(lat))
+        is_across = (lon + east >= box[0]) & (lon - east <= box[2]) | (np.abs(lon) + east > 180)
+        is_near &= is_across & (lat + north >= box[1]) & (lat - north <= box[3])
+    return is_near

@@ -77,7 +77,7 @@ class LayerSite(LayerMix):
 
 
 class Layers(s.Serializer):
-    version = s.CharField(help_text="Changes with results and sites. Pass it to tiles as `v`.")
+    version = s.CharField(help_text="Changes with the data. Pass it to tiles and strips as `v`.")
     quantities = Layer(many=True)
     methods = LayerMethod(many=True)
     sites = LayerSite(many=True)

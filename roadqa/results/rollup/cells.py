@@ -1,6 +1,7 @@
 """Cells as data frames: how they are merged, and how they are packed into bytes."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,7 @@ def along(site: Any, distance_m: Any) -> Any:
     return site * SITE_STRIDE_M + distance_m
 
 
+@cache
 def reach() -> dict[str, pl.Expr]:
     """A box that holds a cell, however the road bends."""
     north = (LENGTH_M + 1) / DEGREE_M
@@ -131,6 +133,7 @@ def merge(
     return finished.drop("^(sum|least|most|own)_.*$").collect()
 
 
+@cache
 def _mean(name: str) -> pl.Expr:
     """A lone value is passed on as it is, without the rounding of a weighted mean."""
     is_lone = (pl.col("count") == 1) | pl.col(name).is_null()
@@ -140,6 +143,7 @@ def _mean(name: str) -> pl.Expr:
     return pl.when(is_lone).then(name).otherwise(mean).cast(pl.Float64).alias(name)
 
 
+@cache
 def _if_agreed(name: str) -> pl.Expr:
     return pl.when(pl.col(f"least_{name}") == pl.col(f"most_{name}")).then(name).alias(name)
 

@@ -42,8 +42,11 @@ def draw_tile(selection: Selection, tile: Tile) -> bytes:
 
 def _cells(selection: Selection, tile: Tile, level: int) -> pl.DataFrame:
     box = tile.box(MARGIN)
-    cells = cells_at(selection, level, box).lazy().filter(c.reaches(box))
-    return cells.with_columns(side=pl.col("offset_m").sign().cast(pl.Int64)).collect()
+    cells = cells_at(selection, level, box)
+    side = pl.col("offset_m").sign().cast(pl.Int64)
+    if cells.is_empty():
+        return cells.hstack([pl.Series("side", dtype=pl.Int64)])
+    return cells.lazy().filter(c.reaches(box)).with_columns(side=side).collect()
 
 
 def _least_level(lengths: pl.DataFrame, finest: int, read_at: int) -> int:

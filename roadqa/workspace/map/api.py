@@ -2,15 +2,17 @@
 
 from typing import Any
 
+from django.http import HttpResponse
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from roadqa.accounts.models import Installation
 from roadqa.projects.access import ProjectApiView
 from roadqa.results.queries.selection import ids
+from roadqa.web.shared_answers import shared_response
 from roadqa.workspace.map.shapes import shape_of
 
 # Winding roads take about 6 kB a kilometre in detail.
@@ -72,18 +74,22 @@ class DrawnRoads(ProjectApiView):
     """The project's sites, simplified to 3 cm for drawing, and the basemap if one is on."""
 
     @extend_schema(parameters=[RoadsWanted], responses=DrawnRoadsSerializer)
-    def get(self, request: Request, **kwargs: Any) -> Response:
+    def get(self, request: Request, **kwargs: Any) -> HttpResponse:
         wanted = RoadsWanted(data=request.query_params)
         wanted.is_valid(raise_exception=True)
         given = wanted.validated_data
         sites = self.project.sites.filter(**{"pk__in": given["site"]} if "site" in given else {})
         is_rough = given["rough"] and sum(site.length_m for site in sites) > MOST_IN_DETAIL_M
         may_set = self.access.user.is_administrator
-        return Response(
-            {
-                "units": self.project.units,
-                "basemap": Installation.current().basemap_config(),
-                "basemap_settings": reverse("installation-settings") if may_set else None,
-                "sites": [shape_of(site, is_rough) for site in sites],
-            }
-        )
+        head = {
+            "units": self.project.units,
+            "basemap": Installation.current().basemap_config(),
+            "basemap_settings": reverse("installation-settings") if may_set else None,
+        }
+
+        def written() -> bytes:
+            return JSONRenderer().render(head | {"sites": [shape_of(it, is_rough) for it in sites]})
+
+        editions = [(it.pk, it.name, it.station_unit, it.revision) for it in sites]
+        key = repr([head, is_rough, editions])
+        return shared_response(request, key, written, "application/json")

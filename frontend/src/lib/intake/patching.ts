@@ -2,6 +2,8 @@
 
 import htmx from "htmx.org";
 
+import { crowdGapMs } from "../live";
+
 const LONGEST_GAP_MS = 5000;
 // As the server sent it, since the element itself changes with use.
 const sentAs = new WeakMap<Element, string>();
@@ -21,7 +23,7 @@ export function paced(work: () => Promise<void>, gapMs: number): () => void {
       // When the server is back, `live:resync` asks again.
       await work().catch(() => undefined);
       // A busy server is asked less often, so that watching does not slow the work.
-      await pause(Math.min(Math.max(gapMs, 2 * (performance.now() - started)), LONGEST_GAP_MS));
+      await pause(Math.min(Math.max(gapMs, crowdGapMs(), 2 * (performance.now() - started)), LONGEST_GAP_MS));
     }
     isBusy = false;
   };
