@@ -16,9 +16,31 @@ register = template.Library()
 
 
 @cache
+def _manifest() -> dict[str, Any]:
+    return json.loads((settings.ASSETS_DIR / "static" / "dist" / "manifest.json").read_text())
+
+
 def _entry() -> dict[str, Any]:
-    manifest = settings.ASSETS_DIR / "static" / "dist" / "manifest.json"
-    return json.loads(manifest.read_text())["src/main.ts"]
+    return _manifest()["src/main.ts"]
+
+
+def _with_imports(source: str, found: dict[str, Any]) -> dict[str, Any]:
+    if source not in found:
+        found[source] = _manifest()[source]
+        for imported in found[source].get("imports", ()):
+            _with_imports(imported, found)
+    return found
+
+
+@register.simple_tag
+@cache
+def preload(*sources: str) -> SafeString:
+    """Fetches at once the modules that a page would otherwise discover one after another."""
+    chunks: dict[str, Any] = {}
+    for source in sources:
+        _with_imports(f"src/{source}", chunks)
+    scripts = [(static(f"dist/{chunk['file']}"),) for chunk in chunks.values()]
+    return format_html_join("", '<link rel="modulepreload" href="{}">', scripts)
 
 
 @register.simple_tag

@@ -1,6 +1,6 @@
 /** A MapLibre map of a project's roads, for any page to add its own layers to. */
 
-import { Map, type MapOptions, type PaddingOptions, setWorkerUrl } from "maplibre-gl";
+import { Map, type MapOptions, type PaddingOptions, prewarm, setWorkerUrl } from "maplibre-gl";
 import workerUrl from "maplibre-gl/dist/maplibre-gl-worker.mjs?worker&url";
 import "maplibre-gl/dist/maplibre-gl.css";
 
@@ -16,6 +16,8 @@ export { collection, feature } from "./road-features";
 export { FONT, LOWEST_LABEL_LAYER } from "./road-layers";
 
 setWorkerUrl(workerUrl);
+// The worker then loads while the page waits for its roads and results.
+prewarm();
 
 const FIT_PADDING_PX = 48;
 const BUTTONS_PX = 40;
