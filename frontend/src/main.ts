@@ -9,7 +9,7 @@ import "./feature-styles";
 import { forgetAtSignOut } from "./field/sign-out";
 import { csrfToken } from "./lib/api";
 import { connectLive } from "./lib/live";
-import { showCurrentTabs, startMenus } from "./lib/navigation";
+import { showCurrentTabs, showFirstFault, startMenus } from "./lib/navigation";
 import { toast } from "./lib/toast";
 import { mountWidgets, unmountWidgets } from "./lib/widgets";
 
@@ -47,6 +47,7 @@ document.addEventListener("submit", (event) => {
 
 startMenus();
 showCurrentTabs();
+showFirstFault();
 forgetAtSignOut();
 mountWidgets(document.body);
 if (document.body.dataset.projectId) connectLive(Number(document.body.dataset.projectId));

@@ -1,4 +1,4 @@
-/** Menus and rows of tabs, which every page has. */
+/** Keeps menus, the current tab and a form's first fault in sight, on every page. */
 
 const EDGE_PX = 8;
 
@@ -38,4 +38,12 @@ export function showCurrentTabs(): void {
     }
   });
   for (const tabs of document.querySelectorAll(".tabs")) centre.observe(tabs);
+}
+
+/** A form that came back refused opens at its first fault, which may be far down the page. */
+export function showFirstFault(): void {
+  const marked = document.querySelectorAll<HTMLElement>(':is(input, select, textarea)[aria-invalid="true"]');
+  const fault = [...marked].find((each) => each.checkVisibility());
+  if (fault && fault.getBoundingClientRect().bottom > innerHeight * 0.7) fault.scrollIntoView({ block: "center" });
+  fault?.focus({ preventScroll: true });
 }

@@ -49,7 +49,7 @@ export default function sharedMap(root: HTMLElement): void {
     if (document.hidden) return;
     try {
       const fresh = await getJson<Shared>(root.dataset.url!);
-      part("status").textContent = `Up to date at ${new Date().toLocaleTimeString([], { timeStyle: "short" })}.`;
+      part("status").textContent = `Up to date at ${new Date().toLocaleTimeString("en-GB", { timeStyle: "short" })}.`;
       if (seen !== (seen = JSON.stringify(fresh))) await take(fresh);
     } catch (error) {
       // The page itself then says that the link has ended.

@@ -37,12 +37,12 @@ class OwnerForm(forms.Form):
 
 
 class RetestForm(forms.Form):
-    first = TestChoice(Test.objects.none(), label="First result", empty_label="Choose")
-    retest = TestChoice(Test.objects.none(), empty_label="Choose")
+    first = TestChoice(Test.objects.none(), label="First result", empty_label="Choose…")
+    retest = TestChoice(Test.objects.none(), empty_label="Choose…")
 
 
 class CloseForm(forms.Form):
-    disposition = forms.ChoiceField(choices=[("", "Choose"), *Disposition.choices])
+    disposition = forms.ChoiceField(choices=[("", "Choose…"), *Disposition.choices])
     reasons = _words("Reasons")
 
 

@@ -62,6 +62,8 @@ def delete_rig(access: Access, rig: Rig) -> None:
 @transaction.atomic
 def save_rig(access: Access, submission: Submission, name: str, is_automatic: bool = True) -> Rig:
     """A new rig from what this file was read with, whether that was given or inferred."""
+    if not name.strip():
+        raise Refusal("no_name", "Give the rig a name.")
     lock_project(submission.project_id)
     submission.refresh_from_db()
     inferred = submission.result["inferred"] if submission.result else {}
