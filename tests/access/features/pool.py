@@ -44,7 +44,8 @@ def add(project, people, send):
     contribution.records.update(has_images=True)
     Contribution.objects.update(state="shared")
     record = contribution.records.get().uid
-    (contribution.folder / record / "photo.jpg").write_bytes(SECRET.encode())
+    for name in ("photo.jpg", "thumbnail.jpg"):
+        (contribution.folder / record / name).write_bytes(SECRET.encode())
     consortium.shared_models.create(number=1)
 
     public = membership.found_consortium(seat.user, project.organisation, "Open to invitation")
