@@ -73,7 +73,7 @@ def get_ready(phone):
     expect(phone.part("accuracy")).to_have_text("GPS ±5 m")
     expect(phone.part("beside")).to_have_text("A1 · 1.7 m right")
     expect(phone.part("next")).to_contain_text("Next: TP-150 m north, up-chainage")
-    phone.page.wait_for_function("navigator.serviceWorker.controller")
+    phone.page.wait_for_function("() => navigator.serviceWorker.controller")
     devtools = phone.context.new_cdp_session(phone.page)
     assert devtools.send("Page.getInstallabilityErrors")["installabilityErrors"] == []
 
