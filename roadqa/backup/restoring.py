@@ -25,7 +25,8 @@ from roadqa.backup.sources import Hashing, Source, side_by_side
 from roadqa.backup.upgrading import migration_lock
 from roadqa.backup.versions import UNFINISHED, Step, applied_steps, known_steps
 from roadqa.backup.whole_files import whole_file
-from roadqa.jobs.models import Job, Worker
+from roadqa.jobs.agreement import KEY
+from roadqa.jobs.models import Agreement, Job, Worker
 from roadqa.jobs.sweep import release_workers
 from roadqa.storage.folder import FolderStore
 from roadqa.storage.store import BLOCK_BYTES, Store
@@ -145,11 +146,12 @@ def _apply(steps: set[Step], *, backwards: bool) -> None:
 
 @transaction.atomic
 def _release_work() -> None:
-    """The workers of that time are not here, and nor are the parts of unfinished uploads."""
+    """The machines of that time are not here, and nor are the parts of unfinished uploads."""
     running = Job.objects.filter(state=Job.State.RUNNING)
     workers = {*running.values_list("worker", flat=True)}
     release_workers(workers | {*Worker.objects.values_list("name", flat=True)}, blameless=True)
     Worker.objects.all().delete()
+    Agreement.objects.exclude(name=KEY).delete()
     Transfer.objects.filter(upload=None).delete()
 
 

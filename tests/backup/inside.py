@@ -16,7 +16,8 @@ from django.db import connection, transaction
 from roadqa.accounts.models import Organisation
 from roadqa.accounts.tokens import issue_token
 from roadqa.cli import main
-from roadqa.jobs.models import Job
+from roadqa.jobs.agreement import FILES
+from roadqa.jobs.models import Agreement, Job
 from roadqa.jobs.queue import enqueue
 from roadqa.jobs.running import claim
 from roadqa.projects.models import Mix, Project
@@ -66,6 +67,7 @@ def fill():
 def start_work():
     """Gives the id of a job that is running, on its last attempt."""
     project = Project.objects.get()
+    Agreement.objects.create(name=FILES, value="the bucket that it had then")
     start_transfer(project, project.uploads.last().uploaded_by, "half.csv", 10)
     job = enqueue("store", project, {}, label="Under way")
     Job.objects.filter(pk=job.pk).update(attempts_left=1)

@@ -58,7 +58,7 @@ def test_a_running_job_runs_again_once_and_half_an_upload_is_forgotten(source, t
     restored = target.inside("contents()", before=twice)
     assert [mix["name"] for mix in restored["projects.Mix"].values()] == [f"job {job} attempt 2"]
     assert restored["jobs.Job"][str(job)]["state"] == "succeeded"
-    assert restored["uploads.Transfer"] == {}
+    assert restored["uploads.Transfer"] == restored["jobs.Agreement"] == {}
 
 
 def test_bad_backups_are_refused_before_anything_changes(source, target, tmp_path):
