@@ -6,8 +6,10 @@ from typing import Any
 
 import click
 
-COMMANDS = ("serve", "web", "worker", "sample", "send", "analyse", "frame", "train", "station")
-COMMANDS += ("backup", "restore", "verify", "move")
+COMMANDS = (
+    *("serve", "web", "worker", "sample", "send", "analyse", "frame", "train", "station"),
+    *("backup", "restore", "verify", "move"),
+)
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "roadqa.settings")
 
