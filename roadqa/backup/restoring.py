@@ -141,7 +141,7 @@ def _apply(steps: set[Step], *, backwards: bool) -> None:
     executor = MigrationExecutor(connection)
     whole = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
     plan = [(it, backwards) for it, _ in whole if (it.app_label, it.name) in steps]
-    executor.migrate(None, plan[::-1] if backwards else plan)  # type: ignore[arg-type]
+    executor.migrate(None, plan[::-1] if backwards else plan)
 
 
 @transaction.atomic
