@@ -28,8 +28,10 @@ pytestmark = [
     ),
 ]
 
-SCHEMA = """
-SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'
+# PostgreSQL moves the casts in a condition about when it reads its own definition back.
+SCHEMA = r"""
+SELECT regexp_replace(indexdef, '::text(\[\])?|[()]', '', 'g') FROM pg_indexes
+WHERE schemaname = 'public'
 UNION ALL SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint WHERE contype = 'f'
 UNION ALL SELECT tgname || tgenabled::text FROM pg_trigger WHERE NOT tgisinternal
 UNION ALL SELECT viewname FROM pg_views WHERE schemaname = 'gis'
