@@ -36,7 +36,11 @@ function placesOf(frame: Frame, plot: Plot, line: LimitLine, widthPx: number): L
   const roomPx = to - from - 2 - widthPx;
   if (roomPx < 0) return [];
   const starts = Array.from({ length: MOST_TRIES + 1 }, (_, step) => from + 2 + (roomPx * step) / MOST_TRIES);
-  const beside = [level + 8, level - 8].filter((y) => y - HEIGHT_PX / 2 >= plot.top && y + HEIGHT_PX / 2 <= plot.bottom);
+  const fits = (y: number) => y - HEIGHT_PX / 2 >= plot.top && y + HEIGHT_PX / 2 <= plot.bottom;
+  const others = plot.limits.filter((other) => other.from_m < line.to_m && other.to_m > line.from_m);
+  // Nearer to another line, it would be read as that one's.
+  const isOwn = (y: number) => others.every((other) => Math.abs(plot.y(other.value) - y) >= Math.abs(level - y));
+  const beside = [level + 8, level - 8].filter((y) => fits(y) && isOwn(y));
   return [level, ...beside].flatMap((y) => starts.map((x) => ({ text: line.label, x, y, widthPx })));
 }
 
