@@ -108,7 +108,7 @@ class Pieces:
 
     def sha256(self) -> str:
         with self.store.chained([name for name, _ in self._pieces()]) as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
     def become(self, original: Stored) -> None:
         if self.received() != self.transfer.size:

@@ -38,12 +38,13 @@ class Usage:
 
 
 def usage_of(organisation_id: int) -> Usage:
-    quota = Quota.objects.filter(organisation=organisation_id).first()
+    quota = Quota.objects.filter(organisation=organisation_id)
+    limit_bytes = quota.values_list("limit_bytes", flat=True).first()
     own = {"project__organisation": organisation_id}
     # Before the uploads, so that a file that arrives meanwhile is never missed by both sums.
     arriving = _total(Transfer.objects.filter(**own, upload=None))
     arriving += _total(Stream.objects.filter(**own).exclude(state=Stream.State.CLOSED))
-    return Usage(arriving, _total(Upload.objects.filter(**own)), quota and quota.limit_bytes)
+    return Usage(arriving, _total(Upload.objects.filter(**own)), limit_bytes)
 
 
 def require_administrator(user: User) -> None:
