@@ -5,6 +5,7 @@ it, so a few kilobytes can ask for any amount of memory. It also aborts on some 
 """
 
 import pickle
+import signal
 import sys
 from itertools import islice
 from typing import BinaryIO
@@ -46,4 +47,6 @@ def _append(content: object, output: BinaryIO) -> int:
 
 
 if __name__ == "__main__":
+    # It ends itself after so much processor time, even if its parent has been killed.
+    signal.setitimer(signal.ITIMER_VIRTUAL, float(sys.argv[4]))
     copy_cells(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), sys.stdout.buffer)

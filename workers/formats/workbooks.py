@@ -5,6 +5,7 @@ import errno
 import hashlib
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import weakref
@@ -33,7 +34,7 @@ ZIP_LIMITS = ZipLimits(10_000, 1000, "Split it, or save its table as CSV.", harm
 USUAL_MEMORY_MB, MEMORY_PER_BYTE = 500, 4
 # It takes about 0.02 s for each megabyte, and never ends on some damage.
 USUAL_CPU_S, CPU_S_PER_MB = 1, 0.3
-_ENDLESS = 1
+_STOPPED_FROM_OUTSIDE = (signal.SIGINT, signal.SIGTERM, signal.SIGKILL)
 _OLE = b"\xd0\xcf\x11\xe0"
 _MAIN_PARTS = {"[content_types].xml", "xl/workbook.xml", "mimetype"}
 
@@ -119,7 +120,8 @@ class _Content:
 @lru_cache(maxsize=4)
 def _decoded(content: _Content) -> Workbook | int:
     """Or else the exit status of the process that tried."""
-    book, limits = Workbook(), (str(MAX_CELLS), str(MAX_SHEETS))
+    most_s = USUAL_CPU_S + CPU_S_PER_MB * content.unpacked_bytes / MEGABYTE
+    book, limits = Workbook(), map(str, (MAX_CELLS, MAX_SHEETS, most_s))
     command = [sys.executable, "-P", workbook_process.__file__, str(content.file.path), *limits]
     with subprocess.Popen(command, stdout=book.cells, stderr=subprocess.PIPE) as child:
         try:
@@ -134,7 +136,6 @@ def _decoded(content: _Content) -> Workbook | int:
 
 def _watched(child: subprocess.Popen[bytes], book: Workbook, unpacked_bytes: int) -> int:
     most_bytes = max(USUAL_MEMORY_MB * MEGABYTE, MEMORY_PER_BYTE * unpacked_bytes)
-    most_s = USUAL_CPU_S + CPU_S_PER_MB * unpacked_bytes / MEGABYTE
     usage = psutil.Process(child.pid)
     while True:
         with suppress(subprocess.TimeoutExpired):
@@ -143,8 +144,6 @@ def _watched(child: subprocess.Popen[bytes], book: Workbook, unpacked_bytes: int
             held_bytes = max(usage.memory_info().rss, os.fstat(book.cells.fileno()).st_size)
             if held_bytes > most_bytes:
                 return workbook_process.TOO_LARGE
-            if usage.cpu_times().user > most_s:
-                return _ENDLESS
 
 
 def _status(child: subprocess.Popen[bytes], complaint: bytes) -> int:
@@ -152,6 +151,8 @@ def _status(child: subprocess.Popen[bytes], complaint: bytes) -> int:
         return workbook_process.TOO_LARGE
     if f"[Errno {errno.ENOSPC}]".encode() in complaint:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    if -child.returncode in _STOPPED_FROM_OUTSIDE:
+        raise ChildProcessError("The process that reads a workbook was stopped.")
     return child.returncode
 
 
