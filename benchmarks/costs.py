@@ -1,5 +1,6 @@
 """Processor time and peak memory of one piece of work, in a process of its own."""
 
+import gc
 import resource
 import sys
 from collections.abc import Callable
@@ -29,6 +30,8 @@ def import_methods() -> None:
     for spec in map(spec_named, ALL_NAMES):
         spec.load()
         resolve_name(spec.recogniser or spec.entry)
+    # As a worker does, so that collections do not walk the libraries.
+    gc.freeze()
 
 
 def apart(work: Callable[..., Any], *arguments: Any) -> Any:
