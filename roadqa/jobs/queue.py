@@ -1,6 +1,7 @@
 """Adding, cancelling and retrying jobs."""
 
 import logging
+import time
 from functools import partial
 from typing import Any
 
@@ -15,8 +16,10 @@ from roadqa.jobs.models import MAX_ATTEMPTS, Job
 from roadqa.projects.models import Project
 
 AFRESH = {"attempts_left": MAX_ATTEMPTS, "outages": 0, "not_before": None}
+QUIET_AFTER_FAILURE_S = 2.0
 
 logger = logging.getLogger(__name__)
+_quiet_until = 0.0
 
 
 @transaction.atomic
@@ -84,7 +87,12 @@ def _announce(job: Job) -> None:
 
 def wake_worker(queue: str) -> None:
     """A broker that is down loses nothing: a supervisor with an idle worker asks again."""
+    global _quiet_until
+    # A broker that hangs must not hold up every request, nor the renewal of leases.
+    if time.monotonic() < _quiet_until:
+        return
     try:
         app.send_task(RUN_JOB, queue=str(queue), retry=False)
     except Exception as error:
         logger.warning("No %s worker could be woken, so its jobs wait: %s", queue, error)
+        _quiet_until = time.monotonic() + QUIET_AFTER_FAILURE_S

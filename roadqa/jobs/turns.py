@@ -27,6 +27,7 @@ DUE = """
 SELECT id FROM jobs_job
 WHERE state = 'queued' AND queue = %s AND (not_before IS NULL OR not_before <= {now})
 """
+SORTING = "SET LOCAL enable_sort = {0}; SET LOCAL enable_incremental_sort = {0}"
 
 
 def next_job_id(queue: str) -> int | None:
@@ -50,8 +51,10 @@ def _without_sorting() -> Iterator[None]:
         yield
         return
     with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SET LOCAL enable_sort = off; SET LOCAL enable_incremental_sort = off")
+        cursor.execute(SORTING.format("off"))
         yield
+        # The caller may have a transaction of its own, which goes on.
+        cursor.execute(SORTING.format("DEFAULT"))
 
 
 def take_turn(job: Job) -> None:

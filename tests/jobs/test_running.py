@@ -105,13 +105,19 @@ def test_a_retry_clears_the_problem(add, run_jobs):
 
 
 def test_a_broker_that_is_down_loses_no_job(add, monkeypatch, django_capture_on_commit_callbacks):
+    tries = []
+
     def down(*args, **kwargs):
+        tries.append(1)
         raise ConnectionError
 
+    monkeypatch.setattr("roadqa.jobs.queue._quiet_until", 0)
+    monkeypatch.setattr("roadqa.jobs.queue.QUIET_AFTER_FAILURE_S", 1000)
     monkeypatch.setattr("roadqa.celery.app.send_task", down)
     with django_capture_on_commit_callbacks(execute=True) as sends:
         add("store")
-    assert (len(sends), Job.objects.get().state) == (1, "queued")
+        add("store")
+    assert (len(sends), len(tries), Job.objects.filter(state="queued").count()) == (2, 1, 2)
 
 
 def run_raising(job, error, monkeypatch):
