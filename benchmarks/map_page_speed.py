@@ -13,6 +13,7 @@ import statistics
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import urljoin
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -59,7 +60,7 @@ def click_a_value(page: Page) -> None:
 
 def cold_and_warm(browser: Browser, url: str, session: str, shows_requests: bool) -> list[dict]:
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
-        context.add_cookies([{"name": "sessionid", "value": session, "url": url}])
+        context.add_cookies([{"name": "sessionid", "value": session, "url": urljoin(url, "/")}])
         context.add_init_script(WATCH)
         page = context.new_page()
         cold = visit(page, url)
