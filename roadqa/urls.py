@@ -5,6 +5,8 @@ from importlib import import_module
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
+from roadqa.ui.schema import KeptSchema
+
 FEATURES: list[str] = [
     "jobs",
     "notices",
@@ -49,7 +51,7 @@ FEATURES: list[str] = [
 _modules = [import_module(f"roadqa.{feature}.urls") for feature in FEATURES]
 
 api = [
-    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("schema/", SpectacularAPIView.as_view(generator_class=KeptSchema), name="api-schema"),
     *(route for module in _modules for route in module.api),
 ]
 urlpatterns = [

@@ -6,16 +6,11 @@ import time
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from platformdirs import user_data_path
 
-from roadqa.cli.bench.cabinet import Cabinet
-from roadqa.cli.bench.camera import Camera, RecordedCamera
-from roadqa.cli.bench.lights import GpioLights, Lights, RoomLight, SerialLights
-from roadqa.cli.bench.outbox import Outbox, file_stem
-from roadqa.cli.bench.serving import PageServer
-from roadqa.cli.bench.stages import Station
 from roadqa.cli.local_files import readable
 from roadqa.cli.options import server_options, set_option
 from roadqa.cli.sending.connection import Connection
@@ -24,6 +19,12 @@ from workers.coating.learning.spec import LEARNER
 from workers.coating.spec import MOST_LIGHTS
 from workers.learning.training import load_model
 from workers.refusals import Refusal
+
+# The bench brings OpenCV and SciPy, for which `roadqa --help` should not wait.
+if TYPE_CHECKING:
+    from roadqa.cli.bench.camera import Camera, RecordedCamera
+    from roadqa.cli.bench.lights import Lights
+    from roadqa.cli.bench.stages import Station
 
 # For the page to hear that the station is off.
 FAREWELL_S = 0.5
@@ -63,6 +64,10 @@ def station(
     settings: Mapping[str, str],
 ) -> None:
     """Run a coating bench: a camera, lights if there are any, and a touch page."""
+    from roadqa.cli.bench.cabinet import Cabinet
+    from roadqa.cli.bench.outbox import Outbox, file_stem
+    from roadqa.cli.bench.stages import Station
+
     cabinet = Cabinet(
         _camera(camera, exposure, white_balance), _lights(gpio, active_low, serial, lights)
     )
@@ -83,13 +88,17 @@ def station(
         subprocess.run(["systemctl", "poweroff"], check=False)
 
 
-def _camera(source: str, exposure: float | None, kelvin: float | None) -> Camera | RecordedCamera:
+def _camera(source: str, exposure: float | None, kelvin: float | None) -> "Camera | RecordedCamera":
+    from roadqa.cli.bench.camera import Camera, RecordedCamera
+
     if Path(source).is_dir():
         return RecordedCamera(Path(source))
     return Camera(int(source) if source.isdecimal() else source, exposure, kelvin)
 
 
-def _lights(gpio: str | None, active_low: bool, serial: str | None, count: int) -> Lights:
+def _lights(gpio: str | None, active_low: bool, serial: str | None, count: int) -> "Lights":
+    from roadqa.cli.bench.lights import GpioLights, RoomLight, SerialLights
+
     if gpio and serial:
         raise click.UsageError("Give --gpio or --serial, not both.")
     if gpio:
@@ -97,7 +106,9 @@ def _lights(gpio: str | None, active_low: bool, serial: str | None, count: int) 
     return SerialLights(serial, count) if serial else RoomLight()
 
 
-def _run(bench: Station, port: int) -> None:
+def _run(bench: "Station", port: int) -> None:
+    from roadqa.cli.bench.serving import PageServer
+
     with PageServer(bench, port) as server:
         for work in (server.serve_forever, bench.outbox.keep_sending):
             threading.Thread(target=work, daemon=True).start()
