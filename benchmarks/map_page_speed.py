@@ -23,6 +23,7 @@ from tests.fixtures.server import Server
 
 TARGET_MS = 1500
 VISITS = 5
+QUERIES = {"sample": "", "large": "?quantity=mpd_mm"}
 WATCH = """
 window.seen = {};
 addEventListener("pointerup", () => (seen.clicked = performance.now()), true);
@@ -52,10 +53,13 @@ def click_a_value(page: Page) -> None:
     """Goes down the middle of the strip chart until it meets one."""
     box = page.locator(".strip canvas").bounding_box()
     for down_px in range(8, int(box["height"]), 6):
-        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + down_px)
-        if page.evaluate("seen.panel"):
+        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + down_px)
+        if page.locator(".map-tooltip").is_visible():
+            page.mouse.down()
+            page.mouse.up()
+            page.wait_for_function("() => seen.panel")
             return
-    sys.exit("No click on the strip chart opened the panel.")
+    sys.exit("The strip chart shows no value in its middle.")
 
 
 def cold_and_warm(browser: Browser, url: str, session: str, shows_requests: bool) -> list[dict]:
@@ -84,7 +88,7 @@ def measure(server: Server, facts: dict, shows_requests: bool) -> float:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium_path(), args=[LOOPBACK_ONLY])
         for name, project in facts["projects"].items():
-            url = f"{server.url}/projects/{project}/"
+            url = f"{server.url}/projects/{project}/{QUERIES[name]}"
             pairs = [cold_and_warm(browser, url, session, shows_requests) for _ in range(VISITS)]
             for cache, visits in zip(("cold", "warm"), zip(*pairs, strict=True), strict=True):
                 medians.append(report(f"{name}, {cache}", list(visits)))

@@ -50,9 +50,10 @@ class Launched:
 
     def wait(self, timeout: float | None = None) -> None:
         try:
-            self.returncode = int(self._process.wait(timeout))
+            status = self._process.wait(timeout)
         except psutil.TimeoutExpired as error:
             raise subprocess.TimeoutExpired(str(self.pid), error.seconds) from error
+        self.returncode = 1 if status is None else int(status)
 
     def terminate(self) -> None:
         if self.poll() is None:

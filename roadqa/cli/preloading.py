@@ -24,8 +24,15 @@ def _prepare_all() -> None:
 
 
 def _prepare_web() -> None:
+    from django.template.loader import get_template
+    from django.urls import get_resolver
+
     import_module("uvicorn")
     import_module("roadqa.asgi")
+    # Otherwise the first visitor would wait for every route and these pages to be compiled.
+    get_resolver().reverse_dict  # noqa: B018
+    for name in ("base.html", "projects/base.html", "map/page.html"):
+        get_template(name)
 
 
 def _prepare_workers() -> None:

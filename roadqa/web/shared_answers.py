@@ -42,7 +42,8 @@ class SharedAnswers:
 
     def _place_for(self, key: Hashable) -> _Answer:
         with self._lock:
-            answer = self._answers[key] = self._answers.pop(key, None) or _Answer()
+            answer = self._answers.setdefault(key, _Answer())
+            self._answers.move_to_end(key)
             self._drop_oldest()
             return answer
 

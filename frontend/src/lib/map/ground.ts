@@ -14,5 +14,7 @@ export function addGround(map: Map): void {
   pen.fillRect(58, 63, 12, 2);
   pen.fillRect(63, 58, 2, 12);
   map.addImage("ground", pen.getImageData(0, 0, TILE_PX, TILE_PX), { pixelRatio: 2 });
-  map.addLayer({ id: "ground", type: "background", paint: { "background-pattern": "ground" } });
+  map.addLayer({ id: "ground", type: "background", paint: { "background-pattern": "ground", "background-opacity": 0 } });
+  // It covers every pixel, so without a GPU it would slow each frame in which the road arrives.
+  map.once("idle", () => map.setPaintProperty("ground", "background-opacity", 1));
 }
