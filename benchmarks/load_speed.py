@@ -172,6 +172,8 @@ def measure(server: Server, facts: dict, folder: Path, options: argparse.Namespa
     began = uvloop.run(crowd(server, facts, record, options))
     for technician in staff:
         technician.is_done.set()
+    for technician in staff:
+        technician.join()
     p95 = report(record, server.django(JOBS_AND_EVENTS), began, options.seconds)
     print(f"p95 {p95:.0f} ms, against {TARGET_MS} ms; {len(record.faults)} faults")
     print(*sorted(set(record.faults))[:10], sep="\n")
