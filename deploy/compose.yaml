@@ -18,6 +18,7 @@ x-roadqa: &roadqa
   stop_grace_period: 30s
   environment: &environment
     ROADQA_URL: https://${ROADQA_HOST:?Run deploy/new-env first}
+    ROADQA_LOG_FORMAT: json
     ROADQA_SECRET_KEY: ${ROADQA_SECRET_KEY:?Run deploy/new-env first}
     DATABASE_URL: postgresql://roadqa:${DATABASE_PASSWORD:?Run deploy/new-env first}@postgis/roadqa
     REDIS_URL: redis://:${REDIS_PASSWORD:?Run deploy/new-env first}@redis/0

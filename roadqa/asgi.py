@@ -18,6 +18,7 @@ from roadqa.jobs.sockets import sockets  # noqa: E402
 from roadqa.results.streams.sockets import routes as stream_routes  # noqa: E402
 from roadqa.web.ceilings import SocketCeiling  # noqa: E402
 from roadqa.web.limits import BodyLimit  # noqa: E402
+from roadqa.web.observing import CountSockets  # noqa: E402
 from roadqa.web.policy import add_to_static_file  # noqa: E402
 
 static_files = ServeStaticASGI(
@@ -40,7 +41,7 @@ async def site(scope: Any, receive: Any, send: Any) -> None:
 application = ProtocolTypeRouter(
     {
         "http": BodyLimit(site, settings.MAX_REQUEST_BYTES),
-        "websocket": SocketCeiling(URLRouter([*stream_routes, *sockets.routes])),
+        "websocket": SocketCeiling(CountSockets(URLRouter([*stream_routes, *sockets.routes]))),
     }
 )
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from django.http.request import split_domain_port
 
 from roadqa import environment
-from roadqa.web import configuration
+from roadqa.web import configuration, logs
 
 # At Python's own threshold, a quarter of every start goes on collecting among new modules.
 gc.set_threshold(20_000)
@@ -62,6 +62,7 @@ INSTALLED_APPS = [
     "roadqa.workspace",
     "roadqa.workspace.field",
     "roadqa.workspace.gis",
+    "roadqa.operations",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -80,6 +81,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "roadqa.web.observing.observe",
     "roadqa.accounts.content_policy.add_policy",
     "roadqa.jobs.health.AnswerHealth",
     "roadqa.web.responses.StreamWithoutBuffering",
@@ -201,15 +203,5 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 JOB_DEADLINES_S = {"quick": 10 * 60, "batch": 6 * 3600, "training": 48 * 3600, "live": 120}
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "filters": {"outages": {"()": "roadqa.web.outages.InOneLine"}},
-    "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["outages"]}
-    },
-    "root": {"handlers": ["stderr"], "level": os.environ.get("ROADQA_LOG", "WARNING").upper()},
-    # Refused requests are routine, and their paths can hold one-time links.
-    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
-}
+LOGGING = logs.configuration(os.environ)
+METRICS_TOKEN = configuration.metrics_token(os.environ.get("ROADQA_METRICS_TOKEN", ""))

@@ -35,6 +35,7 @@ FEATURES: list[str] = [
     "acceptance.nonconformances",
     "interlab",
     "interlab.rounds",
+    "operations",
     "workspace.field",
     "workspace.gis",
     "workspace.handover",

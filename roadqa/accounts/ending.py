@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from roadqa.accounts.models import User, invitation_kinds
+from roadqa.web.logs import audit
 
 token_enders: list[Callable[[User], None]] = []
 link_enders: list[Callable[[User], None]] = []
@@ -40,6 +41,7 @@ def cut_off_provider(user: User) -> None:
     """For a link that may be the wrong person's."""
     unlink_provider(user)
     end_sessions_of(user)
+    audit("single_sign_on_unlinked", person_id=user.pk)
 
 
 @transaction.atomic

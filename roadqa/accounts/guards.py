@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from django.http import HttpRequest
 
+from roadqa.web.logs import audit
 from roadqa.web.rates import Limit, address_of
 
 Outcome = TypeVar("Outcome")
@@ -31,7 +32,14 @@ def attempt(
     FAILURES_OF_ADDRESS.count(address_of(request))
     for limit in limits:
         limit.count(who)
-    if not (outcome := check()):
+    outcome = None
+    try:
+        outcome = check()
+    finally:
+        if not outcome:
+            # Not who they claimed to be: people type their password into that field.
+            audit("credentials_refused", kind=limits[0].name, address=address_of(request))
+    if not outcome:
         return outcome
     FAILURES_OF_ADDRESS.take_back(address_of(request))
     for limit in limits:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from roadqa.accounts import basemaps
+from roadqa.web.logs import audit
 
 InvitationModel = TypeVar("InvitationModel", bound="Invitation")
 
@@ -254,6 +255,7 @@ class Installation(models.Model):
             setattr(self, name, value)
         self.full_clean(validate_unique=False)
         Installation.objects.update_or_create(pk=1, defaults=fields)
+        audit("installation_changed", settings=",".join(sorted(fields)))
 
     def basemap_origins(self) -> list[str]:
         """The outside hosts that pages may contact."""

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from roadqa.accounts.models import Installation, Membership, Organisation, User
+from roadqa.web.logs import audit
 from workers.refusals import Refusal
 
 
@@ -32,6 +33,7 @@ def members_of(organisation: Organisation) -> QuerySet[Membership]:
 def create_organisation(name: str, kind: str, owner: User | None = None) -> Organisation:
     _check_name_is_free(name, Organisation.objects.all())
     organisation = Organisation.objects.create(name=name, kind=kind)
+    audit("organisation_created", organisation_id=organisation.pk)
     if owner:
         organisation.memberships.create(user=owner, is_owner=True)
     return organisation
@@ -52,6 +54,8 @@ def set_owner(membership: Membership, is_owner: bool) -> None:
         _check_an_owner_remains(membership)
     membership.is_owner = is_owner
     membership.save(update_fields=["is_owner"])
+    ids = {"person_id": membership.user_id, "organisation_id": membership.organisation_id}
+    audit("owner_set", **ids, is_owner=is_owner)
 
 
 @transaction.atomic
@@ -71,6 +75,7 @@ def remove_member(membership: Membership) -> None:
         project.invitations.filter(email=user.email).close()
     organisation.invitations.filter(email=user.email).close()
     membership.delete()
+    audit("member_removed", person_id=user.pk, organisation_id=organisation.pk)
 
 
 def _check_an_owner_remains(leaving: Membership) -> None:

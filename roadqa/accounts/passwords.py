@@ -13,6 +13,7 @@ from roadqa.accounts.ending import end_tokens, unlink_provider
 from roadqa.accounts.forms import PASSWORD_HELP
 from roadqa.accounts.models import User
 from roadqa.accounts.sign_in import drop_placeholders, reset_url
+from roadqa.web.logs import audit
 from workers.refusals import Refusal
 
 
@@ -22,6 +23,7 @@ def reset_link(user: User) -> str:
         raise Refusal("no_passwords", "Passwords are turned off by ROADQA_PASSWORDS.")
     if not user.is_active:
         raise Refusal("account_disabled", f"The account {user.email} is disabled. Enable it first.")
+    audit("reset_link_made", person_id=user.pk)
     return reset_url(f"{user_pk_to_url_str(user)}-{default_token_generator.make_token(user)}")
 
 
@@ -42,6 +44,10 @@ class ChangeForm(ChangePasswordForm):
         check = super().clean_oldpassword
         return guards.attempt(context.request, self.user.email, [guards.PASSWORDS], check)
 
+    def save(self) -> None:
+        super().save()
+        audit("password_changed", person_id=self.user.pk)
+
 
 class ResetForm(ResetPasswordKeyForm):
     def __init__(self, *args: Any, **kwargs: Any):
@@ -55,3 +61,4 @@ class ResetForm(ResetPasswordKeyForm):
         if not self.user.address_is_proven:
             unlink_provider(self.user)
         guards.PASSWORDS.forget(self.user.email)
+        audit("password_reset", person_id=self.user.pk)

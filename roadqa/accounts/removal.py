@@ -19,6 +19,7 @@ from roadqa.accounts.models import (
     User,
     invitation_kinds,
 )
+from roadqa.web.logs import audit
 from workers.refusals import Refusal
 
 # Called while the person still has their roles.
@@ -71,3 +72,4 @@ def remove_person(person: User, *, erase: bool = False) -> None:
         person.name, person.email = f"Former user {person.pk}", f"{person.pk}@{ERASED_DOMAIN}"
         person.last_login = None
     person.save()
+    audit("person_removed", person_id=person.pk, is_erased=erase)

@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef
 
 from roadqa.accounts.ending import end_sessions, end_sessions_of
 from roadqa.accounts.models import Installation, User
+from roadqa.web.logs import audit
 from workers.refusals import Refusal
 
 APPS = Authenticator.objects.filter(type=Authenticator.Type.TOTP)
@@ -35,6 +36,7 @@ def turn_on(user: User, secret: str, first_code: str) -> list[str]:
     if has_one(user):
         raise Refusal("already_on", "Two-step sign-in is already on for this account.")
     _note_use(TOTP.activate(user, secret).instance, first_code)
+    audit("two_step_on", person_id=user.pk)
     end_sessions_of(user)
     return new_recovery_codes(user)
 
@@ -71,12 +73,14 @@ def turn_off(user: User) -> None:
     if Installation.lock().requires_second_factor:
         raise Refusal("required", "This installation requires two-step sign-in.")
     Authenticator.objects.filter(user=user).delete()
+    audit("two_step_off", person_id=user.pk)
 
 
 @transaction.atomic
 def reset(user: User) -> None:
     """For a lost phone, which may itself be signed in."""
     Authenticator.objects.filter(user=user).delete()
+    audit("two_step_reset", person_id=user.pk)
     end_sessions_of(user)
 
 
@@ -90,3 +94,4 @@ def require(administrator: User, is_wanted: bool) -> None:
         end_sessions(User.objects.filter(~HAS_ONE))
     installation.requires_second_factor = is_wanted
     installation.save(update_fields=["requires_second_factor"])
+    audit("two_step_rule_set", is_required=is_wanted)

@@ -24,6 +24,7 @@ from django.views.decorators.cache import never_cache
 from roadqa.accounts import guards, identities, mail, stages
 from roadqa.accounts.identities import Identity
 from roadqa.accounts.models import Invitation, User
+from roadqa.web.logs import audit
 
 NEWCOMER = "roadqa.newcomer"
 NEWCOMER_WAITS_S = 15 * 60
@@ -57,6 +58,14 @@ class Adapter(DefaultAccountAdapter):
             raise ValidationError("Passwords are turned off here. Use single sign-on.")
         check = partial(super().authenticate, request, **credentials)
         return guards.attempt(request, credentials["email"].lower(), [guards.PASSWORDS], check)
+
+    def login(self, request: HttpRequest, user: User) -> None:
+        super().login(request, user)
+        audit("signed_in", user_id=user.pk)
+
+    def logout(self, request: HttpRequest) -> None:
+        audit("signed_out", user_id=request.user.pk)
+        super().logout(request)
 
     def get_login_stages(self) -> list[str]:
         return stages.ALL

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from roadqa.accounts.models import ApiToken, User, digest
+from roadqa.web.logs import audit
 from workers.refusals import Refusal
 
 MOST_TOKENS = 200
@@ -17,8 +18,15 @@ def issue_token(user: User, name: str) -> str:
     if user.api_tokens.count() >= MOST_TOKENS:
         raise Refusal("too_many_tokens", f"You have {MOST_TOKENS} tokens. Revoke one first.")
     secret = f"rqa_{secrets.token_urlsafe(32)}"
-    ApiToken.objects.create(user=user, name=name, secret_digest=digest(secret))
+    token = ApiToken.objects.create(user=user, name=name, secret_digest=digest(secret))
+    audit("token_issued", person_id=user.pk, token_id=token.pk)
     return secret
+
+
+def revoke(token: ApiToken) -> None:
+    ids = {"person_id": token.user_id, "token_id": token.pk}
+    token.delete()
+    audit("token_revoked", **ids)
 
 
 def user_of_token(secret: str) -> User | None:

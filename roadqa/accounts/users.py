@@ -7,6 +7,7 @@ from django.db import transaction
 
 from roadqa.accounts.ending import end_sessions_of
 from roadqa.accounts.models import ERASED_DOMAIN, Installation, User
+from roadqa.web.logs import audit
 from workers.refusals import Refusal
 
 
@@ -21,7 +22,9 @@ def create_account(email: str, password: str | None, **fields: Any) -> User:
         raise ValidationError({"email": "This address already has an account."})
     if email.lower().endswith(f"@{ERASED_DOMAIN}"):
         raise ValidationError({"email": "Give a real address."})
-    return User.objects.create_user(email, password, **fields)
+    user = User.objects.create_user(email, password, **fields)
+    audit("account_created", person_id=user.pk, is_administrator=user.is_administrator)
+    return user
 
 
 def rename(user: User, name: str) -> None:
@@ -44,3 +47,4 @@ def set_standing(user: User, **standing: bool) -> None:
             "last_administrator",
             f"{user} is the only administrator. Make someone else an administrator first.",
         )
+    audit("standing_changed", person_id=user.pk, **standing)

@@ -23,10 +23,13 @@ def backup(data: Path | None, out: Path) -> None:
         open_as_it_is(data)
         from roadqa.backup.destination import checked_destination
         from roadqa.backup.writing import write_backup
+        from roadqa.operations.last_backup import note_backup
         from roadqa.storage.stores import the_store
 
         path = checked_destination(out)
         manifest = write_backup(path, the_store())
+        if not manifest.faults:
+            note_backup()
     click.echo(
         f"Wrote {path} ({path.stat().st_size / 1e6:,.1f} MB): the database and "
         f"{counted(len(manifest.files), 'file')}. It holds the secret key, so keep it private."

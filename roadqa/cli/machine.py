@@ -9,6 +9,7 @@ from django.db import connection
 from roadqa.cli.installation import exit_on_signals, explained, load_settings, setup_django
 from roadqa.cli.preloading import preload_children
 from roadqa.environment import POOL
+from roadqa.web.meters import start_as
 
 QUEUES = ("quick", "batch", "training", "live")
 # The most that a worker or a supervisor holds.
@@ -29,6 +30,7 @@ def start_machine(data: Path | None, web_processes: int, queues: Sequence[str]) 
     with explained():
         join(has_site=web_processes > 0, needs_no_others=set(queues) == set(QUEUES))
         _check_connections(web_processes, len(queues))
+    start_as("supervisor")
     exit_on_signals()
 
 

@@ -13,6 +13,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from roadqa.jobs.models import LEASE, Job
+from roadqa.jobs.outcomes import note_end
 from roadqa.jobs.queue import change
 from roadqa.projects.locking import lock_project
 from roadqa.web.outages import service_away
@@ -34,9 +35,10 @@ def this_attempt(job: Job) -> QuerySet[Job]:
 
 
 def finish(job: Job, state: Job.State, **fields: Any) -> bool:
-    return change(
-        job, this_attempt(job), state=state, finished_at=timezone.now(), worker="", **fields
-    )
+    ending = {"state": state, "finished_at": timezone.now(), "worker": ""}
+    if has_ended := change(job, this_attempt(job), **ending, **fields):
+        note_end(job)
+    return has_ended
 
 
 def refuse(job: Job, refusal: Refusal) -> bool:

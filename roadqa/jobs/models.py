@@ -137,7 +137,7 @@ class Worker(models.Model):
 
 
 class Agreement(models.Model):
-    """Something that every machine of an installation must have alike."""
+    """Something that every machine of an installation must have, or know, alike."""
 
     name = models.CharField(max_length=50, primary_key=True)
     value = models.TextField(blank=True)

@@ -13,6 +13,7 @@ from roadqa.accounts.models import User
 from roadqa.celery import RUN_JOB, app
 from roadqa.jobs.events import publish
 from roadqa.jobs.models import MAX_ATTEMPTS, Job
+from roadqa.jobs.outcomes import note_end
 from roadqa.projects.models import Project
 
 AFRESH = {"attempts_left": MAX_ATTEMPTS, "outages": 0, "not_before": None}
@@ -47,7 +48,9 @@ def enqueue(
 def cancel(job: Job) -> bool:
     """Takes effect at once: a running attempt can no longer write. False if it had ended."""
     active = Job.objects.filter(state__in=Job.ACTIVE_STATES)
-    return change(job, active, state=Job.State.CANCELLED, finished_at=timezone.now())
+    if has_ended := change(job, active, state=Job.State.CANCELLED, finished_at=timezone.now()):
+        note_end(job)
+    return has_ended
 
 
 def retry(job: Job) -> bool:

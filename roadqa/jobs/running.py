@@ -2,6 +2,7 @@
 
 import logging
 from datetime import timedelta
+from functools import partial
 
 from django.db import OperationalError, transaction
 from django.db.models import F
@@ -11,9 +12,11 @@ from django.utils import timezone
 from roadqa.jobs.context import Interrupted, JobContext, finish, refuse, this_attempt
 from roadqa.jobs.handlers import handler_of
 from roadqa.jobs.models import LEASE, Job
+from roadqa.jobs.outcomes import facts_of, note_outcome, run_time_s
 from roadqa.jobs.queue import change, requeue
 from roadqa.jobs.turns import next_job_id, take_turn
 from roadqa.storage.cache import holding
+from roadqa.web.logs import about
 from roadqa.web.outages import DATABASE, DISK, STORAGE, service_away
 from workers.refusals import Refusal
 
@@ -49,6 +52,12 @@ def run_job(job_id: int, worker: str) -> None:
     job = claim(job_id, worker)
     if job is None:
         return
+    with about(partial(facts_of, job)):
+        _attempt(job)
+    Job.objects.filter(pk=job_id, worker=worker).update(worker="")
+
+
+def _attempt(job: Job) -> None:
     try:
         with holding():
             handler_of(job.kind)(JobContext(job))
@@ -58,7 +67,6 @@ def run_job(job_id: int, worker: str) -> None:
         _end_badly(job, error)
     else:
         finish(job, Job.State.SUCCEEDED, progress=1.0)
-    Job.objects.filter(pk=job_id, worker=worker).update(worker="")
 
 
 @transaction.atomic
@@ -104,7 +112,8 @@ def postpone(job: Job, service: str) -> None:
     if job.outages >= MOST_OUTAGES and service not in (DISK, STORAGE):
         refuse(job, Refusal("unavailable", STILL_AWAY.format(service=service)))
         return
-    requeue(
+    duration_s = run_time_s(job)
+    is_put_back = requeue(
         job,
         this_attempt(job),
         worker="",
@@ -113,6 +122,8 @@ def postpone(job: Job, service: str) -> None:
         waits_for=service,
         not_before=Now() + timedelta(seconds=min(2**job.outages, LONGEST_PAUSE_S)),
     )
+    if is_put_back:
+        note_outcome(job, "postponed", duration_s)
 
 
 def hand_back(worker: str) -> None:

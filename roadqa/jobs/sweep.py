@@ -16,6 +16,7 @@ from django.db.models.functions import Now
 
 from roadqa.jobs.context import refuse, this_attempt
 from roadqa.jobs.models import LEASE, MAX_ATTEMPTS, WORKER_LEASE, Job, Worker
+from roadqa.jobs.outcomes import note_outcome, run_time_s
 from roadqa.jobs.queue import requeue
 from workers.refusals import Refusal
 
@@ -77,10 +78,11 @@ def requeue_lapsed() -> None:
 
 
 def _abandon(job: Job) -> None:
-    if job.attempts_left > 0:
-        requeue(job, this_attempt(job), worker="")
-    else:
+    duration_s = run_time_s(job)
+    if job.attempts_left <= 0:
         refuse(job, Refusal("worker_lost", WORKER_LOST))
+    elif requeue(job, this_attempt(job), worker=""):
+        note_outcome(job, "abandoned", duration_s)
 
 
 def prune_workers() -> None:

@@ -14,6 +14,7 @@ from roadqa.celery import RUN_JOB, app
 from roadqa.children import end_with_parent
 from roadqa.jobs.devices import training_device
 from roadqa.jobs.handlers import warm_up
+from roadqa.web.meters import start_as
 from roadqa.web.outages import service_away, trouble_with
 
 # Long jobs give way to pages and to quick jobs.
@@ -99,4 +100,5 @@ if __name__ == "__main__":
     end_with_parent()
     os.nice(NICENESS[sys.argv[1]])
     django.setup()
+    start_as("worker")
     work(*sys.argv[1:])

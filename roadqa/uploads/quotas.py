@@ -1,5 +1,7 @@
 """How much an organisation has sent, and how much it may. Results never count against it."""
 
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.core.exceptions import PermissionDenied
@@ -10,6 +12,7 @@ from roadqa.accounts.models import Organisation, User
 from roadqa.uploads.limits import NoRoom
 from roadqa.uploads.models import Quota, Transfer, Upload
 from roadqa.uploads.streams.models import Stream
+from roadqa.web.logs import audit
 
 GB = 1024**3
 MOST_GB = 1_000_000
@@ -38,13 +41,18 @@ class Usage:
 
 
 def usage_of(organisation_id: int) -> Usage:
-    quota = Quota.objects.filter(organisation=organisation_id)
-    limit_bytes = quota.values_list("limit_bytes", flat=True).first()
-    own = {"project__organisation": organisation_id}
+    return usages_of([organisation_id])[organisation_id]
+
+
+def usages_of(organisation_ids: Collection[int]) -> dict[int, Usage]:
+    quotas = Quota.objects.filter(organisation__in=organisation_ids)
+    limits = dict(quotas.values_list("organisation", "limit_bytes"))
+    own = {"project__organisation__in": organisation_ids}
     # Before the uploads, so that a file that arrives meanwhile is never missed by both sums.
-    arriving = _total(Transfer.objects.filter(**own, upload=None))
-    arriving += _total(Stream.objects.filter(**own).exclude(state=Stream.State.CLOSED))
-    return Usage(arriving, _total(Upload.objects.filter(**own)), limit_bytes)
+    arriving = _totals(Transfer.objects.filter(**own, upload=None))
+    arriving += _totals(Stream.objects.filter(**own).exclude(state=Stream.State.CLOSED))
+    stored = _totals(Upload.objects.filter(**own))
+    return {pk: Usage(arriving[pk], stored[pk], limits.get(pk)) for pk in organisation_ids}
 
 
 def require_administrator(user: User) -> None:
@@ -59,6 +67,7 @@ def set_quota(user: User, organisation: Organisation, limit_bytes: int | None) -
         Quota.objects.filter(organisation=organisation).delete()
     else:
         Quota.objects.update_or_create({"limit_bytes": limit_bytes}, organisation=organisation)
+    audit("quota_set", organisation_id=organisation.pk, limit_bytes=limit_bytes)
 
 
 def check_quota(organisation_id: int, name: str, size: int) -> None:
@@ -76,5 +85,6 @@ def check_quota(organisation_id: int, name: str, size: int) -> None:
         )
 
 
-def _total(rows: QuerySet) -> int:
-    return int(rows.aggregate(total=Sum("size", default=0))["total"])
+def _totals(rows: QuerySet) -> Counter[int]:
+    sums = rows.order_by().values_list("project__organisation").annotate(Sum("size"))
+    return Counter({organisation_id: int(total or 0) for organisation_id, total in sums})

@@ -39,6 +39,14 @@ def requests_a_minute(given: str | None) -> int:
     return int(given or 12_000)
 
 
+def metrics_token(given: str) -> str:
+    if 0 < len(token := given.strip()) < 24:
+        raise ImproperlyConfigured(
+            "ROADQA_METRICS_TOKEN needs 24 characters or more. Try `openssl rand -hex 32`."
+        )
+    return token
+
+
 def provider(variables: Mapping[str, str]) -> dict[str, Any] | None:
     """The single sign-on provider, as django-allauth describes one."""
     issuer, client_id, secret, name, domains = (

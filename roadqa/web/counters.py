@@ -10,6 +10,7 @@ import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 
@@ -47,7 +48,7 @@ class FileStore:
     def forget(self, name: str) -> None:
         self._run("DELETE FROM tally WHERE name = ?", name)
 
-    def _run(self, statement: str, *values: object) -> list[tuple[int, float]]:
+    def _run(self, statement: str, *values: object) -> list[Any]:
         with self.lock:
             self.connection = self.connection or self._connect()
             return self.connection.execute(statement, values).fetchall()

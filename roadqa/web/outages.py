@@ -8,9 +8,9 @@ from typing import NamedTuple
 from django.db import InterfaceError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
-from django.views import defaults
 
 from roadqa.storage.faults import StorageUnavailable, is_disk_full
+from roadqa.web.logs import facts_at_hand
 
 DATABASE, REDIS = "The database", "Redis"
 STORAGE, DISK = "The file storage", "The server's disk"
@@ -96,7 +96,8 @@ class InOneLine(logging.Filter):
 def server_error(request: HttpRequest) -> HttpResponse:
     """As Django's `handler500`, it also hears of errors in middleware, such as a session's."""
     if (answer := answer_to(sys.exception())) is None:
-        return defaults.server_error(request)
+        fault = {"request_id": facts_at_hand().get("request_id")}
+        return HttpResponse(render_to_string("500.html", fault), status=500)
     headers = {"Retry-After": str(RETRY_AFTER_S), "Cache-Control": "no-store"}
     if request.path.startswith("/api/"):
         return JsonResponse({"error": answer.as_dict()}, status=answer.status, headers=headers)

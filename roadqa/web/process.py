@@ -6,10 +6,12 @@ import sys
 import uvicorn
 
 from roadqa.children import end_with_parent
+from roadqa.web.meters import start_as
 from roadqa.web.sqlite.base import keep_connections
 
 if __name__ == "__main__":
     end_with_parent()
+    start_as("web")
     keep_connections(16)
     certificate, key = sys.argv[2:] or (None, None)
     config = uvicorn.Config(

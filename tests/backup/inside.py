@@ -20,6 +20,7 @@ from roadqa.jobs.agreement import FILES
 from roadqa.jobs.models import Agreement, Job
 from roadqa.jobs.queue import enqueue
 from roadqa.jobs.running import claim
+from roadqa.operations.last_backup import LAST_BACKUP
 from roadqa.projects.models import Mix, Project
 from roadqa.results.artefacts import keep_artefact
 from roadqa.results.history.acts import record_act
@@ -129,7 +130,9 @@ def contents():
 
 
 def _rows(model):
-    return model._base_manager.values("pk", *(it.attname for it in model._meta.concrete_fields))
+    rows = model._base_manager.values("pk", *(it.attname for it in model._meta.concrete_fields))
+    # A backup cannot hold the note of its own success.
+    return rows.exclude(name=LAST_BACKUP) if model is Agreement else rows
 
 
 def _plain(row):

@@ -9,7 +9,7 @@ from rest_framework.serializers import BaseSerializer
 
 from roadqa.accounts.api.serializers import MeSerializer, NewTokenSerializer, TokenSerializer
 from roadqa.accounts.models import ApiToken, User, digest
-from roadqa.accounts.tokens import issue_token
+from roadqa.accounts.tokens import issue_token, revoke
 from roadqa.accounts.users import rename
 
 
@@ -60,4 +60,5 @@ class Tokens(TokenView, generics.ListAPIView):
 
 
 class Token(TokenView, generics.DestroyAPIView):
-    pass
+    def perform_destroy(self, instance: ApiToken) -> None:
+        revoke(instance)

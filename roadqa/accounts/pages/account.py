@@ -14,7 +14,7 @@ from roadqa.accounts.forms import NameForm, TokenForm
 from roadqa.accounts.mail import public_link
 from roadqa.accounts.models import User
 from roadqa.accounts.sign_in import UserRequest, uses_password
-from roadqa.accounts.tokens import issue_token
+from roadqa.accounts.tokens import issue_token, revoke
 from roadqa.accounts.users import rename
 from roadqa.ui.feedback import refusals_on
 from roadqa.web.rates import address_of
@@ -50,7 +50,7 @@ def tokens(request: UserRequest) -> HttpResponse:
 @require_POST
 def revoke_token(request: UserRequest, token_id: int) -> HttpResponse:
     token = get_object_or_404(request.user.api_tokens, pk=token_id)
-    token.delete()
+    revoke(token)
     messages.success(request, f"The token “{token}” is revoked.")
     return redirect("account-tokens")
 
