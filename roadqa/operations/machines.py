@@ -10,8 +10,9 @@ from roadqa.web.totals import Presence, totals
 @dataclass(frozen=True)
 class Machine:
     host: str
-    web_processes: int
-    open_sockets: int
+    # These two are None while the processes cannot report.
+    web_processes: int | None
+    open_sockets: int | None
     # Of the disk that holds its data folder.
     free_bytes: int
     total_bytes: int
@@ -24,7 +25,8 @@ def machines(*, can_share: bool) -> list[Machine]:
         with suppress(totals().faults):
             totals().note_presence(meter.name, own)
             present = totals().presences()
-    present = present or [own]
+    if not present:
+        return [Machine(own.host, None, None, own.free_bytes, own.total_bytes)]
     hosts = sorted({it.host for it in present})
     return [_machine([it for it in present if it.host == host]) for host in hosts]
 

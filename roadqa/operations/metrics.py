@@ -69,9 +69,11 @@ def _of_machines(around: Around) -> Iterator[Metric]:
     yield _gauges("disk_free_bytes", "Free on the disk of the data folder.", "host", free)
     size = {it.host: it.total_bytes for it in machines}
     yield _gauges("disk_size_bytes", "The size of that disk.", "host", size)
-    if around.can_share:
-        yield _gauge("open_sockets", "Open WebSockets.", sum(it.open_sockets for it in machines))
-        yield _gauge("web_processes", "Web processes.", sum(it.web_processes for it in machines))
+    if machines[0].web_processes is not None:
+        sockets = sum(it.open_sockets or 0 for it in machines)
+        yield _gauge("open_sockets", "Open WebSockets.", sockets)
+        processes = sum(it.web_processes or 0 for it in machines)
+        yield _gauge("web_processes", "Web processes.", processes)
 
 
 def _of_queues(held: InDatabase) -> Iterator[Metric]:

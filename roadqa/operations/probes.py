@@ -11,7 +11,7 @@ OK, DOWN, CHECKING, UNUSED = "ok", "down", "checking", "unused"
 PATIENCE_S = 0.8
 SILENT_AFTER_S = 8.0
 DOWN_KEPT_S = 10.0
-# While a probe is slow, its last good answer stands for this much longer.
+# While a probe is slow, its last answer stands for this much longer.
 GRACE_S = 120.0
 
 
@@ -40,21 +40,20 @@ class Probe:
                 self._thread.start()
 
     def answer(self) -> Service:
-        if self._known.state != DOWN:
-            self._thread.join(max(0.0, self._started_at + PATIENCE_S - time.monotonic()))
-        now = time.monotonic()
-        if not self._thread.is_alive() or self._known.state == DOWN:
+        self._thread.join(max(0.0, self._started_at + PATIENCE_S - time.monotonic()))
+        if not self._thread.is_alive():
             return self._known
-        if now - self._started_at > SILENT_AFTER_S:
-            return Service(self.name, DOWN, f"No answer for {now - self._started_at:.0f} s")
-        return self._known if now < self._good_until + GRACE_S else Service(self.name, CHECKING)
+        if (silent_s := time.monotonic() - self._started_at) > SILENT_AFTER_S:
+            return Service(self.name, DOWN, f"No answer for {silent_s:.0f} s")
+        is_recent = time.monotonic() < self._good_until + GRACE_S
+        return self._known if is_recent else Service(self.name, CHECKING)
 
     def _find_out(self) -> None:
         try:
             self._known, kept_s = Service(self.name, OK, self.ask()), self.kept_s
         except Exception as error:
             cause = redacted(str(error) or type(error).__name__)[:300]
-            self._known, kept_s = Service(self.name, DOWN, cause), DOWN_KEPT_S
+            self._known, kept_s = Service(self.name, DOWN, cause), min(self.kept_s, DOWN_KEPT_S)
         self._good_until = time.monotonic() + kept_s
 
 

@@ -45,18 +45,18 @@ WHEN_DOWN = {
 
 
 @dataclass(frozen=True)
-class Problem:
+class Concern:
     code: str
     severity: str
     summary: str
     remedy: str
 
 
-def problems_of(held: InDatabase, around: Around) -> list[Problem]:
+def problems_of(held: InDatabase, around: Around) -> list[Concern]:
     """The worst first, and causes before their effects."""
     found = [
         *(
-            Problem(f"{s.name}_down", *WHEN_DOWN[s.name])
+            Concern(f"{s.name}_down", *WHEN_DOWN[s.name])
             for s in around.services
             if s.state == DOWN
         ),
@@ -69,7 +69,7 @@ def problems_of(held: InDatabase, around: Around) -> list[Problem]:
     return sorted(found, key=lambda problem: problem.severity != ERROR)
 
 
-def verdict_on(problems: list[Problem]) -> str:
+def verdict_on(problems: list[Concern]) -> str:
     if not problems:
         return "Everything is working."
     more = len(problems) - 1
@@ -77,57 +77,57 @@ def verdict_on(problems: list[Problem]) -> str:
     return f"{problems[0].summary}{others if more else ''}."
 
 
-def _of_disk(machine: Machine) -> Iterator[Problem]:
+def _of_disk(machine: Machine) -> Iterator[Concern]:
     remedy = "Free some space on the disk of its data folder, or make that disk larger."
     if machine.free_bytes <= settings.DISK_RESERVE_BYTES:
         summary = f"The disk of {machine.host} is full"
-        yield Problem("disk_full", ERROR, summary, f"New files are refused. {remedy}")
+        yield Concern("disk_full", ERROR, summary, f"New files are refused. {remedy}")
     elif machine.free_bytes < LOW_DISK_BYTES:
         summary = f"The disk of {machine.host} has {filesizeformat(machine.free_bytes)} left"
-        yield Problem("disk_low", WARNING, summary, remedy)
+        yield Concern("disk_low", WARNING, summary, remedy)
 
 
-def _of_queue(queue: QueueState) -> Iterator[Problem]:
+def _of_queue(queue: QueueState) -> Iterator[Concern]:
     name = queue.name
     if not queue.workers:
         severity = ERROR if queue.waiting or name == "quick" else WARNING
         remedy = f"{WITHOUT_A_WORKER[name]}. Start one with: roadqa worker --queue {name}"
-        yield Problem("no_worker", severity, f"The {name} queue has no worker", remedy)
+        yield Concern("no_worker", severity, f"The {name} queue has no worker", remedy)
     elif queue.oldest_wait_s > LONG_WAITS_S[name]:
         summary = f"A job has waited {span(queue.oldest_wait_s)} on the {name} queue"
         remedy = f"If its workers are all busy, add one with: roadqa worker --queue {name}"
-        yield Problem("long_wait", WARNING, summary, remedy)
+        yield Concern("long_wait", WARNING, summary, remedy)
     for postponed in queue.postponed:
         summary = f"{_jobs(postponed.jobs)} on the {name} queue had to be put off"
         remedy = (
             f"{postponed.cause} for its workers. Jobs go on by themselves once that is put right."
         )
-        yield Problem("postponed", WARNING, summary, remedy)
+        yield Concern("postponed", WARNING, summary, remedy)
 
 
-def _of_failures(count: int) -> Iterator[Problem]:
+def _of_failures(count: int) -> Iterator[Concern]:
     if count:
         summary = f"{_jobs(count)} failed in the last 24 hours"
         remedy = "Put right the cause that is given under Failed jobs, then run each again."
-        yield Problem("failed_jobs", WARNING, summary, remedy)
+        yield Concern("failed_jobs", WARNING, summary, remedy)
 
 
-def _of_quotas(held: InDatabase) -> Iterator[Problem]:
+def _of_quotas(held: InDatabase) -> Iterator[Concern]:
     for it in held.organisations:
         if it.is_nearly_full:
             share = "all" if it.used_bytes >= (it.quota_bytes or 0) else "nearly all"
             remedy = "Files that do not fit are refused. Choose its name under Storage to raise it."
-            yield Problem("quota", WARNING, f"{it.name} has used {share} of its quota", remedy)
+            yield Concern("quota", WARNING, f"{it.name} has used {share} of its quota", remedy)
 
 
-def _of_backup(held: InDatabase) -> Iterator[Problem]:
+def _of_backup(held: InDatabase) -> Iterator[Concern]:
     remedy = "Run this every night, and keep the file on another machine: roadqa backup --out FILE"
     if held.last_backup_at is None:
         if held.used_bytes:
-            yield Problem("no_backup", WARNING, "No backup has been recorded", remedy)
+            yield Concern("no_backup", WARNING, "No backup has been recorded", remedy)
     elif (age := timezone.now() - held.last_backup_at) > BACKUP_DUE:
         summary = f"The last backup was {span(age.total_seconds())} ago"
-        yield Problem("old_backup", WARNING, summary, remedy)
+        yield Concern("old_backup", WARNING, summary, remedy)
 
 
 def _jobs(count: int) -> str:

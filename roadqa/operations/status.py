@@ -14,7 +14,7 @@ from roadqa.accounts.models import User
 from roadqa.operations.failures import FailedJob, FailureCounts, faults, refusals
 from roadqa.operations.machines import Machine
 from roadqa.operations.probes import OK, Service
-from roadqa.operations.problems import Problem, problems_of, verdict_on
+from roadqa.operations.problems import Concern, problems_of, verdict_on
 from roadqa.operations.readings import OrganisationUsage, look_around, read_database
 from roadqa.operations.work import QueueState, WorkerState, worker_states
 
@@ -24,7 +24,7 @@ class Status:
     # "ok", "warning" or "error".
     state: str
     verdict: str
-    problems: list[Problem]
+    problems: list[Concern]
     checked_at: datetime
     versions: dict[str, str]
     services: list[Service]

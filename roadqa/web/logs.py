@@ -94,13 +94,15 @@ class JsonLines(logging.Formatter):
         second = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created))
         facts = facts_at_hand() | getattr(record, "facts", {})
         private = facts.pop("private", ())
+        # An event's name is fixed, and a client must not blank it by sending it as a secret.
+        is_event = hasattr(record, "facts")
         fields = {
             "time": f"{second}.{int(record.msecs):03d}Z",
             "level": record.levelname,
             "role": process["role"],
             "pid": record.process,
             "logger": record.name,
-            "message": redacted(record.getMessage(), private),
+            "message": record.msg if is_event else redacted(record.getMessage(), private),
             **{name: value for name, value in facts.items() if value is not None},
         }
         if record.exc_info and record.exc_info[0]:

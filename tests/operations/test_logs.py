@@ -52,7 +52,7 @@ def test_signing_in_and_administration(log, administrator, viewer, committed):
         for password in ("wrong-password", PASSWORD):
             client.post("/accounts/login/", {"login": viewer.email, "password": password})
         client.post("/accounts/logout/")
-        standing = f"/installation/people/{viewer.pk}/standing/"
+        standing = f"/installation/people/{viewer.pk}/standing/?standing_changed"
         signed_in(administrator).post(standing, {"change": "disable"})
     events = log.of("roadqa.audit")
     names = ["credentials_refused", "signed_in", "signed_out", "standing_changed"]

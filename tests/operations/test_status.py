@@ -191,3 +191,10 @@ def test_the_bucket(workers, status, bucket, settings, closed_port, monkeypatch)
     found = status()
     assert codes(found) == [("bucket_down", "error")]
     assert "bucket-secret" not in str(found)
+
+
+def test_a_service_that_is_back_is_seen_at_the_next_look(monkeypatch):
+    monkeypatch.setattr(probes, "PATIENCE_S", 60)
+    divisors = iter([0, 1])
+    probe = probes.Probe("redis", lambda: str(1 / next(divisors)), kept_s=0)
+    assert [probes.answers_of([probe])[0].state for _ in range(2)] == ["down", "ok"]
