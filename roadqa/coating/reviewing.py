@@ -1,5 +1,7 @@
 """Correcting a tray and confirming it. Nothing is published until it is confirmed."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from django.db import transaction
 from django.utils import timezone
@@ -11,10 +13,13 @@ from roadqa.coating.publishing import announce_tray, locked, publish_tray
 from roadqa.coating.review import Review
 from roadqa.jobs.queue import cancel, enqueue
 from roadqa.results.records.facts import date_label
-from workers.coating.corrections.acts import Act, Brush
+from workers.coating.corrections.acts import Act, Brush, stored_act
 from workers.coating.spec import COVERAGE
 from workers.contract import Basis
 from workers.refusals import Refusal
+
+# The hash of the map of strokes, by the reading's id and the acts that give it.
+Strokes = dict[tuple[object, ...], str]
 
 MOST_CORRECTIONS = 1000
 PREVIEW_JOB = "coating_preview"
@@ -40,29 +45,35 @@ def correct(tray: Tray, user: User, act: Act) -> None:
         )
     if not review.maps_with(act).applied[-1]:
         raise Refusal("no_effect", MISSES.get(act.kind, "There is no stone at that point."))
+    strokes = _strokes_after(review, act, [*review.acts, act])
     with transaction.atomic():
         tray = locked(tray)
         tray.corrections.filter(state=Correction.State.UNDONE).update(
             state=Correction.State.DROPPED
         )
         tray.corrections.create(act=act.model_dump(mode="json"), made_by=user)
-        _changed(tray, act.kind)
+        _changed(tray, act.kind, strokes)
 
 
-@transaction.atomic
 def undo(tray: Tray) -> None:
-    review = Review(locked(tray))
-    if not review.corrections:
-        raise Refusal("nothing_to_undo", "There is no correction to undo.")
-    _restate(review.tray, review.corrections[-1], Correction.State.UNDONE)
+    seen = Review(tray)
+    strokes = _strokes_after(seen, seen.acts[-1], seen.acts[:-1]) if seen.acts else {}
+    with transaction.atomic():
+        review = Review(locked(tray))
+        if not review.corrections:
+            raise Refusal("nothing_to_undo", "There is no correction to undo.")
+        _restate(review.tray, review.corrections[-1], Correction.State.UNDONE, strokes)
 
 
-@transaction.atomic
 def redo(tray: Tray) -> None:
-    review = Review(locked(tray))
-    if not review.undone:
-        raise Refusal("nothing_to_redo", "There is no correction to redo.")
-    _restate(review.tray, review.undone[0], Correction.State.APPLIED)
+    seen = Review(tray)
+    act = stored_act(seen.undone[0].act) if seen.undone else None
+    strokes = _strokes_after(seen, act, [*seen.acts, act]) if act else {}
+    with transaction.atomic():
+        review = Review(locked(tray))
+        if not review.undone:
+            raise Refusal("nothing_to_redo", "There is no correction to redo.")
+        _restate(review.tray, review.undone[0], Correction.State.APPLIED, strokes)
 
 
 def confirm(tray: Tray, user: User, stamp: str) -> None:
@@ -104,16 +115,31 @@ def adopt_preview(tray: Tray, user: User) -> None:
     correct(tray, user, act)
 
 
-def _restate(tray: Tray, correction: Correction, state: Correction.State) -> None:
+def _restate(tray: Tray, correction: Correction, state: Correction.State, strokes: Strokes) -> None:
     correction.state = state
     correction.save(update_fields=["state"])
-    _changed(tray, correction.act["kind"])
+    _changed(tray, correction.act["kind"], strokes)
 
 
-def _changed(tray: Tray, kind: str) -> None:
+def _strokes_after(review: Review, changed: Act, acts: Sequence[Act]) -> Strokes:
+    """Stored before the lock is taken, so that nobody waits for a slow bucket."""
+    if not isinstance(changed, Brush):
+        return {}
+    return {(review.automatic.pk, *acts): _keep_strokes(review, acts)}
+
+
+def _keep_strokes(review: Review, acts: Sequence[Act]) -> str:
+    project_id = review.tray.project_id
+    strokes = maps.corrected(project_id, review.automatic, acts).strokes
+    return maps.keep_map(project_id, strokes) if np.any(strokes) else ""
+
+
+def _changed(tray: Tray, kind: str, foreseen: Strokes) -> None:
     if kind == "brush":
-        strokes = Review(tray).maps.strokes
-        tray.strokes = maps.keep_map(tray.project_id, strokes) if np.any(strokes) else ""
+        review = Review(tray)
+        # Not foreseen if someone else has changed the tray meanwhile.
+        strokes = foreseen.get((review.automatic.pk, *review.acts))
+        tray.strokes = _keep_strokes(review, review.acts) if strokes is None else strokes
         tray.save(update_fields=["strokes"])
     announce_tray(tray)
 

@@ -2,11 +2,13 @@ import io
 
 import numpy as np
 import pytest
+from django.db import connection
 from PIL import Image
 
 from roadqa.coating.confirmed import confirmed_results
 from roadqa.results.editing import retract_tests
 from roadqa.results.submitting import resubmit
+from roadqa.storage.folder import FolderStore
 from tests.coating.trays import address, fresh, photographed
 from tests.fixtures.people import api_as, signed_in
 
@@ -103,6 +105,26 @@ def test_bad_corrections_say_what_is_wrong_and_change_nothing(project, technicia
     retract_tests(project, [tray.test], technician, "Wrong bottle")
     assert act("corrections", kind="exclude", point=point)["error"]["code"] == "retracted"
     assert not tray.corrections.exists()
+
+
+def test_no_file_is_stored_while_the_tray_is_locked(tray, act, monkeypatch):
+    adopt, outside, depths = FolderStore.adopt, len(connection.atomic_blocks), []
+
+    def noting(*arguments):
+        depths.append(len(connection.atomic_blocks))
+        adopt(*arguments)
+
+    monkeypatch.setattr(FolderStore, "adopt", noting)
+    strokes = []
+    for stone in act.review()["stones"][:2]:
+        act("corrections", kind="brush", film=1, radius=0.1, points=[stone["point"]])
+        strokes.append(fresh(tray).strokes)
+    for step in ("undo", "undo", "redo"):
+        review = act(step)
+        strokes.append(fresh(tray).strokes)
+    act("confirm", stamp=review["stamp"])
+    assert strokes[2:] == [strokes[0], "", strokes[0]] and strokes[0] != strokes[1]
+    assert fresh(tray).confirmed and set(depths) == {outside}
 
 
 def test_strokes_retrain_a_preview_that_can_be_taken_and_undone(act, run_jobs):
