@@ -137,7 +137,7 @@ def _offsets_m(test: Test, road: Road, middles_m: np.ndarray, paths: np.ndarray)
 def _off_site_note(site: Site, on_site: np.ndarray) -> str:
     if on_site.all():
         return ""
-    doubt = ", or at a station that occurs twice," if site.equations else ""
+    doubt = ", or at a chainage that occurs twice," if site.equations else ""
     return (
         f"{np.count_nonzero(~on_site):,} of {len(on_site):,} values lie off {site}{doubt} and "
         "have no place. Check the site, the chainage and the direction."

@@ -182,7 +182,7 @@ class ElementReader:
 def _straight_to(end: complex, heading: complex, length_m: float, before: list[Element]) -> Element:
     start = end - heading * length_m
     if length_m < -MISCLOSURE_M or (before and abs(start - before[-1].end) > MISCLOSURE_M):
-        raise ValueError("its curves have only a PI, and their stations do not fit those points")
+        raise ValueError("its curves have only a PI, and their chainages do not fit those points")
     return polyline([start, end])
 
 

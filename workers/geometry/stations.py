@@ -33,7 +33,7 @@ def parse_station(text: str | float, unit: str = "m") -> float:
     except ValueError as error:
         example = "1+234.5 or 1234.5" if unit == "m" else "12+34.56 or 1234.56"
         raise ValueError(
-            f"The station “{str(text)[:40]}” {error}. Write it as {example}."
+            f"The chainage “{str(text)[:40]}” {error}. Write it as {example}."
         ) from None
 
 

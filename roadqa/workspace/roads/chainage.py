@@ -39,7 +39,7 @@ def placed_equations(
         distance_m = _distance_after(placed[-1], each.back_m)
         if distance_m < placed[-1].distance_m - END_TOLERANCE_M:
             back, before = (format_station(m, unit) for m in (each.back_m, placed[-1].ahead_m))
-            fault = f"The back station {back} does not come after {before}."
+            fault = f"The back chainage {back} does not come after {before}."
             raise ValidationError({"equations": f"{fault} List the equations along the road."})
         distance_m = max(distance_m, placed[-1].distance_m)
         placed.append(Equation(distance_m, each.ahead_m, each.increasing))

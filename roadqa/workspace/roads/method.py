@@ -27,7 +27,7 @@ class SiteSettings(RoadSettings):
     keep_length: bool | None = Field(
         default=None,
         title="Keep the site's end chainage",
-        description="For a line with no stations of its own, given to a site of another length.",
+        description="For a line with no chainages of its own, given to a site of another length.",
     )
 
 

@@ -33,8 +33,8 @@ SPEC = MethodSpec(
     settings=RoadSettings,
     quantities=(
         _length("length_m", "Length of the centreline", "Length"),
-        _length("start_station_m", "Station at the start", "Start"),
-        _length("end_station_m", "Station at the end", "End"),
+        _length("start_station_m", "Chainage at the start", "Start"),
+        _length("end_station_m", "Chainage at the end", "End"),
     ),
     entry="workers.geometry.road.method:analyse",
     recogniser="workers.geometry.road.recognise:recognise",

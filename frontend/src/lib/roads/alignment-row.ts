@@ -121,7 +121,7 @@ export class AlignmentRow {
   }
 
   private consequence(site: SiteOption): HTMLElement[] {
-    const kept = "Its lanes and tests stay: chainages keep their station, and GPS fixes their coordinates.";
+    const kept = "Its lanes and tests stay: typed places keep their chainage, and GPS fixes their coordinates.";
     if (this.alignment.has_stations) {
       return [element("p", { class: "help" }, `${site.name} takes this alignment's line and stations. ${kept}`)];
     }

@@ -58,7 +58,7 @@ def test_a_plan_in_a_workbook_with_a_cover_sheet(tmp_path):
         ("Date,Layer,From,To\n03/04/2025,Base,0,100", "whether the day or the month"),
         ("Date,Lane,From,To,Tonnes\n2025-03-04,R1,0,100,5", "has no layer column"),
         ("Date,Layer,From,To,Tonnes,Weight\n2025-03-04,Base,0,100,5,6", "two columns"),
-        ("Date,Layer,From,To\n2025-03-04,Base,0,12+34", "Row 2: The station"),
+        ("Date,Layer,From,To\n2025-03-04,Base,0,12+34", "Row 2: The chainage"),
     ],
 )
 def test_what_cannot_be_read_is_named(tmp_path, text, words):
