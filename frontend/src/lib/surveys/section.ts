@@ -7,6 +7,7 @@ import { type Draft, FORMATION_COLOUR, heightText, type Pass, type Top } from ".
 const MARGIN_SHARE = 0.04;
 const TICK_PX = 90;
 const SNAP_PX = 6;
+const MOST_BANDS = 5;
 const KEY_STEPS_M: Record<string, number> = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10 };
 
 export class Section {
@@ -28,7 +29,11 @@ export class Section {
     this.lengthM = (last - first) * (1 + 2 * MARGIN_SHARE);
     const stage = element("div", { class: "survey-stage" }, this.body, this.handles);
     root.replaceChildren(this.stepRow(), stage, this.doubtRow(), this.knownRow(), this.tickRow());
-    new ResizeObserver(() => root.clientWidth && root.lastElementChild!.replaceWith(this.tickRow())).observe(root);
+    new ResizeObserver(() => {
+      if (!root.clientWidth) return;
+      root.lastElementChild!.replaceWith(this.tickRow());
+      this.stagger();
+    }).observe(root);
     draft.onChange((isReshaped) => this.draw(isReshaped));
   }
 
@@ -43,6 +48,25 @@ export class Section {
       this.placed(handle as HTMLElement, edges[edge]).dataset.label = label;
       const values = { min: least.toFixed(1), max: most.toFixed(1), now: edges[edge].toFixed(1), text: label };
       for (const [name, value] of Object.entries(values)) handle.setAttribute(`aria-value${name}`, value);
+    }
+    this.stagger();
+  }
+
+  /** Handles that would overlap share the height between them, so that each can be touched. */
+  private stagger(): void {
+    const crowds: HTMLElement[][] = [];
+    let reachPx = -Infinity;
+    for (const handle of this.handles.querySelectorAll<HTMLElement>(".survey-handle")) {
+      if (handle.offsetLeft > reachPx) crowds.push([]);
+      crowds.at(-1)!.push(handle);
+      reachPx = handle.offsetLeft + handle.offsetWidth;
+    }
+    for (const crowd of crowds) {
+      const bands = Math.min(crowd.length, MOST_BANDS);
+      for (const [place, { style }] of crowd.entries()) {
+        style.setProperty("--bands", String(bands));
+        style.setProperty("--band", String(place % bands));
+      }
     }
   }
 
