@@ -5,7 +5,7 @@ that has not been upgraded yet.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from django.apps import apps
@@ -37,6 +37,11 @@ def own_hash(name: str) -> str | None:
     return found[1] if found else None
 
 
+def is_unaltered(name: str, sha256: str, recorded: Mapping[str, str]) -> bool:
+    """True too where nothing says what its hash should be."""
+    return (own_hash(name) or recorded.get(name, sha256)) == sha256
+
+
 class Rows(NamedTuple):
     models: Apps
     alias: str
@@ -49,6 +54,11 @@ class Rows(NamedTuple):
             if self.models is apps:
                 raise
             return iter(())
+
+
+def recorded_hashes(models: Apps, alias: str) -> dict[str, str]:
+    """Of the files whose names give none."""
+    return dict(Rows(models, alias)("uploads.FileHash", "name", "sha256"))
 
 
 def named_files(models: Apps, alias: str) -> Iterator[Named]:

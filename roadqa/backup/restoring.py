@@ -18,7 +18,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from roadqa.backup import reading
 from roadqa.backup.archive import Archive
 from roadqa.backup.loading import empty_tables, fill_tables
-from roadqa.backup.named_files import own_hash
+from roadqa.backup.named_files import is_unaltered, recorded_hashes
 from roadqa.backup.reading import Batch, Table
 from roadqa.backup.replacing import remove_files
 from roadqa.backup.sources import Hashing, Source, side_by_side
@@ -77,10 +77,11 @@ def copy_files(source: Source, store: Store, names: Iterable[str]) -> dict[str, 
 def repair_files(archive: Archive, store: Store, names: set[str]) -> list[str]:
     """Puts back those of which the backup has a good copy, and gives their names."""
     members = {name: archive.manifest.files[name] for name in names & archive.manifest.files.keys()}
+    recorded = recorded_hashes(reading.models_at(applied_steps(connection)), connection.alias)
     good = [
         name
         for name, member in members.items()
-        if own_hash(name) in (None, member.sha256) and archive.is_whole(member)
+        if is_unaltered(name, member.sha256, recorded) and archive.is_whole(member)
     ]
     return sorted(copy_files(archive, store, good))
 

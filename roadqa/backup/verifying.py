@@ -9,7 +9,7 @@ from django.apps.registry import Apps
 from django.db import DatabaseError, connection
 
 from roadqa.backup.integrity import database_faults
-from roadqa.backup.named_files import named_files, own_hash
+from roadqa.backup.named_files import named_files, own_hash, recorded_hashes
 from roadqa.backup.reading import models_at
 from roadqa.backup.sources import sha256_in, side_by_side, stored_files
 from roadqa.backup.versions import applied_steps
@@ -31,12 +31,13 @@ class Findings:
 
 
 def verify_installation(store: Store, hashes: Mapping[str, str] | None = None) -> Findings:
-    """`hashes` are for files whose names give none."""
+    """`hashes` are for files that have no recorded hash."""
     findings = Findings()
     try:
         models = models_at(applied_steps(connection))
         findings.faults += database_faults(models)
-        _check_files(findings, models, store, hashes or {})
+        hashes = {**(hashes or {}), **recorded_hashes(models, connection.alias)}
+        _check_files(findings, models, store, hashes)
         _check_histories(findings, models)
     except DatabaseError as error:
         findings.faults.append(

@@ -21,7 +21,7 @@ from django.utils import timezone
 
 from roadqa.backup.destination import keep_if_better
 from roadqa.backup.manifest import HTTPS_FOLDER, MANIFEST_NAME, SECRET_KEY_FILE, Manifest, Member
-from roadqa.backup.named_files import named_files, own_hash
+from roadqa.backup.named_files import is_unaltered, named_files, own_hash, recorded_hashes
 from roadqa.backup.sources import Installation, stored_files
 from roadqa.backup.verifying import file_faults
 from roadqa.backup.whole_files import whole_file
@@ -116,7 +116,8 @@ def _write_tables(
     writer: Writer, source: Installation, names: set[str], missing: set[str]
 ) -> Manifest:
     files = {name: writer.copies[name][1] for name in sorted(names)}
-    altered = {name for name, it in files.items() if own_hash(name) not in (None, it.sha256)}
+    recorded = recorded_hashes(source.models, connection.alias)
+    altered = {name for name, it in files.items() if not is_unaltered(name, it.sha256, recorded)}
     return Manifest(
         made_at=timezone.now(),
         migrations=sorted(source.steps),

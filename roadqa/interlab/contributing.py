@@ -21,6 +21,7 @@ from roadqa.jobs.models import Job
 from roadqa.jobs.queue import enqueue
 from roadqa.projects.models import Project, Role
 from roadqa.results.models import Test
+from roadqa.uploads.hashes import forget_hashes, save_with_hash
 from roadqa.uploads.models import Upload
 from roadqa.uploads.removals import remove_folders
 from roadqa.uploads.store import plain_name, remove_if_unused
@@ -118,12 +119,13 @@ def preview_file(
     """Only the job opens the file. It is kept apart from every project, until it has been read."""
     working_project(seat)
     draft = Contribution(member=seat.member)
-    (draft.folder / ORIGINAL).save(stream)
+    save_with_hash(draft.folder / ORIGINAL, stream)
     fields = {"file_name": plain_name(name), "defaults": {"procedure": procedure}, "uid": draft.uid}
     try:
         return _start(seat, is_named, with_images, origin=Contribution.Origin.TABLE, **fields)
     except Refusal:
         draft.folder.discard_folder()
+        forget_hashes(draft.folder)
         raise
 
 

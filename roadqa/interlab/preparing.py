@@ -16,6 +16,7 @@ from roadqa.interlab.vocabulary import CONVENTIONS
 from roadqa.jobs.context import JobContext
 from roadqa.results.artefacts import artefact_file
 from roadqa.results.bulk import insert_rows
+from roadqa.uploads.hashes import save_with_hash
 from workers.coating.pooling import archive, images, packing
 from workers.coating.pooling.entries import Entry, Findings
 from workers.coating.pooling.sheet import read_sheet
@@ -57,7 +58,7 @@ class Draft:
 
     def keep_images(self, key: str, stripped: Mapping[str, bytes]) -> None:
         for name, content in stripped.items():
-            (self.contribution.folder / self.id_of(key) / name).write_bytes(content)
+            save_with_hash(self.contribution.folder / self.id_of(key) / name, content)
         self.has_labels[key] = packing.LABELS in stripped
 
 

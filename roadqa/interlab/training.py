@@ -14,6 +14,7 @@ from roadqa.interlab.withdrawing import withdraw_changed
 from roadqa.jobs.context import JobContext
 from roadqa.storage.files import Stored
 from roadqa.training.data_sets import linked
+from roadqa.uploads.hashes import save_with_hash
 from workers.coating.learning import spec
 from workers.coating.pooling import packing
 from workers.coating.pooling.training import train_across_laboratories
@@ -51,7 +52,7 @@ def _train(model: SharedModel, context: JobContext) -> None:
     still_pooled = {example.name for example in pooled_dataset(model.consortium)[0].examples}
     if not still_pooled.issuperset(model.learnt_from):
         raise Refusal("withdrawn_meanwhile", FAILED)
-    model.file.write_bytes(packed)
+    save_with_hash(model.file, packed)
     model.card_json = card.model_dump(mode="json")
 
 

@@ -103,3 +103,13 @@ class Removal(models.Model):
 
     def __str__(self) -> str:
         return self.folder
+
+
+class FileHash(models.Model):
+    """Of a stored file whose name does not give it."""
+
+    name = models.TextField(unique=True)
+    sha256 = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return self.name

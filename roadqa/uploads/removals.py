@@ -9,6 +9,7 @@ from django.db import transaction
 from roadqa.storage.faults import StorageUnavailable
 from roadqa.storage.files import Stored
 from roadqa.storage.stores import the_store
+from roadqa.uploads.hashes import forget_hashes
 from roadqa.uploads.models import Removal
 
 # What is left after this waits for the next chore.
@@ -29,6 +30,7 @@ def finish_removals() -> None:
     try:
         for removal in Removal.objects.order_by("pk")[:900]:
             the_store().delete_folder(removal.folder)
+            forget_hashes(Stored(removal.folder))
             done.append(removal.pk)
             if time.monotonic() > deadline:
                 break

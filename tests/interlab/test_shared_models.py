@@ -4,7 +4,9 @@ import pytest
 
 from roadqa.interlab.models import Consortium, SharedModel
 from roadqa.interlab.training import pooled_dataset
+from roadqa.storage.files import sha256_of
 from roadqa.training.models import ModelVersion
+from roadqa.uploads.models import FileHash
 from tests.coating.trays import confirmed, photographed
 from tests.fixtures.consortia import add_laboratory
 from tests.interlab.pooling import TRAY, exported, get, imported, own_results, post, records, shared
@@ -52,5 +54,9 @@ def test_shared_labels_travel_train_a_model_and_can_be_withdrawn(
     assert labs[0].api.get(image).status_code == 404
     assert own["record"].encode() not in exported(labs[0], "zip") + exported(labs[0], "csv")
     assert not [name for name in consortium.folder.sizes() if own["record"] in name]
+    files = [consortium.folder / name for name in consortium.folder.sizes()]
+    recorded = FileHash.objects.filter(name__startswith=f"{consortium.folder.name}/")
+    hashes = {file.name: sha256_of(file.local_path()) for file in files}
+    assert dict(recorded.values_list("name", "sha256")) == hashes
     with pytest.raises(Refusal, match="has them from 2"):
         pooled_dataset(consortium)

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 
 from roadqa.results.models import Submission
 from roadqa.storage.files import Stored
+from roadqa.uploads.hashes import save_with_hash
 from roadqa.uploads.models import Upload, stored_file
 from workers.contract import InputFile
 from workers.refusals import Refusal
@@ -19,7 +20,7 @@ def keep_thumbnail(upload: Upload) -> None:
     if (file := thumbnail_file(upload)).exists():
         return
     make = resolve_name("workers.formats.photos:thumbnail_jpeg")
-    file.write_bytes(make(InputFile(upload.local_path, upload.name)))
+    save_with_hash(file, make(InputFile(upload.local_path, upload.name)))
 
 
 def keep_thumbnails(submission: Submission) -> None:

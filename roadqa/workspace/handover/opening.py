@@ -12,6 +12,7 @@ from django.db import DataError, IntegrityError
 
 from roadqa.storage.files import Stored, sha256_of
 from roadqa.storage.stores import the_store
+from roadqa.uploads.hashes import record_hash
 from roadqa.uploads.limits import NoRoom, check_room
 from roadqa.workspace.handover import contents
 from roadqa.workspace.handover.manifest import (
@@ -72,6 +73,8 @@ class Archive:
         with self.opened.open(file_path(name)) as member, the_store().draft_of(member) as path:
             self._check_hash(name, sha256_of(path), sha256)
             file.adopt(path)
+        if not name.startswith(NAMED_BY_HASH):
+            record_hash(file, sha256)
 
     def _check_hash(self, name: str, found: str, stated: str) -> None:
         if found != stated:

@@ -15,6 +15,12 @@ ModelVersion.objects.create(
 pool = Consortium.objects.create(name="Pool")
 SharedModel.objects.create(consortium=pool, number=2, card_json={})
 """
+SHARED_MODEL = """
+from roadqa.interlab.models import Consortium, SharedModel
+from roadqa.uploads.hashes import save_with_hash
+pool = Consortium.objects.create(name="Pool")
+save_with_hash(SharedModel.objects.create(consortium=pool, number=2, card_json={}).file, b"model")
+"""
 
 
 def by_hand(installation, statement):
@@ -38,6 +44,16 @@ def test_reports_models_and_consortium_files_must_exist(source):
     assert "Project 1 (Ring road): the PDF of the report R-0001 is missing" in said
     assert "Organisation Road agency: photo model version 3 is missing" in said
     assert "Consortium Pool: shared model 2 is missing" in said
+
+
+def test_an_altered_consortium_file_is_found_and_no_bad_copy_is_put_back(source, tmp_path):
+    good, bad = tmp_path / "good.zip", tmp_path / "bad.zip"
+    source.succeed("backup", "--out", good, before=SHARED_MODEL)
+    (source.data_dir / "files/consortia/1/models/2.rqmodel").write_bytes(b"modem")
+    assert "shared model 2 has been altered" in source.fail("backup", "--out", bad)
+    said = source.fail("verify", "--repair-from", bad)
+    assert "Put back 0 files" in said and "Consortium Pool: shared model 2 has been altered" in said
+    assert "Put back 1 file" in source.succeed("verify", "--repair-from", good)
 
 
 def test_a_changed_history_and_a_broken_link_are_found(source):
