@@ -38,10 +38,10 @@ class RequestCeiling:
 
     def process_view(self, request: HttpRequest, view: Any, *args: Any) -> HttpResponse | None:
         try:
-            if hasattr(view, "cls") and (token := request.META.get("HTTP_AUTHORIZATION")):
-                REQUESTS.count(token.rpartition(" ")[2])
-            elif request.user.is_authenticated:
+            if request.user.is_authenticated:
                 REQUESTS.count(request.user.pk)
+            elif _checks_tokens(view) and (token := request.META.get("HTTP_AUTHORIZATION")):
+                REQUESTS.count(token.rpartition(" ")[2])
             else:
                 VISITS.count(address_of(request))
         except TooMany as refusal:
@@ -50,6 +50,11 @@ class RequestCeiling:
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         return too_many(request, error) if isinstance(error, TooMany) else None
+
+
+def _checks_tokens(view: Any) -> bool:
+    """Where nothing checks it, a made-up token in each request would never meet a ceiling."""
+    return hasattr(view, "cls") and bool(view.cls.authentication_classes)
 
 
 def _count_miss(request: HttpRequest, status: int) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from asgiref.sync import async_to_sync
 from django.test import Client
+from django.urls import reverse
 
 from roadqa.accounts import guards, mail
 from roadqa.web import ceilings, counters
@@ -90,6 +91,15 @@ def test_each_person_and_token_has_a_ceiling_of_its_own(manager, owner, monkeypa
         assert [each.status_code for each in answers] == [200, 200, 429]
     assert answers[-1].json()["error"]["code"] == "throttled"
     assert 0 < int(answers[-1]["Retry-After"]) <= 60
+
+
+def test_a_made_up_token_lifts_no_ceiling(manager, monkeypatch):
+    lower(monkeypatch, ceilings, "REQUESTS", 1)
+    lower(monkeypatch, ceilings, "VISITS", 1)
+    guests = reverse("api-round-link", args=["unknown"])
+    for client, path in ((signed_in(manager), "/api/v1/me/"), (Client(), guests)):
+        first, second = (client.get(path, HTTP_AUTHORIZATION=f"Other {n}") for n in range(2))
+        assert first.status_code != second.status_code == 429
 
 
 def test_bad_tokens_and_links_are_slowed_and_lock_nobody_out(manager, monkeypatch):
