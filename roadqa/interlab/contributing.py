@@ -7,13 +7,14 @@ from typing import IO, Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from roadqa.coating.confirmed import ConfirmedResult
 from roadqa.interlab.access import Seat
 from roadqa.interlab.copying import poolable_results
-from roadqa.interlab.models import Contribution, Member, Provenance, Record
+from roadqa.interlab.models import Contribution
+from roadqa.interlab.repeats import ONCE_SHARED, drop_repeats, ever_shared
 from roadqa.interlab.showing import preview_of, rows_of
 from roadqa.interlab.vocabulary import METHODS
 from roadqa.interlab.withdrawing import withdraw_changed
@@ -63,11 +64,6 @@ class Preview:
 
     def __getitem__(self, page: slice) -> list[dict[str, Any]]:
         return rows_of(preview_of(self.member.consortium, self.records[page]), self.member.pk)
-
-
-def ever_shared(member: Member) -> QuerySet[Record]:
-    once = member.contributions.filter(state__in=(State.SHARED, State.WITHDRAWN))
-    return Record.objects.filter(contribution__in=once)
 
 
 def results_on_offer(seat: Seat) -> dict[str, ConfirmedResult]:
@@ -189,56 +185,11 @@ def share(seat: Seat, contribution: Contribution) -> None:
         contribution.save()
 
 
-def drop_repeats(contribution: Contribution) -> None:
-    """What another laboratory has withdrawn does not come back through an old archive either."""
-    member, records = contribution.member, contribution.records
-    own = ever_shared(member)
-    known = Record.objects.filter(
-        contribution__member__consortium=member.consortium_id,
-        contribution__state__in=(State.SHARED, State.WITHDRAWN),
-    ).filter(Q(withdrawn="") | ~Q(contribution__member=member))
-    repeats = Q(key__in=own.filter(withdrawn="").values("key"))
-    repeats |= Q(uid__in=known.filter(uid__in=records.values("uid")).values("uid"))
-    contribution.duplicate_count += _drop(contribution, records.filter(repeats))
-    if dropped := _drop(contribution, _shown_otherwise(contribution)):
-        then = "under your code" if contribution.is_named else "by name"
-        contribution.notes.append(
-            f"Left out: {dropped:,}. They, or other trays of the same sample, have been shared "
-            f"{then}, here or in another consortium, and showing both would tell whose code it is."
-        )
-    contribution.record_count = records.count()
-
-
-def _shown_otherwise(contribution: Contribution) -> QuerySet[Record]:
-    """In any consortium, since another laboratory may be in both and match the results."""
-    member = contribution.member
-    other = Record.objects.filter(
-        contribution__member__organisation=member.organisation_id,
-        contribution__member__consortium__sample_project=member.consortium.sample_project,
-        contribution__state__in=(State.SHARED, State.WITHDRAWN),
-        contribution__is_named=not contribution.is_named,
-    )
-    behind = Provenance.objects.filter(record__in=other)
-    return contribution.records.filter(
-        Q(key__in=other.values("key"))
-        | Q(key__in=other.values("uid"))
-        | Q(uid__in=other.values("uid"))
-        | Q(provenance__series__in=behind.values("series"))
-        | Q(provenance__test__in=behind.values("test"))
-    )
-
-
-def _drop(contribution: Contribution, records: QuerySet[Record]) -> int:
-    pictured = records.filter(has_images=True).values_list("uid", flat=True)
-    remove_folders(contribution.folder / uid for uid in pictured)
-    return records.only("pk").delete()[1].get(Record._meta.label, 0)
-
-
 @transaction.atomic
 def discard(contribution: Contribution) -> None:
     contribution.member.consortium.revise()
     contribution.refresh_from_db(fields=["state"])
-    if contribution.state in (State.SHARED, State.WITHDRAWN):
+    if contribution.state in ONCE_SHARED:
         raise Refusal("was_shared", "This has been shared. Withdraw it instead.")
     remove_folders([contribution.folder])
     contribution.delete()

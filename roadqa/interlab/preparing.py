@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from roadqa.coating.confirmed import ConfirmedResult
-from roadqa.interlab.contributing import ORIGINAL, drop_repeats, ever_shared
+from roadqa.interlab.contributing import ORIGINAL
 from roadqa.interlab.copying import entry_of, poolable_results, standing_of
 from roadqa.interlab.lists import term_ids
 from roadqa.interlab.models import Contribution, Provenance, Record, Term
+from roadqa.interlab.repeats import drop_repeats, ever_shared
 from roadqa.interlab.showing import KINDS
 from roadqa.interlab.vocabulary import CONVENTIONS
 from roadqa.jobs.context import JobContext

@@ -7,16 +7,13 @@ from typing import Any, cast
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer, AsyncWebsocketConsumer
 from channels.routing import URLRouter
-from django.conf import settings
-from django.contrib.auth import get_user
-from django.contrib.sessions.backends.db import SessionStore
-from django.http import HttpRequest, QueryDict, parse_cookie
+from django.http import QueryDict
 from django.urls import path, re_path
 
-from roadqa.accounts.models import User, digest
-from roadqa.accounts.tokens import user_of_token
+from roadqa.accounts.models import digest
 from roadqa.jobs.api import Place
 from roadqa.jobs.events import Batch, events_after
+from roadqa.jobs.handshakes import bearer_in, from_own_page, headers_of, session_key_in, user_of
 from roadqa.jobs.listeners import Listener
 from roadqa.jobs.tail import tail
 from roadqa.projects.models import Project
@@ -71,38 +68,7 @@ def _admit(
         return None
     if (token := bearer_in(headers)) is not None:
         return Listener(project_id, user, batch["last"], token_digest=digest(token)), batch
-    return Listener(project_id, user, batch["last"], session_key=_session_key(headers)), batch
-
-
-def headers_of(scope: Any) -> dict[str, str]:
-    return {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
-
-
-def bearer_in(headers: dict[str, str]) -> str | None:
-    scheme, _, token = headers.get("authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else None
-
-
-def _session_key(headers: dict[str, str]) -> str | None:
-    return parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
-
-
-def from_own_page(headers: dict[str, str]) -> bool:
-    """Browsers send cookies on other sites' sockets too, but always say where they come from."""
-    origin = headers.get("origin")
-    if origin is None or origin == settings.PUBLIC_URL:
-        return True
-    return origin.partition("://")[2] == headers.get("host")
-
-
-def user_of(headers: dict[str, str]) -> User | None:
-    """Looked up anew each time, so that signing out or revoking a token counts at once."""
-    if (token := bearer_in(headers)) is not None:
-        return user_of_token(token)
-    request = HttpRequest()
-    request.session = SessionStore(_session_key(headers))
-    user = get_user(request)
-    return user if isinstance(user, User) else None
+    return Listener(project_id, user, batch["last"], session_key=session_key_in(headers)), batch
 
 
 class NoSuchSocket(AsyncWebsocketConsumer):

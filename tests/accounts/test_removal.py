@@ -7,7 +7,7 @@ from roadqa.accounts.models import Membership, User
 from roadqa.accounts.passwords import reset_link
 from roadqa.accounts.removal import remove_person
 from roadqa.accounts.users import set_standing
-from roadqa.jobs.sockets import user_of
+from roadqa.jobs.handshakes import user_of
 from roadqa.projects.roles import invite
 from roadqa.results.history.acts import check_history, record_act
 from roadqa.uploads.streams.models import Device

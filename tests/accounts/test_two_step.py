@@ -10,8 +10,8 @@ from roadqa.accounts.invitations import invite_member
 from roadqa.accounts.models import Installation
 from roadqa.accounts.passwords import reset_link
 from roadqa.accounts.setup import setup_path
+from roadqa.jobs.handshakes import user_of
 from roadqa.jobs.listeners import Listener, still_admitted
-from roadqa.jobs.sockets import user_of
 from tests.accounts.doors import answer, by_password, code_of, whom, with_an_app
 from tests.accounts.test_passwords import use
 from tests.fixtures.people import PASSWORD, api_as, signed_in

@@ -9,7 +9,8 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404
 from django.urls import path
 
-from roadqa.jobs.sockets import ACCESS_ENDED, bearer_in, from_own_page, headers_of, user_of
+from roadqa.jobs.handshakes import bearer_in, from_own_page, headers_of, user_of
+from roadqa.jobs.sockets import ACCESS_ENDED
 from roadqa.projects.access import enter
 from roadqa.projects.models import Role
 from roadqa.results.streams.opening import Sender
