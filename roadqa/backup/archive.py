@@ -21,8 +21,9 @@ from roadqa.backup.manifest import (
     Versioned,
 )
 from roadqa.backup.reading import Batch, Table
-from roadqa.backup.sources import is_safe_name, sha256_in, side_by_side
+from roadqa.backup.sources import is_safe_name, side_by_side
 from roadqa.backup.versions import unknown_steps
+from roadqa.storage.files import sha256_in
 from workers.refusals import CannotRead
 
 # Some 10,000,000 files.

@@ -24,12 +24,12 @@ from roadqa.backup.replacing import remove_files
 from roadqa.backup.sources import Hashing, Source, side_by_side
 from roadqa.backup.upgrading import migration_lock
 from roadqa.backup.versions import UNFINISHED, Step, applied_steps, known_steps
-from roadqa.backup.whole_files import whole_file
 from roadqa.jobs.agreement import KEY
 from roadqa.jobs.models import Agreement, Job, Worker
 from roadqa.jobs.sweep import release_workers
 from roadqa.storage.folder import FolderStore
 from roadqa.storage.store import BLOCK_BYTES, Store
+from roadqa.storage.whole_files import whole_file
 from roadqa.uploads.models import Transfer
 from roadqa.workspace.gis.postgis.store import run
 from roadqa.workspace.gis.postgis.views import drop_views

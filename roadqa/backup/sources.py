@@ -82,11 +82,6 @@ class Hashing(io.RawIOBase):
         return len(block)
 
 
-def sha256_in(stream: Any) -> str:
-    with stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
 def side_by_side(
     work: Callable[[Item], Result], items: Iterable[Item]
 ) -> Iterator[tuple[Item, Result]]:

@@ -13,7 +13,7 @@ from django.db import connection
 from django.utils import timezone
 
 from roadqa.backup.versions import applied_steps, known_steps, require_usable
-from roadqa.backup.whole_files import whole_file
+from roadqa.storage.whole_files import whole_file
 from workers.refusals import Refusal
 
 COPIES_FOLDER = "before-upgrade"

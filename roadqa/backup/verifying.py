@@ -11,10 +11,11 @@ from django.db import DatabaseError, connection
 from roadqa.backup.integrity import database_faults
 from roadqa.backup.named_files import named_files, own_hash, recorded_hashes
 from roadqa.backup.reading import models_at
-from roadqa.backup.sources import sha256_in, side_by_side, stored_files
+from roadqa.backup.sources import side_by_side, stored_files
 from roadqa.backup.versions import applied_steps
 from roadqa.projects.models import Project
 from roadqa.results.history.acts import check_history
+from roadqa.storage.files import sha256_in
 from roadqa.storage.store import Store
 
 MISSING, ALTERED = "is missing", "has been altered or cannot be read"

@@ -24,9 +24,9 @@ from roadqa.backup.manifest import HTTPS_FOLDER, MANIFEST_NAME, SECRET_KEY_FILE,
 from roadqa.backup.named_files import is_unaltered, named_files, own_hash, recorded_hashes
 from roadqa.backup.sources import Installation, stored_files
 from roadqa.backup.verifying import file_faults
-from roadqa.backup.whole_files import whole_file
 from roadqa.results.snapshots import one_instant
 from roadqa.storage.store import BLOCK_BYTES, Entry, Store
+from roadqa.storage.whole_files import whole_file
 from workers.refusals import Refusal
 
 MOST_INSTANTS = 20

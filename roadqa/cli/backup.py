@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from roadqa.cli.installation import data_option
-from roadqa.cli.safekeeping import counted, failing_clearly, open_as_it_is, show_faults
+from roadqa.cli.safekeeping import failing_clearly, open_as_it_is, show_faults
+from roadqa.wording import counted
 
 
 @click.command()

@@ -9,7 +9,8 @@ from django.conf import settings
 from roadqa import environment
 from roadqa.backup.running import name_own_sessions, stopped
 from roadqa.cli.installation import connect, data_option, prepare_broker
-from roadqa.cli.safekeeping import counted, failing_clearly, show_faults
+from roadqa.cli.safekeeping import failing_clearly, show_faults
+from roadqa.wording import counted
 
 SERVERS = ("DATABASE_URL", "STORAGE_URL", "REDIS_URL")
 

@@ -9,7 +9,8 @@ from django.db import connection
 
 from roadqa.backup.running import name_own_sessions, require_no_other_machine, stopped
 from roadqa.cli.installation import connect, data_option, prepare_broker
-from roadqa.cli.safekeeping import counted, failing_clearly, show_faults
+from roadqa.cli.safekeeping import failing_clearly, show_faults
+from roadqa.wording import counted
 
 
 @click.command()

@@ -50,7 +50,3 @@ def failing_clearly(outcome: str) -> Iterator[None]:
 def show_faults(faults: Sequence[str]) -> None:
     if faults:
         click.echo(printable(faults))
-
-
-def counted(number: int, thing: str, things: str = "") -> str:
-    return f"{number:,} {thing if number == 1 else things or f'{thing}s'}"

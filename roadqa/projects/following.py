@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from roadqa.projects.models import Direction, Site
+from roadqa.projects.models import Site
 from roadqa.projects.placing import ON_SITE_M, PAST_THE_END_M, USUAL_GPS_ACCURACY_M
 from roadqa.projects.road import road_of
 from workers.geometry.following import NO_ROAD, Route, follow
 
 # A smaller share off the sites is the way there and back.
 NOTED_SHARE_OFF = 0.1
-_DIRECTIONS = {1: Direction.INCREASING, -1: Direction.DECREASING}
 
 
 @dataclass(frozen=True)
@@ -27,9 +26,6 @@ class SiteRoute:
     def site_at(self, index: int) -> Site | None:
         road = self.route.road[index]
         return None if road == NO_ROAD else self.sites[road]
-
-    def direction_at(self, index: int) -> str:
-        return _DIRECTIONS.get(self.route.direction[index], "")
 
     @property
     def main_site(self) -> Site | None:

@@ -5,7 +5,7 @@ import io
 import logging
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from roadqa.storage.faults import StorageUnavailable
 from roadqa.storage.stores import the_store
@@ -80,5 +80,10 @@ class Stored:
 
 
 def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return sha256_in(path.open("rb"))
+
+
+def sha256_in(stream: Any) -> str:
+    """Closes it."""
+    with stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

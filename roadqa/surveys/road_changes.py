@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from roadqa.projects.models import Lane, Layer, LayerSection, Site
 from roadqa.results.bulk import save_fields
 from roadqa.surveys.models import ConfirmedSurvey, PavingRecord, PlanItem, SurveyExtent, SurveyStep
+from roadqa.wording import counted
 from workers.refusals import Refusal
 
 
@@ -74,7 +75,7 @@ def _usage(rows: Q, surveys: Q) -> str:
         "confirmed survey": ConfirmedSurvey.objects.current().filter(surveys).distinct().count(),
         "plan row": PlanItem.objects.filter(rows).count(),
     }
-    return " and ".join(f"{n:,} {word}{'s' * (n > 1)}" for word, n in counts.items() if n)
+    return " and ".join(counted(n, word) for word, n in counts.items() if n)
 
 
 def _refuse_loss(owner: object, usage: str, remedy: str) -> None:

@@ -10,12 +10,11 @@ from pathlib import Path
 from roadqa.projects.access import Access
 from roadqa.storage.cache import holding
 from roadqa.storage.files import Stored
+from roadqa.storage.store import BLOCK_BYTES
 from roadqa.training.models import Comparison, DataSet
 from roadqa.training.rights import hidden_project_ids
 from workers.learning.dataset import MANIFEST_NAME, Dataset, Manifest
 from workers.refusals import CannotRead
-
-BLOCK_BYTES = 1024**2
 
 
 def visible_data_sets(access: Access, method: str) -> list[DataSet]:

@@ -1,7 +1,6 @@
 """Where a transfer's bytes lie until it is whole: one growing file, or pieces in a bucket."""
 
 import fcntl
-import hashlib
 import os
 import shutil
 import uuid
@@ -9,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, TYPE_CHECKING, cast
 
-from roadqa.storage.files import Stored, sha256_of
+from roadqa.storage.files import Stored, sha256_in, sha256_of
 from roadqa.storage.folder import FolderStore, make_folder, sync
 from roadqa.storage.stores import the_store
 from roadqa.uploads.limits import TooLarge
@@ -107,8 +106,7 @@ class Pieces:
         return True
 
     def sha256(self) -> str:
-        with self.store.chained([name for name, _ in self._pieces()]) as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
+        return sha256_in(self.store.chained([name for name, _ in self._pieces()]))
 
     def become(self, original: Stored) -> None:
         if self.received() != self.transfer.size:

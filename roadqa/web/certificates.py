@@ -9,6 +9,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from roadqa.storage.whole_files import whole_file
+
 AUTHORITY_DAYS = 3650
 # The longest that every phone accepts.
 SERVER_DAYS = 397
@@ -116,7 +118,5 @@ def _certificate(path: Path | str) -> x509.Certificate:
 
 def _save(path: Path, certificate: x509.Certificate, key: Key) -> None:
     secret = key.private_bytes(PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    part = path.with_suffix(".part")
-    part.touch(mode=0o600)
-    part.write_bytes(certificate.public_bytes(PEM) + secret)
-    part.replace(path)
+    with whole_file(path) as part:
+        part.write_bytes(certificate.public_bytes(PEM) + secret)

@@ -123,8 +123,10 @@ def test_no_file_is_stored_while_the_tray_is_locked(tray, act, monkeypatch):
         review = act(step)
         strokes.append(fresh(tray).strokes)
     act("confirm", stamp=review["stamp"])
-    assert strokes[2:] == [strokes[0], "", strokes[0]] and strokes[0] != strokes[1]
-    assert fresh(tray).confirmed and set(depths) == {outside}
+    assert strokes[2:] == [strokes[0], "", strokes[0]]
+    assert strokes[0] != strokes[1]
+    assert fresh(tray).confirmed
+    assert set(depths) == {outside}
 
 
 def test_strokes_retrain_a_preview_that_can_be_taken_and_undone(act, run_jobs):

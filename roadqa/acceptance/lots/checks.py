@@ -8,7 +8,8 @@ import numpy as np
 
 from roadqa.acceptance.lots.verdicts import Check, LimitVerdict
 from roadqa.acceptance.models import Limit, Lot, Outcome
-from roadqa.acceptance.specifications.wording import bounds_text, counted
+from roadqa.acceptance.specifications.wording import bounds_text
+from roadqa.wording import counted
 from workers.statistics.lots.pwl import FEWEST_VALUES
 from workers.statistics.lots.rounding import margin, rounded
 

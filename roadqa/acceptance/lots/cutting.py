@@ -12,12 +12,12 @@ from django.db import transaction
 
 from roadqa.acceptance.lots.changes import outdate, record
 from roadqa.acceptance.models import Lot
-from roadqa.acceptance.specifications.wording import counted
 from roadqa.projects.access import Access
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Lane, Project, Role
 from roadqa.projects.placing import name_words
 from roadqa.projects.road import road_of, station_range
+from roadqa.wording import counted
 from workers.refusals import Refusal
 from workers.statistics.lots.averaging import averaging_edges
 

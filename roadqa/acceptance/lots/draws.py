@@ -9,13 +9,13 @@ from django.db import transaction
 from roadqa.acceptance.lots.changes import record
 from roadqa.acceptance.lots.counting import lanes_of
 from roadqa.acceptance.models import Draw, Lot
-from roadqa.acceptance.specifications.wording import counted
 from roadqa.jobs.events import publish
 from roadqa.projects.access import Access
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Role, Source, TestPoint
 from roadqa.projects.placing import name_words, settle
 from roadqa.projects.road import Road, road_of
+from roadqa.wording import counted
 from workers.refusals import Refusal
 from workers.statistics.lots.sampling import random_shares
 

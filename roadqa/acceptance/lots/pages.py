@@ -18,11 +18,11 @@ from roadqa.acceptance.lots.standing import lots_of
 from roadqa.acceptance.lots.verifying import verify
 from roadqa.acceptance.models import Lot, Outcome
 from roadqa.acceptance.specifications.versions import limits_in_force
-from roadqa.acceptance.specifications.wording import counted
 from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project, Role, Site
 from roadqa.projects.road import road_of
 from roadqa.ui.feedback import announced, refusals_on
+from roadqa.wording import counted
 
 PER_PAGE = 100
 

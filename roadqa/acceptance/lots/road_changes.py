@@ -5,9 +5,9 @@ from collections.abc import Callable
 from django.db.models import QuerySet
 
 from roadqa.acceptance.models import Lot, LotsVersion
-from roadqa.acceptance.specifications.wording import counted
 from roadqa.projects.models import Lane, Site
 from roadqa.surveys.road_changes import move_stretches
+from roadqa.wording import counted
 from workers.refusals import Refusal
 
 

@@ -12,11 +12,11 @@ from roadqa.acceptance.lots.changes import stamps_of
 from roadqa.acceptance.lots.judging import judge
 from roadqa.acceptance.lots.verdicts import Verdict
 from roadqa.acceptance.models import Decision, Lot, LotsVersion, Outcome, Specification
-from roadqa.acceptance.specifications.wording import counted
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.bulk import BATCH, save_fields
 from roadqa.results.models import Measurement, Test
+from roadqa.wording import counted
 
 _ON_FLAG: list[Callable[[Lot], None]] = []
 

@@ -6,6 +6,7 @@ from roadqa.acceptance.specifications.methods import method_label
 from roadqa.projects.display import LENGTH, shown
 from roadqa.projects.models import Project
 from roadqa.results.models import Test
+from roadqa.wording import counted
 
 PURPOSES = {**dict(Test.Purpose.choices), UNSTATED: "No purpose stated"}
 _HALVES = {"half_up": "a half goes up", "half_even": "a half goes to the even digit"}
@@ -14,10 +15,6 @@ _NEAR = {
     "guarded": "neither passes nor fails, and the lot needs another test (guard band)",
     "tolerant": "passes, so a lot fails only when it is out by more than that",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def bounds_text(limit: Limit, lower: float | None, upper: float | None) -> str:

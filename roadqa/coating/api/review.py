@@ -19,6 +19,7 @@ from roadqa.coating.review import Review
 from roadqa.training.versions import version_with_hash
 from roadqa.ui.api import AnyAccept
 from roadqa.ui.serializers import Strict
+from roadqa.wording import counted
 from workers.coating.corrections.acts import drawn_act
 from workers.coating.corrections.replay import Corrected
 from workers.coating.figures import cut_ids
@@ -107,7 +108,7 @@ def _layers(review: Review) -> dict[str, Said]:
     count = len(review.corrections)
     layers = {
         "automatic": _layer(automatic.values, _model_of(review.tray, automatic), automatic.bases),
-        "corrected": _layer(review.figures.values(), f"{count} correction{'s' * (count != 1)}"),
+        "corrected": _layer(review.figures.values(), counted(count, "correction")),
     }
     if preview := review.preview:
         figures = maps.figures_of(review.maps_with(preview), automatic)

@@ -7,6 +7,7 @@ from roadqa.projects.models import Layer, Site
 from roadqa.projects.road import station_label
 from roadqa.surveys.progress.figures import Evidence
 from roadqa.surveys.progress.study import Study
+from roadqa.wording import counted
 
 register = template.Library()
 
@@ -45,4 +46,4 @@ def age(evidence: Evidence) -> str:
 
 
 def _days(days: int) -> str:
-    return f"{days:,} day{'s' * (days > 1)} old" if days else "same day"
+    return f"{counted(days, 'day')} old" if days else "same day"

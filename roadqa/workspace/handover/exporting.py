@@ -24,6 +24,7 @@ from roadqa.results.exports.grid import Grid
 from roadqa.results.exports.text import csv_parts
 from roadqa.results.queries.selection import Selection
 from roadqa.results.snapshots import one_instant
+from roadqa.storage.store import BLOCK_BYTES
 from roadqa.uploads.models import project_folder
 from roadqa.workspace.handover import contents
 from roadqa.workspace.handover.manifest import (
@@ -36,8 +37,6 @@ from roadqa.workspace.handover.manifest import (
 from workers.contract import Progress, ignore_progress
 from workers.formats.csv_output import inert
 from workers.refusals import CannotRead
-
-BLOCK_BYTES = 1024**2
 
 
 def write_archive(project: Project, path: Path, progress: Progress = ignore_progress) -> None:

@@ -16,6 +16,7 @@ from roadqa.surveys.changes import today
 from roadqa.surveys.models import PlanRevision, WorksVersion
 from roadqa.surveys.progress.figures import figures_of
 from roadqa.surveys.progress.study import Study
+from roadqa.wording import counted
 from roadqa.workspace.models import Overview
 from workers.geometry.centreline import Centreline
 
@@ -65,7 +66,7 @@ def tell_of_late_layers() -> None:
 
 def lateness(late: dict[str, Any]) -> str:
     days = late["days"]
-    return f"{late['layer']} on {late['site']} is {days} working day{'s' * (days != 1)} behind."
+    return f"{late['layer']} on {late['site']} is {counted(days, 'working day')} behind."
 
 
 def progress_path(project: Project, late: dict[str, Any]) -> str:

@@ -13,6 +13,7 @@ from roadqa.projects.models import Carriageway, Lane, Site
 from roadqa.projects.placing import name_words
 from roadqa.results.claiming import hand_over_lane
 from roadqa.surveys.road_changes import lane_usage, release_lane
+from roadqa.wording import counted
 from roadqa.workspace.roads.changes import changing_site, read_afresh
 from workers.refusals import NeedsAnswer, Refusal
 
@@ -79,7 +80,7 @@ def usage(site: Site, lane: Lane) -> str:
         "test": site.project.tests.filter(lane=lane).count(),
         "test point": site.project.test_points.filter(lane=lane).count(),
     }
-    tests = [f"{n:,} {word}{'s' * (n > 1)}" for word, n in counts.items() if n]
+    tests = [counted(n, word) for word, n in counts.items() if n]
     listed = " and ".join(filter(None, [*tests, lane_usage(lane)]))
     return listed.replace(" and ", ", ", max(listed.count(" and ") - 1, 0))
 

@@ -10,6 +10,7 @@ from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, Source, TestPoint
 from roadqa.projects.placing import name_words, settle
 from roadqa.results.editing import follow_points
+from roadqa.wording import counted
 from roadqa.workspace.roads.changes import read_afresh
 from workers.refusals import Refusal
 
@@ -46,7 +47,7 @@ def delete_point(point: TestPoint) -> None:
     if count := point.tests.count():
         raise Refusal(
             "point_in_use",
-            f"“{point}” has {count:,} test{'s' * (count > 1)}, so it cannot be deleted. Give them "
+            f"“{point}” has {counted(count, 'test')}, so it cannot be deleted. Give them "
             "another test point or a position of their own first.",
         )
     point.delete()

@@ -16,6 +16,7 @@ from roadqa.results.history.acts import record_act
 from roadqa.results.queries.layers import layers_of
 from roadqa.results.queries.selection import Selection
 from roadqa.results.registry import quantities_of
+from roadqa.wording import counted
 from roadqa.workspace.models import ShareLink
 from workers.refusals import Refusal
 
@@ -54,7 +55,7 @@ def make_link(
             created_by=access.user,
             expires_at=timezone.now() + timedelta(days=days),
         )
-        words = f"Shared for {days} day{'s' * (days != 1)}: {', '.join(shown)}."
+        words = f"Shared for {counted(days, 'day')}: {', '.join(shown)}."
         record_act(project, access.user, "share link made", words, about=name)
     return link, public_link(reverse("shared", args=[secret]))
 

@@ -52,7 +52,8 @@ def test_an_altered_consortium_file_is_found_and_no_bad_copy_is_put_back(source,
     (source.data_dir / "files/consortia/1/models/2.rqmodel").write_bytes(b"modem")
     assert "shared model 2 has been altered" in source.fail("backup", "--out", bad)
     said = source.fail("verify", "--repair-from", bad)
-    assert "Put back 0 files" in said and "Consortium Pool: shared model 2 has been altered" in said
+    assert "Put back 0 files" in said
+    assert "Consortium Pool: shared model 2 has been altered" in said
     assert "Put back 1 file" in source.succeed("verify", "--repair-from", good)
 
 
