@@ -115,7 +115,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-Parsed = TypeVar("Parsed", bound=Settings)
+Parsed = TypeVar("Parsed", bound=BaseModel)
 
 
 def parse_settings(settings: type[Parsed], given: Mapping[str, Any], taker: str) -> Parsed:

@@ -90,7 +90,9 @@ class Site:
 def supervise(site: Site, queues: Sequence[str]) -> None:
     """A machine without workers also sweeps, so that a dead worker's job is seen to be waiting."""
     from roadqa.jobs.supervisor import Supervisor
+    from roadqa.uploads.streams.listening import listening
 
+    listening.begin()
     try:
         with Supervisor(queues) as supervisor:
             while "quick" in queues and "quick" not in supervisor.ready_queues():

@@ -66,7 +66,7 @@ def station(
     """Run a coating bench: a camera, lights if there are any, and a touch page."""
     from roadqa.cli.bench.cabinet import Cabinet
     from roadqa.cli.bench.outbox import Outbox, file_stem
-    from roadqa.cli.bench.stages import Station
+    from roadqa.cli.bench.stages import Station, checked
 
     cabinet = Cabinet(
         _camera(camera, exposure, white_balance), _lights(gpio, active_low, serial, lights)
@@ -76,6 +76,7 @@ def station(
     folder = (outbox or user_data_path("roadqa") / "station") / file_stem(f"{project} {url}")
     try:
         connect()
+        settings = checked(settings)
         weights = load_model(LEARNER, readable(model) if model else None)
         _run(Station(cabinet, Outbox(folder, connect), weights, settings), port)
     except Refusal as refusal:

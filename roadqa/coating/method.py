@@ -21,7 +21,8 @@ from roadqa.coating.publishing import (
 from roadqa.coating.recording import blind_operators
 from roadqa.coating.trees import tree_in_use
 from roadqa.coating.validating import apply_validation
-from roadqa.results.findings import Analysed, Details
+from roadqa.results.details import Details
+from roadqa.results.findings import Analysed
 from roadqa.results.models import Analysis, Submission, SubmissionFile, Test
 from roadqa.results.recording import record_submission
 from roadqa.results.registry import Method

@@ -13,7 +13,8 @@ from roadqa.coating.confirmed import mean_estimate_pct
 from roadqa.coating.models import Estimate, Reading, Tray
 from roadqa.jobs.events import publish
 from roadqa.projects.locking import lock_project
-from roadqa.results.findings import Analysed, Details, Finding, Value
+from roadqa.results.details import Details
+from roadqa.results.findings import Analysed, Finding, Value
 from roadqa.results.models import Submission, Test
 from roadqa.results.recording import record_typed
 from workers.coating import spec

@@ -17,7 +17,8 @@ from roadqa.drives.surfaces import SURFACE, UNKNOWN_ID, classes_named
 from roadqa.drives.validating import apply_validation
 from roadqa.jobs.models import Job
 from roadqa.projects.models import Site
-from roadqa.results.findings import NEEDS_NO_START, Analysed, Details, Finding, Value
+from roadqa.results.details import Details
+from roadqa.results.findings import NEEDS_NO_START, Analysed, Finding, Value
 from roadqa.results.models import Analysis, Change, Submission, Test
 from roadqa.results.recording import record_submission
 from roadqa.results.registry import Method

@@ -12,7 +12,7 @@ from roadqa.projects.placing import (
     site_named,
 )
 from roadqa.projects.road import road_of, station_unit_of
-from roadqa.results.findings import Details
+from roadqa.results.details import Details
 from roadqa.results.models import Test
 from workers.contract import Notice
 from workers.geometry.centreline import WGS84

@@ -1,60 +1,15 @@
 """What a method hands over to be recorded."""
 
-import datetime
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
-
+from roadqa.results.details import Details
 from roadqa.results.models import Test
 from roadqa.training.models import Validation
 from workers.contract import MethodSpec, Notice, Outcome
 
-POSITION_DETAILS = {"station", "station_m", "latitude", "longitude"}
 # A key in the `raw` of a run that a start would not place, so that nobody is asked for one.
 NEEDS_NO_START = "needs_no_start"
-
-
-class Details(BaseModel):
-    """What a file or its sender says of a test, in their own words."""
-
-    model_config = ConfigDict(
-        extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True
-    )
-
-    date: datetime.date | None = None
-    operator: str = ""
-    instrument: str = ""
-    purpose: Literal["", "control", "acceptance", "referee", "trial"] = ""
-    mix: str = ""
-    layer: str = ""
-    laid_on: datetime.date | None = None
-    remarks: str = ""
-    point: str = Field(default="", description="A test point's name.")
-    site: str = Field(default="", description="A site's name.")
-    station: str = Field(default="", description="As written, in the project's units: 1+234.5.")
-    station_m: float | None = None
-    offset_m: float | None = Field(default=None, description="Right of the centreline is positive.")
-    lane: str = Field(default="", description="A lane's name.")
-    wheel_path: Literal["", "left", "centre", "right"] = ""
-    direction: Literal["", "increasing", "decreasing"] = ""
-    latitude: float | None = Field(default=None, ge=-90, le=90)
-    longitude: float | None = Field(default=None, ge=-180, le=180)
-    accuracy_m: float | None = Field(default=None, ge=0)
-
-    @classmethod
-    def among(cls, said: dict[str, Any]) -> "Details":
-        """From a method's row, which also holds its values."""
-        known = cls.model_fields
-        return cls(**{name: it for name, it in said.items() if name in known and it is not None})
-
-    def over(self, other: "Details") -> "Details":
-        """These details, with the other's wherever these are silent."""
-        said = self.model_dump(exclude_defaults=True)
-        if said.keys() & POSITION_DETAILS:
-            # A position is taken whole from one of the two.
-            said = self.model_dump(include=POSITION_DETAILS) | said
-        return other.model_copy(update=said)
 
 
 class Value(NamedTuple):

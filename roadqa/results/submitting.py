@@ -13,7 +13,7 @@ from roadqa.jobs.models import Job
 from roadqa.jobs.queue import cancel, enqueue, retry
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
-from roadqa.results.findings import Details
+from roadqa.results.details import Details
 from roadqa.results.models import Submission, SubmissionFile
 from roadqa.results.registry import METHODS
 from roadqa.results.rigs.choosing import rig_settings

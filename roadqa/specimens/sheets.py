@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from roadqa.projects.models import Project
-from roadqa.results.findings import Analysed, Details, Finding, Value
+from roadqa.results.details import Details
+from roadqa.results.findings import Analysed, Finding, Value
 from roadqa.results.models import Submission, Test
 from roadqa.results.recording import record_submission
 from roadqa.results.registry import Method

@@ -13,9 +13,11 @@ from pydantic import BaseModel, Field
 
 from roadqa.cli.bench.cabinet import Cabinet, Shoot
 from roadqa.cli.bench.outbox import Outbox, file_stem
+from roadqa.cli.sending.sender import unknown_name
+from roadqa.results.details import Details
 from workers.coating.spec import COVERAGE, GRADE, SCORE, SPEC, STONE_COUNT
 from workers.coating.surface.choice import design_of
-from workers.contract import InputFile, Outcome
+from workers.contract import InputFile, Outcome, parse_settings
 from workers.formats.photos import jpeg_of
 from workers.learning.model import Model
 from workers.refusals import Refusal
@@ -114,6 +116,19 @@ class Station:
         self.overlay = outcome.artefacts["overlay.jpg"]()
         warnings = [*shoot.warnings, *(warning.message for warning in outcome.warnings)]
         return Screen("results", figures=_figures(outcome), warnings=warnings)
+
+
+def checked(given: Mapping[str, str]) -> dict[str, str]:
+    """At the start, since the server may not see a test until the day's work is done."""
+    said = {name: it for name, it in given.items() if it}
+    settings, details = SPEC.settings.model_fields, Details.model_fields
+    if unknown := given.keys() - {*settings, *details}:
+        raise unknown_name(min(unknown), details, settings)
+    SPEC.parse_settings({name: it for name, it in said.items() if name in settings})
+    parse_settings(
+        Details, {name: it for name, it in said.items() if name not in settings}, "A test"
+    )
+    return said
 
 
 def _saved(shoot: Shoot, folder: Path, stem: str) -> list[Path]:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -112,11 +112,7 @@ class Sender:
             raise Unusable("unknown_method", message)
         settings, details = (self._names(method, part) for part in ("settings", "details"))
         if unknown := given.keys() - {*settings, *details}:
-            raise Unusable(
-                "bad_setting",
-                f"--set knows no {min(unknown)!r}. The details are: {', '.join(details)}. "
-                f"The settings are: {', '.join(settings)}.",
-            )
+            raise unknown_name(min(unknown), details, settings)
         # A name that is both, such as a road's `site`, is a setting only of a method that is named.
         is_setting = {name: name in settings if method else name not in details for name in given}
         return {
@@ -130,3 +126,11 @@ class Sender:
     def _names(self, method: str | None, part: str) -> list[str]:
         methods = [self.methods[method]] if method else self.methods.values()
         return list(dict.fromkeys(name for each in methods for name in each[part]["properties"]))
+
+
+def unknown_name(name: str, details: Iterable[str], settings: Iterable[str]) -> Unusable:
+    return Unusable(
+        "bad_setting",
+        f"--set knows no {name!r}. The details are: {', '.join(details)}. "
+        f"The settings are: {', '.join(settings)}.",
+    )

@@ -16,7 +16,7 @@ from roadqa.results.streams.repeats import cut_off_before, retract_cut_off
 from roadqa.results.submitting import fingerprint_of, submit
 from roadqa.uploads.models import Upload
 from roadqa.uploads.store import store_upload
-from roadqa.uploads.streams.assembling import assemble, start_of
+from roadqa.uploads.streams.assembling import Named, assemble, start_of
 from roadqa.uploads.streams.models import Stream
 from roadqa.uploads.streams.storing import locked
 from workers.refusals import Refusal
@@ -42,27 +42,32 @@ def read_on(context: JobContext) -> None:
 def finish(context: JobContext) -> None:
     stream = _stream_of(context)
     with TemporaryDirectory(prefix="roadqa-stream-") as folder:
-        files = [
-            (store_upload(stream.project, name, path, stream.sent_by)[0], name)
-            for path, name in assemble(stream, Path(folder))
-        ]
+        parcels = [_uploaded(stream, named) for named in assemble(stream, Path(folder))]
+    files = parcels[0] if parcels else []
     cut_off = cut_off_before(stream, files[0][0]) if files else []
     with context.commit():
         retract_cut_off(stream, cut_off)
         if files:
             stream.submission, is_new = _submitted(stream, files)
             stream.is_duplicate = not is_new
+        for apart in parcels[1:]:
+            _submitted(stream, apart)
         stream.batches.update(content=b"", part=b"", fixes=[])
         stream.state, stream.cursor, stream.live = Stream.State.CLOSED, {}, {}
         stream.save(update_fields=["state", "cursor", "live", "submission", "is_duplicate"])
         publish_latest(stream.project_id, TOPIC)
 
 
+def _uploaded(stream: Stream, named: Named) -> list[tuple[Upload, str]]:
+    project, sender = stream.project, stream.sent_by
+    return [(store_upload(project, name, path, sender)[0], name) for path, name in named]
+
+
 def _submitted(stream: Stream, files: list[tuple[Upload, str]]) -> tuple[Submission, bool]:
     if earlier := _not_the_device_s(stream, files):
         return earlier, False
     opening, settings = stream.opening, dict(stream.opening.settings)
-    if opening.audio and not opening.files:
+    if opening.audio and not stream.batches.exclude(file=None).exists():
         settings["start_time"] = start_of(stream).isoformat()
     sent = stream.project, stream.sent_by, files
     try:

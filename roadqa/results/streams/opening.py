@@ -21,6 +21,7 @@ from roadqa.results.rigs.choosing import rig_for_new
 from roadqa.results.submitting import QUICK_BYTES, checked_details, standing_settings
 from roadqa.uploads.limits import check_room
 from roadqa.uploads.quotas import check_quota
+from roadqa.uploads.streams.listening import listening
 from roadqa.uploads.streams.models import Batch, Device, Stream
 from roadqa.uploads.streams.protocol import Opening, Rebuff
 from roadqa.uploads.streams.storing import (
@@ -149,8 +150,10 @@ def close_stream(stream: Stream, sent_count: int | None = None, *, if_silent: bo
 
 def sweep_streams() -> None:
     now, streams = timezone.now(), Stream.objects.defer("live", "cursor")
-    for stream in streams.filter(state=Stream.State.OPEN, heard_at__lt=now - ABANDONED_AFTER):
-        close_stream(stream, if_silent=True)
+    silent = list(streams.filter(state=Stream.State.OPEN, heard_at__lt=now - ABANDONED_AFTER))
+    if listening.note_sweep() >= ABANDONED_AFTER:
+        for stream in silent:
+            close_stream(stream, if_silent=True)
     # Acknowledged batches must become a file, even if that job failed or was cancelled.
     closing = streams.filter(state=Stream.State.CLOSING)
     for job in Job.objects.filter(pk__in=closing.values("job"), state__in=Job.RETRIABLE_STATES):

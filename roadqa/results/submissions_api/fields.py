@@ -9,7 +9,7 @@ from drf_spectacular.plumbing import ResolvedComponent
 from pydantic import BaseModel
 from rest_framework import serializers
 
-from roadqa.results.findings import Details
+from roadqa.results.details import Details
 from roadqa.results.registry import METHODS
 
 

@@ -12,7 +12,7 @@ from roadqa.jobs.models import Job
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
 from roadqa.results import submitting
-from roadqa.results.findings import Details
+from roadqa.results.details import Details
 from roadqa.results.models import Submission
 from roadqa.results.registry import METHODS
 from roadqa.results.submissions_api import serializers

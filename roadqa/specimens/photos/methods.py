@@ -6,7 +6,8 @@ from pathlib import PurePath
 from roadqa.projects.models import Source, TestPoint
 from roadqa.projects.placing import name_words
 from roadqa.results.describing import is_elsewhere
-from roadqa.results.findings import Analysed, Details, Finding, Value
+from roadqa.results.details import Details
+from roadqa.results.findings import Analysed, Finding, Value
 from roadqa.results.models import Submission, Test
 from roadqa.results.recording import record_submission
 from roadqa.results.registry import Method

@@ -10,8 +10,9 @@ from django.db.models import QuerySet
 from roadqa.accounts.models import User
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
+from roadqa.results.details import Details
 from roadqa.results.editing import place
-from roadqa.results.findings import Analysed, Details, Finding, Value
+from roadqa.results.findings import Analysed, Finding, Value
 from roadqa.results.models import Test
 from roadqa.results.recording import record_typed
 from roadqa.results.records.evidence import detailed

@@ -10,7 +10,8 @@ from roadqa.jobs.handlers import register_warm_up
 from roadqa.projects.following import place_route
 from roadqa.projects.models import Project, Site, Source
 from roadqa.projects.placing import settle
-from roadqa.results.findings import Analysed, Details, Finding
+from roadqa.results.details import Details
+from roadqa.results.findings import Analysed, Finding
 from roadqa.results.models import Analysis, Submission, Test
 from roadqa.results.recording import record_submission
 from roadqa.results.registry import Method, register

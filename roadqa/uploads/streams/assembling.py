@@ -16,22 +16,25 @@ from roadqa.uploads.streams.protocol import SAMPLE_TYPES, StreamAudio
 SUBTYPES = {"s16": "PCM_16", "s32": "PCM_32", "f32": "FLOAT"}
 FIX_COLUMNS = ("time", "latitude", "longitude", "speed (m/s)", "accuracy (m)")
 READ_AT_ONCE = 32
+LEAST_FIXES = 3
 
 Named = list[tuple[Path, str]]
 
 
-def assemble(stream: Stream, folder: Path) -> Named:
-    """Nothing, for a stream that held nothing."""
-    if stream.opening.files:
-        return _own_files(stream, folder)
+def assemble(stream: Stream, folder: Path) -> list[Named]:
+    """The files that go together, the recording's first. None, for a stream that held nothing."""
+    if own := _own_files(stream, folder):
+        return [own]
     name = stream.name.replace("/", "-").replace("\\", "-")
-    if not stream.batches.filter(count__gt=0).exists():
-        return []
+    has_readings = stream.batches.filter(count__gt=0).exists()
     if not (audio := stream.opening.audio):
-        return [(_write_log(stream, folder / "log"), f"{name}.csv")]
-    files = [(_write_sound(stream, audio, folder / "sound"), f"{name}.wav")]
-    has_track = _write_track(stream, folder / "track")
-    return files + [(folder / "track", f"{name}.csv")] * has_track
+        return [[(_write_log(stream, folder / "log"), f"{name}.csv")]] if has_readings else []
+    sound = [(_write_sound(stream, audio, folder / "sound"), f"{name}.wav")] if has_readings else []
+    second_count = _write_track(stream, folder / "track")
+    track = [(folder / "track", f"{name}.csv")] if second_count else []
+    # Too short a track would be refused, and the sound with it, so it is kept apart.
+    parcels = [sound + track] if second_count >= LEAST_FIXES else [sound, track]
+    return [parcel for parcel in parcels if parcel]
 
 
 def start_of(stream: Stream) -> datetime:
@@ -53,7 +56,7 @@ def _stored(stream: Stream, *fields: str) -> Iterator[Any]:
 
 
 def _own_files(stream: Stream, folder: Path) -> Named:
-    for index, part in _stored(stream, "file", "part"):
+    for index, part in _stored(stream, "file", "part") if stream.opening.files else ():
         if index is not None:
             with (folder / str(index)).open("ab") as file:
                 file.write(part)
@@ -80,17 +83,17 @@ def _write_sound(stream: Stream, audio: StreamAudio, path: Path) -> Path:
     return path
 
 
-def _write_track(stream: Stream, path: Path) -> bool:
-    """False if it would be refused for want of fixes, and the sound with it."""
+def _write_track(stream: Stream, path: Path) -> int:
+    """Counts the different seconds that have a fix, until there are enough."""
     start = start_of(stream)
     times_s: set[int] = set()
     with path.open("wb") as file:
         file.write(csv_lines([FIX_COLUMNS]))
         for (fixes,) in _stored(stream, "fixes"):
             found = [fix for fix in fixes if fix[1] or fix[2]]
-            times_s |= {round(fix[0]) for fix in found if len(times_s) < 3}
+            times_s |= {round(fix[0]) for fix in found if len(times_s) < LEAST_FIXES}
             file.write(csv_lines([_stamp(start, fix[0]), *fix[1:]] for fix in found))
-    return len(times_s) >= 3
+    return len(times_s)
 
 
 def _stamp(start: datetime, time_s: float) -> str:

@@ -11,12 +11,13 @@ from roadqa.cli.bench.cabinet import CHECK_LIMIT_S, Cabinet
 from roadqa.cli.bench.camera import Camera
 from roadqa.cli.bench.lights import GpioLights, RoomLight, SerialLights
 from roadqa.cli.bench.outbox import Outbox
-from roadqa.cli.bench.stages import Order, Station
+from roadqa.cli.bench.stages import Order, Station, checked
 from roadqa.cli.sending.connection import Connection
 from tests.cli.bench.hardware import LIGHTS, Controller, Webcam, tray
 from tests.fixtures.server import wait_until
 from workers.coating.learning.spec import LEARNER
 from workers.learning.training import load_model
+from workers.refusals import Refusal
 
 PINS = ["5", "6", "13", "19"]
 
@@ -126,3 +127,21 @@ def test_blind_entry_keeps_the_figures_off_the_screen(cabinet_with, tested, tmp_
     (tmp_path / "blind").touch()
     station = tested(cabinet_with(RoomLight(), Webcam(lambda: 1)))
     assert (station.screen.figures, station.overlay, len(station.outbox.waiting)) == ([], b"", 1)
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"opertor": "A"}, "--set knows no 'opertor'"),
+        ({"purpose": "routine"}, "purpose: Input should be"),
+        ({"segmenter": "best"}, "segmenter: Input should be"),
+    ],
+)
+def test_a_wrong_setting_is_named_before_any_test(given, cause):
+    with pytest.raises(Refusal, match=cause):
+        checked(given)
+
+
+def test_sound_settings_and_details_pass():
+    given = {"purpose": "control", "segmenter": "unet"}
+    assert checked(given | {"mix": ""}) == given

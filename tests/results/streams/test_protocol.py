@@ -3,6 +3,7 @@
 import random
 from base64 import b64encode
 from datetime import timedelta
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from roadqa.results.streams import sockets
 from roadqa.results.streams.opening import sweep_streams
 from roadqa.uploads.streams import storing
 from roadqa.uploads.streams.devices import revoke_device
+from roadqa.uploads.streams.listening import Listening
 from roadqa.uploads.streams.models import Batch, Stream
 from tests.fixtures.people import api_as, signed_in
 from tests.fixtures.streams import encoded
@@ -43,9 +45,19 @@ def fault(answer):
     return answer.status_code, answer.json()["error"]["code"]
 
 
+def sweep_at(*minutes, serves_the_site=True):
+    """On a machine that starts now."""
+    start = timezone.now()
+    with patch("roadqa.results.streams.opening.listening", Listening()) as listening:
+        if serves_the_site:
+            listening.begin()
+        for minute in minutes:
+            with patch.object(timezone, "now", return_value=start + timedelta(minutes=minute)):
+                sweep_streams()
+
+
 def fall_silent():
-    Stream.objects.update(heard_at=timezone.now() - timedelta(minutes=6))
-    sweep_streams()
+    sweep_at(6)
 
 
 def test_repeated_and_reordered_batches_make_the_file_once(robot, technician):
@@ -82,6 +94,50 @@ def test_sound_that_never_came_is_silence(robot):
     )
     samples, _ = soundfile.read(robot.finish().input_files()[0].path, dtype="int16")
     assert samples.tolist() == [1] * 4 + [0] * 4 + [3] * 4
+
+
+FIXES = [[second, 52.2, 0.12 + second / 1e4, 7.0, 3.0] for second in range(4)]
+
+
+def test_fixes_with_no_sound_are_kept_as_a_track(robot):
+    robot.open(SOUND)
+    robot.send([{"number": 0, "fixes": FIXES}])
+    submission = robot.finish()
+    assert submission.input_files()[0].path.read_text().count(",52.2,") == 4
+    assert "no sound" in submission.problem["message"]
+
+
+def test_too_few_fixes_for_a_track_are_kept_beside_the_sound(robot, project):
+    robot.open(SOUND)
+    robot.send([sound(0, 0) | {"fixes": FIXES[:2]}])
+    recording = robot.finish()
+    assert recording.files.get().name.endswith(".wav")
+    track = project.submissions.exclude(pk=recording.pk).get()
+    assert track.input_files()[0].path.read_text().count(",52.2,") == 2
+
+
+def test_readings_are_kept_if_the_promised_file_never_came(robot):
+    robot.open(LAYOUT, files=["log.csv"])
+    robot.send([batch(0)])
+    assert kept(robot.finish()) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("minutes", "serves_the_site", "state"),
+    [
+        ([1], True, "open"),
+        ([20], True, "open"),
+        ([6, 12], False, "open"),
+        ([20, 26], True, "closed"),
+    ],
+    ids=["just restarted", "database away or asleep", "workers alone", "silent since"],
+)
+def test_the_server_s_own_absence_is_not_a_device_s_silence(robot, minutes, serves_the_site, state):
+    robot.open(LAYOUT)
+    robot.send([batch(0)])
+    Stream.objects.update(heard_at=timezone.now() - timedelta(hours=1))
+    sweep_at(*minutes, serves_the_site=serves_the_site)
+    assert robot.stream.state == state
 
 
 def test_a_restarted_device_overwrites_nothing_and_is_told_how_to_go_on(robot):

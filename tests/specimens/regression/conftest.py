@@ -2,8 +2,9 @@ import datetime
 
 import pytest
 
+from roadqa.results.details import Details
 from roadqa.results.editing import place
-from roadqa.results.findings import Analysed, Details, Finding, Value
+from roadqa.results.findings import Analysed, Finding, Value
 from roadqa.results.models import Test
 from roadqa.results.recording import record_typed
 from roadqa.results.registry import METHODS
