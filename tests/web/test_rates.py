@@ -96,7 +96,7 @@ def test_each_person_and_token_has_a_ceiling_of_its_own(manager, owner, monkeypa
 def test_a_made_up_token_lifts_no_ceiling(manager, monkeypatch):
     lower(monkeypatch, ceilings, "REQUESTS", 1)
     lower(monkeypatch, ceilings, "VISITS", 1)
-    guests = reverse("api-round-link", args=["unknown"])
+    guests = reverse("api-round-link")
     for client, path in ((signed_in(manager), "/api/v1/me/"), (Client(), guests)):
         first, second = (client.get(path, HTTP_AUTHORIZATION=f"Other {n}") for n in range(2))
         assert first.status_code != second.status_code == 429
