@@ -138,9 +138,11 @@ class Participant(models.Model):
     round = models.ForeignKey(Round, models.CASCADE, related_name="participants")
     organisation = models.ForeignKey(Organisation, models.SET_NULL, null=True, related_name="+")
     guest_name = models.CharField(max_length=120, blank=True)
-    # The same for a guest in each round, which gives it a history.
+    # The same for a guest in each round. With the same secret, that gives it a history.
     guest_key = models.TextField(blank=True)
     link_digest = models.CharField(max_length=64, blank=True, db_index=True)
+    # Of the secret that a guest sent its results with.
+    secret_digest = models.CharField(max_length=64, blank=True)
     # Drawn when the round closes.
     code = models.CharField(max_length=8, blank=True)
 

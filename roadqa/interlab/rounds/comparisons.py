@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from roadqa.interlab.models import Participant, Round, RoundItem
+from roadqa.interlab.models import Participant, Round, RoundItem, RoundResult
 from roadqa.interlab.rounds.analysis import (
     Level,
     by_kind,
@@ -140,6 +140,8 @@ def history(participant: Participant) -> list[tuple[Round, RoundItem, Score]]:
         round__consortium=round.consortium_id,
         round__closed_at__lte=round.closed_at,
     )
+    if participant.guest_key:
+        same = same.exclude(pk__in=_sealed_by_others(participant))
     recent = list(same.select_related("round").order_by("-round__closed_at")[:ROUNDS_IN_A_HISTORY])
     levels = levels_by_round([then.round for then in recent])
     return [
@@ -148,3 +150,12 @@ def history(participant: Participant) -> list[tuple[Round, RoundItem, Score]]:
         for level in levels[then.round_id]
         if then.code in level.scores
     ]
+
+
+def _sealed_by_others(guest: Participant) -> list[int]:
+    """A name proves nothing: the coordinator can invite it again, and keep the link."""
+    namesakes = RoundResult.objects.filter(participant__guest_key=guest.guest_key, is_current=True)
+    sealed = namesakes.exclude(source=RoundResult.Source.SHEET)
+    if guest.secret_digest:
+        sealed = sealed.exclude(participant__secret_digest=guest.secret_digest)
+    return list(sealed.values_list("participant", flat=True).distinct())

@@ -1,7 +1,7 @@
 """Private links, for laboratories with no account.
 
-The coordinator hands a link out and so has seen it. While the round is open a link therefore takes
-values and never shows them. Its key travels in the query, which Django leaves out of its logs.
+The coordinator hands a link out and so has seen it. What is sent through it is therefore sealed
+(seals.py). Its key travels in the query, which Django leaves out of its logs.
 """
 
 import secrets
@@ -46,6 +46,10 @@ def issue_link(guest: Participant, user: User) -> str:
     """Any earlier link stops working. Only a digest is kept, so this one is shown once."""
     key = secrets.token_urlsafe(32)
     _set_link(guest, user, digest(key), f"Made a link for {guest}.")
+    return link_with(key)
+
+
+def link_with(key: str) -> str:
     return public_link(f"{reverse('round-link')}?key={key}")
 
 
@@ -65,7 +69,7 @@ def _set_link(guest: Participant, user: User, link_digest: str, act: str) -> Non
 def holder_of(key: str, address: str, is_costly: bool) -> Participant:
     """Wrong keys are counted apart from right ones, so that guessing locks nobody out."""
     guests = Participant.objects.select_related("round__consortium")
-    guest = guests.filter(link_digest=digest(key)).first()
+    guest = guests.filter(link_digest=digest(key.partition(".")[0])).first()
     if guest is None:
         Limit("guest-misses", MOST_MISSES, WINDOW_S).count(network_of(address))
         raise Http404(DEAD)

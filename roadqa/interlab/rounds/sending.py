@@ -42,6 +42,10 @@ def standing(participant: Participant) -> QuerySet[RoundResult]:
     return RoundResult.objects.filter(participant=participant.pk or 0, is_current=True)
 
 
+def sent_by_itself(participant: Participant) -> QuerySet[RoundResult]:
+    return standing(participant).exclude(source=Source.SHEET)
+
+
 def enrolled(participant: Participant) -> Participant:
     if participant.pk:
         return participant
@@ -76,7 +80,7 @@ def withdraw_results(participant: Participant) -> None:
 
 
 def require_none_of_its_own(participant: Participant) -> None:
-    if standing(participant).exclude(source=Source.SHEET).exists():
+    if sent_by_itself(participant).exists():
         raise Refusal(
             "already_sent",
             f"{participant} has sent its own results, and a sheet cannot replace them. "
@@ -131,13 +135,13 @@ def _fill_from_tests(result: RoundResult, ids: Sequence[int]) -> None:
 
 
 def _require_unmixed(participant: Participant) -> None:
-    """The coordinator knows what it imported, and could find the member's code by it."""
+    """The coordinator knows what it imported, and could find the laboratory's code by it."""
     sources = set(standing(participant).values_list("source", flat=True))
-    if participant.organisation_id and Source.SHEET in sources and len(sources) > 1:
+    if Source.SHEET in sources and len(sources) > 1:
         raise Refusal(
             "imported_results",
-            "The coordinator imported a sheet for you. Replace all of its results at once, or "
-            "withdraw them first: beside your own, they would give your code away.",
+            "The coordinator imported a sheet for you. Replace all of its results at once: "
+            "beside your own, they would give your code away.",
         )
 
 

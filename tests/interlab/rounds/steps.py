@@ -35,8 +35,9 @@ def refusal(response):
 
 
 class Guest:
-    def __init__(self, issued):
-        self.id, self.key = issued.get("id"), issued["link"].partition("key=")[2]
+    def __init__(self, issued, secret="s" * 32):
+        self.id, self.issued = issued.get("id"), issued
+        self.key = f"{issued['link'].partition('key=')[2]}.{secret}"
         self.client = APIClient()
 
     def url(self, rest=""):
@@ -79,8 +80,8 @@ class Run:
             return by.client.post(by.url(), body, "json")
         return self.post("results/", body, by)
 
-    def guest(self, name):
-        return Guest(ok(self.post("laboratories/", {"name": name})))
+    def guest(self, name, **secret):
+        return Guest(ok(self.post("laboratories/", {"name": name})), **secret)
 
     def guests_send(self, *laboratories):
         guests = [self.guest(f"Guest {number}") for number in range(len(laboratories))]

@@ -162,8 +162,10 @@ def test_only_the_coordinating_owner_and_members_get_in(labs, stranger):
 def test_a_link_is_hashed_revocable_and_kept_from_referrers(labs):
     run = Run(labs[0])
     guest = run.guest("Quarry")
-    assert len(guest.key) >= 43
-    assert guest.key not in str(list(Participant.objects.values()))
+    ok(run.send(guest, [80]))
+    key, secret = guest.key.split(".")
+    assert len(key) >= 43
+    assert not re.search(f"{key}|{secret}", str(list(Participant.objects.values())))
     for answer in (Client().get(guest.page), guest.get()):
         assert answer["Referrer-Policy"] == "strict-origin"
         assert "no-store" in answer["Cache-Control"]
@@ -185,6 +187,6 @@ def test_a_link_stays_out_of_the_log(labs, caplog, monkeypatch):
 def test_a_link_is_rate_limited_and_guesses_lock_nobody_out(labs, monkeypatch, limit):
     monkeypatch.setattr(links, limit, 2)
     guest = Run(labs[0]).guest("Quarry")
-    address = guest.page + "x" * (limit == "MOST_MISSES")
+    address = guest.page.replace("key=", "key=" + "x" * (limit == "MOST_MISSES"))
     assert [Client().get(address).status_code == 429 for _ in range(3)] == [False, False, True]
     assert guest.get().status_code == (200 if limit == "MOST_MISSES" else 429)

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from roadqa.interlab.models import Participant
-from roadqa.interlab.rounds import files, links, sending
+from roadqa.interlab.rounds import files, links, seals, sending
 from roadqa.interlab.rounds.analysis import levels_of
 from roadqa.interlab.rounds.api import shapes
 from roadqa.interlab.rounds.api.coordinating import NO_CONTENT, CoordinatorView, RoundView
@@ -27,7 +27,8 @@ from roadqa.ui.api import AnyAccept
 RESULTS = shapes.RoundResultSerializer(many=True)
 sends_results = extend_schema(request=shapes.RoundSendingSerializer, responses=RESULTS)
 gives_figures = extend_schema(responses=OpenApiTypes.OBJECT)
-takes_a_key = extend_schema(parameters=[OpenApiParameter("key", required=True)])
+KEY = "The link's key. To send results, and to read their report, add a dot and your own secret."
+takes_a_key = extend_schema(parameters=[OpenApiParameter("key", required=True, description=KEY)])
 
 
 def gives_file(media_type: str) -> Any:
@@ -116,11 +117,13 @@ class LinkView(AnyAccept, APIView):
     permission_classes = [AllowAny]
     is_costly = False
     guest: Participant
+    secret: str
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         key, address = request.query_params.get("key", ""), request.META["REMOTE_ADDR"]
         self.guest = links.holder_of(key, address, self.is_costly or request.method == "POST")
+        self.secret = seals.secret_in(key)
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         return links.kept_private(super().finalize_response(request, response, *args, **kwargs))
@@ -138,7 +141,7 @@ class Link(LinkView):
     def post(self, request: Request) -> Response:
         """Answers with only what it was sent."""
         entries = shapes.RoundSendingSerializer(data=request.data).entries()
-        sent = sending.send_results(self.guest, None, entries, sending.Source.LINK)
+        sent = seals.send_sealed(self.guest, self.secret, entries)
         return Response(shapes.RoundResultSerializer(sent, many=True).data)
 
 
@@ -161,7 +164,7 @@ class LinkReport(LinkView):
     @gives_figures
     def get(self, request: Request) -> Response:
         closed(self.guest.round)
-        return Response(own_figures(self.guest))
+        return Response(own_figures(seals.unsealed(self.guest, self.secret)))
 
 
 @takes_a_key
@@ -170,4 +173,4 @@ class LinkPdf(LinkView):
 
     @gives_file("application/pdf")
     def get(self, request: Request) -> HttpResponse:
-        return own_pdf(self.guest)
+        return own_pdf(seals.unsealed(self.guest, self.secret))
