@@ -14,7 +14,7 @@ from roadqa.coating.series import current_trays
 from roadqa.projects.access import Access
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
-from roadqa.results.models import Analysis, Submission, Test
+from roadqa.results.models import Submission
 from roadqa.training.models import ModelVersion, Validation
 from roadqa.training.rights import require_model_manager
 from roadqa.training.validations import (
@@ -159,7 +159,7 @@ def validate(access: Access, reference: str, tolerance_pct: float) -> Validation
 def apply_validation(submission: Submission, outcome: Outcome, validation: Validation) -> None:
     """Only coverage was checked, so the score and the grade stay indicative."""
     scope = Scope(**(validation.correction or {}))
-    if cause := _why_not(submission, outcome, validation, scope):
+    if cause := _why_not(submission, outcome, scope):
         message = f"{cause} Its coverage is therefore indicative until it is confirmed."
         outcome.warnings.append(Notice("outside_validation", message))
         return
@@ -172,11 +172,8 @@ def apply_validation(submission: Submission, outcome: Outcome, validation: Valid
     )
 
 
-def _why_not(submission: Submission, outcome: Outcome, validation: Validation, scope: Scope) -> str:
+def _why_not(submission: Submission, outcome: Outcome, scope: Scope) -> str:
     coverage_pct = outcome.values[COVERAGE.key]
-    retracted = Test.objects.filter(analysis__state=Analysis.State.RETRACTED)
-    if retracted.filter(pk__in=validation.test_ids).exists():
-        return "A test behind the model's validation was retracted, so it must be validated again."
     if any(notice.code.startswith("dark_aggregate") for notice in outcome.warnings):
         return "Dark stone may have been taken for bitumen."
     if scope.method_version != SPEC.version:

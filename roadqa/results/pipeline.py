@@ -39,6 +39,7 @@ def analyse(context: JobContext) -> None:
     used = model_to_use(submission.project.organisation, method.spec, given)
     outcome, given = _run(submission, given, stage(context.progress, 0, ANALYSIS_SHARE), used.model)
     deny_validated(outcome)
+    outcome.warnings.extend(used.warnings)
     if used.validation:
         method.apply_validation(submission, outcome, used.validation)
     ranges = _ranges(submission, outcome)

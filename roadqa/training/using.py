@@ -6,9 +6,9 @@ from typing import Any
 
 from roadqa.accounts.models import Organisation
 from roadqa.training.models import Validation
-from roadqa.training.validations import standing_validation
+from roadqa.training.validations import LAPSED, lapsed_validation, standing_validation
 from roadqa.training.versions import load_version, model_in_use
-from workers.contract import Basis, MethodSpec, Outcome
+from workers.contract import Basis, MethodSpec, Notice, Outcome
 from workers.learning.model import Model
 
 
@@ -18,6 +18,7 @@ class ModelUsed:
 
     model: Model | None = None
     validation: Validation | None = None
+    warnings: tuple[Notice, ...] = ()
 
 
 def model_to_use(
@@ -33,6 +34,8 @@ def model_to_use(
     model = load_version(learner, version)
     if model is None:
         return ModelUsed()
+    if lapsed_validation(organisation, learner.method, model.sha256):
+        return ModelUsed(model, warnings=(Notice("outside_validation", LAPSED),))
     return ModelUsed(model, standing_validation(organisation, learner.method, model.sha256))
 
 

@@ -9,11 +9,14 @@ from django.utils import timezone
 
 from roadqa.accounts.models import Organisation
 from roadqa.projects.access import Access
+from roadqa.results.models import Analysis, Test
 from roadqa.training.announcing import announce_models
 from roadqa.training.models import ModelVersion, Validation
 from roadqa.training.rights import lock_models, require_model_manager
 from roadqa.training.versions import version_with_hash
 from workers.refusals import Refusal
+
+LAPSED = "A test behind the model's validation was retracted, so it must be validated again."
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,27 @@ def withdraw_validation(access: Access, validation: Validation) -> None:
 
 
 def standing_validations(organisation: Organisation, method: str) -> dict[str, Validation]:
+    """By model hash. One does not stand for as long as a test behind it is retracted."""
+    latest = latest_validations(organisation, method)
+    lapsed = lapsed_among(latest.values())
+    return {sha256: each for sha256, each in latest.items() if each not in lapsed}
+
+
+def lapsed_among(validations: Collection[Validation]) -> set[Validation]:
+    behind = {each: {*each.test_ids, *each.reference_test_ids} for each in validations}
+    retracted = Test.objects.filter(analysis__state=Analysis.State.RETRACTED)
+    gone = set(retracted.filter(pk__in=set().union(*behind.values())).values_list("pk", flat=True))
+    return {each for each, test_ids in behind.items() if test_ids & gone}
+
+
+def lapsed_validation(
+    organisation: Organisation, method: str, model_hash: str
+) -> Validation | None:
+    latest = latest_validations(organisation, method).get(model_hash)
+    return latest if latest and lapsed_among([latest]) else None
+
+
+def latest_validations(organisation: Organisation, method: str) -> dict[str, Validation]:
     """By model hash: its latest, unless that is withdrawn. An earlier one does not come back."""
     oldest_first = Validation.objects.binding(organisation, method).order_by("pk")
     latest = {each.model_hash: each for each in oldest_first.select_related("made_by")}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from roadqa.results.findings import Analysed
-from roadqa.results.models import Analysis, Submission, Test
+from roadqa.results.models import Submission
 from roadqa.training.models import Validation
 from workers.contract import Basis, Notice, Outcome
 from workers.texture.quantities import MPD, MTD
@@ -33,7 +33,7 @@ def apply_validation(submission: Submission, outcome: Outcome, validation: Valid
     if (mpd_mm := outcome.values.get(MPD.key)) is None or validation.correction is None:
         return
     correction = Correction(**validation.correction)
-    if cause := _why_not(submission, validation, correction, mpd_mm):
+    if cause := _why_not(submission, correction, mpd_mm):
         message = f"{cause} MTD is therefore uncorrected and indicative."
         outcome.warnings.append(Notice("outside_validation", message))
         return
@@ -49,12 +49,7 @@ def uncertainty_of(quantity: str, analysed: Analysed) -> float | None:
     return analysed.validation.error if analysed.validation and is_validated else None
 
 
-def _why_not(
-    submission: Submission, validation: Validation, correction: Correction, mpd_mm: float
-) -> str:
-    evidence = Test.objects.filter(pk__in=[*validation.test_ids, *validation.reference_test_ids])
-    if evidence.filter(analysis__state=Analysis.State.RETRACTED).exists():
-        return "A test behind the model's validation was retracted, so it must be validated again."
+def _why_not(submission: Submission, correction: Correction, mpd_mm: float) -> str:
     if "width_mm" in submission.settings and not correction.has_typed_widths:
         return "The model was checked only with the frame, and this photo's width was typed."
     if not correction.covers(mpd_mm):

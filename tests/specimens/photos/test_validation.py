@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from roadqa.projects.access import Access
-from roadqa.results.editing import retract_tests
+from roadqa.results.editing import reinstate_tests, retract_tests
 from roadqa.results.submitting import submit
 from roadqa.specimens.photos import validating
 from roadqa.specimens.photos.comparing import Comparison
@@ -217,3 +217,23 @@ def test_a_validation_covers_neither_typed_widths_nor_retracted_evidence(
     assert basis_of_another("c", width_mm=200) == "indicative"
     retract_tests(project, project.tests.filter(method="readings", name="P0"), manager, "Wet sand")
     assert basis_of_another("d") == "indicative"
+    assert "was retracted" in str(project.tests.latest("pk").analysis.warnings)
+
+
+def test_a_validation_lapses_on_every_page_while_its_evidence_is_retracted(
+    project, manager, survey
+):
+    def seen():
+        address = f"/projects/{project.pk}/models/photo/"
+        (validation,) = api_as(manager).get(f"/api/v1{address}validations/").json()
+        (version,) = api_as(manager).get(f"/api/v1{address}versions/").json()
+        pages = [signed_in(manager).get(address + rest).text for rest in ("", "versions/0/")]
+        return version["basis"], validation["has_lapsed"], *("apsed" in page for page in pages)
+
+    survey()
+    validating.validate(Access(manager, project), 0.1)
+    patch = project.tests.filter(method="readings", name="P0")
+    retract_tests(project, patch, manager, "Wet sand")
+    assert seen() == ("indicative", True, True, True)
+    reinstate_tests(project, patch.all(), manager)
+    assert seen() == ("validated", False, False, False)

@@ -25,14 +25,20 @@ class TrainableSerializer(Plain):
 
 
 class ModelValidationSerializer(serializers.ModelSerializer[Validation]):
+    """Its context may hold those that have `lapsed`."""
+
     made_by = serializers.StringRelatedField[Any]()
+    has_lapsed = serializers.SerializerMethodField(help_text="A test behind it is retracted.")
 
     class Meta:
         model = Validation
         fields = read_only_fields = [
             *("id", "model_hash", "quantity", "unit", "error", "bias", "n", "tolerance"),
-            *("correction", "made_by", "made_at", "withdrawn_at"),
+            *("correction", "made_by", "made_at", "withdrawn_at", "has_lapsed"),
         ]
+
+    def get_has_lapsed(self, validation: Validation) -> bool:
+        return validation in self.context.get("lapsed", ())
 
 
 class ModelVersionSerializer(serializers.ModelSerializer[ModelVersion]):

@@ -16,7 +16,7 @@ from roadqa.training.exchanging import exported_file, start_import
 from roadqa.training.models import Validation
 from roadqa.training.promoting import promote, promotions_of, roll_back
 from roadqa.training.registry import TRAINABLES, Trainable
-from roadqa.training.validations import standing_validations, withdraw_validation
+from roadqa.training.validations import lapsed_among, standing_validations, withdraw_validation
 from roadqa.training.versions import version_in_use, versions_of
 from roadqa.ui.api import AnyAccept
 from roadqa.uploads.api import ORIGINAL_TYPE
@@ -103,13 +103,17 @@ class Promotions(VersionView):
         return self.history()
 
 
+def _validations(validations: list[Validation]) -> Any:
+    context = {"lapsed": lapsed_among(validations)}
+    return shapes.ModelValidationSerializer(validations, many=True, context=context).data
+
+
 class Validations(VersionView):
     @extend_schema(responses=shapes.ModelValidationSerializer(many=True))
     def get(self, request: Request, project_id: int, method: str) -> Response:
-        """Newest first. A model's latest stands, unless it is withdrawn."""
+        """Newest first. A model's latest stands, unless it is withdrawn or has lapsed."""
         own = Validation.objects.binding(self.project.organisation, method)
-        listed = shapes.ModelValidationSerializer(own.select_related("made_by"), many=True)
-        return Response(listed.data)
+        return Response(_validations(list(own.select_related("made_by"))))
 
 
 class Withdraw(ModelsView):
@@ -118,7 +122,7 @@ class Withdraw(ModelsView):
         """The model's new results are indicative again."""
         validation = find_validation(self.access, method, validation_id)
         withdraw_validation(self.access, validation)
-        return Response(shapes.ModelValidationSerializer(validation).data)
+        return Response(_validations([validation])[0])
 
 
 class Imports(ModelsView):

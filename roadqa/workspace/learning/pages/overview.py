@@ -19,7 +19,7 @@ from roadqa.training.promoting import promotions_of, succession
 from roadqa.training.registry import TRAINABLES, Trainable
 from roadqa.training.rights import hidden_project_ids, why_not_manage_models
 from roadqa.training.runs import runs_of
-from roadqa.training.validations import standing_validations
+from roadqa.training.validations import lapsed_validation, standing_validations
 from roadqa.training.versions import starter_version, versions_of
 from roadqa.ui.feedback import announced
 from roadqa.workspace.learning import rerunning
@@ -74,6 +74,7 @@ def _versions(access: Access, trainable: Trainable) -> Context:
     return {
         "rows": rows,
         "in_use": next((row for row in rows if row["is_in_use"]), None),
+        "lapsed": in_use and lapsed_validation(organisation, method, in_use.sha256),
         "headline": headline,
         "promotions": promotions,
         "can_roll_back": bool(earlier),

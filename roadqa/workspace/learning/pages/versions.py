@@ -13,7 +13,7 @@ from roadqa.training.display import look_of
 from roadqa.training.models import ModelVersion, Validation
 from roadqa.training.registry import Trainable
 from roadqa.training.rights import can_manage_models, hidden_project_ids
-from roadqa.training.validations import standing_validation, withdraw_validation
+from roadqa.training.validations import lapsed_validation, standing_validation, withdraw_validation
 from roadqa.training.versions import version_in_use, version_with_hash
 from roadqa.ui.feedback import announced
 from roadqa.workspace.learning.cards import basis_of, data_name, visible_limits, visible_specimens
@@ -81,6 +81,7 @@ def _standing(access: Access, version: ModelVersion) -> Context:
         "is_in_use": in_use is not None and in_use.number == version.number,
         "basis": basis_of(standing),
         "standing": standing,
+        "lapsed": lapsed_validation(organisation, method, version.sha256),
         "validations": [
             (each, _agreement(access.project, each))
             for each in validations.select_related("made_by", "withdrawn_by")
