@@ -96,3 +96,13 @@ def test_a_bad_estimate_is_refused(project, technician, said):
     answer = api_as(technician).post(address(tray, "estimates/"), said, format="json")
     assert answer.status_code == 400
     assert not tray.estimates.exists()
+
+
+def test_a_tray_leads_to_the_next_that_waits_and_then_round_to_the_first(project, technician):
+    first, _, last = (recording.record_tray(project, technician, {}, held) for held in (1, 0, 1))
+
+    def after(tray):
+        page = signed_in(technician).get(f"/projects/{project.pk}/coating/trays/{tray.pk}/")
+        return page.context["next_tray"]
+
+    assert (after(first), after(last)) == (last, first)

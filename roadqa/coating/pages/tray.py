@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -63,6 +64,7 @@ def page(request: ProjectRequest, project: Project, tray_id: int) -> HttpRespons
     context = _stage_context(request, tray) | {
         "form": form,
         "bare_photo": project.bare_photos.filter(key=tray.aggregate_key).first(),
+        "next_tray": _next_waiting(project, tray),
     }
     return render(request, "coating/tray.html", context)
 
@@ -95,6 +97,13 @@ def withdraw(
     with announced(request, "The estimate no longer counts."):
         recording.withdraw_estimate(get_object_or_404(tray.estimates, pk=estimate_id), request.user)
     return redirect("coating-tray", project.pk, tray.pk)
+
+
+def _next_waiting(project: Project, tray: Tray) -> Tray | None:
+    """It waits for an estimate or a review. After the last comes the first."""
+    unread = Q(held_for__gt=0) | Q(automatic__isnull=False, confirmed=None)
+    waiting = current_trays(project).filter(unread).exclude(pk=tray.pk).order_by("pk")
+    return waiting.filter(pk__gt=tray.pk).first() or waiting.first()
 
 
 def _stage_context(request: ProjectRequest, tray: Tray) -> dict[str, Any]:

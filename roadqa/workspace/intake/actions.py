@@ -127,7 +127,8 @@ def places(request: ProjectRequest, project: Project) -> HttpResponse:
     if request.method == "GET":
         shown = list(asked.values())[:GAPS_SHOWN] if sites else []
         gap_forms = [GapForm(sites, gap, rows, scope=scope) for gap, rows in shown]
-        context = {"forms": gap_forms, "lacks_road": asked and not sites and "road" not in skipped}
+        wants_road = any(gap.needs_road for gap, _ in asked.values()) and "road" not in skipped
+        context = {"forms": gap_forms, "lacks_road": wants_road and not sites}
         return render(request, "intake/places.html", context)
     if not sites or request.POST.get("gap") not in asked:
         return changed()

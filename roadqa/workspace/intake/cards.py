@@ -135,8 +135,9 @@ def submissions_of(project: Project) -> QuerySet[Submission]:
 
 def needing_attention(project: Project) -> QuerySet[Submission]:
     adrift = Test.objects.filter(CURRENT, submission=OuterRef("pk")).exclude(place_note="")
+    can_be_placed = Exists(adrift) & Exists(project.sites.all())
     is_stopped = Q(job__state__in=(Job.State.FAILED, Job.State.NEEDS_ANSWER))
-    return submissions_of(project).filter(is_stopped | _waits_for_import(project) | Exists(adrift))
+    return submissions_of(project).filter(is_stopped | _waits_for_import(project) | can_be_placed)
 
 
 def cards_of(project: Project, chosen: Iterable[Submission], scope: str = "page") -> list[Card]:

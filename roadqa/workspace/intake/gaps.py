@@ -42,6 +42,11 @@ class Gap:
         return self.shape == Test.Shape.RUN
 
     @property
+    def needs_road(self) -> bool:
+        """A spot with no word of where it lies may be a laboratory's specimen."""
+        return self.shape != Test.Shape.POINT or bool(self.stated_site) or not self.lacks_start
+
+    @property
     def lacks_site(self) -> bool:
         return self.site_id is None or self.lacks_start
 

@@ -44,6 +44,9 @@ def tallies_of(project: Project, submissions: Sequence[Submission]) -> dict[int,
     for tally in tallies.values():
         test = lone_tests.get(tally.first)
         tally.where = _place_of(test, sites) if test else _sites_of(tally, sites)
+        if not sites:
+            # With no road, as in a laboratory, nobody could act on a note.
+            tally.noted, tally.note = 0, None
     return tallies
 
 

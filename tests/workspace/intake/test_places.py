@@ -90,3 +90,18 @@ def test_a_sheet_with_no_positions_is_not_asked_about(ask, send, site):
 
 def test_without_a_road_the_way_to_add_one_is_shown(ask, send, client):
     assert "no road yet" in client.get(ask(send("run.csv", sine_profile(2))).address).text
+
+
+def test_a_laboratorys_specimens_need_no_place_until_there_is_a_road(
+    ask, send, client, files, project
+):
+    def seen():
+        page = client.get(files)
+        return page.context["attention_count"], "Needs a place" in page.text
+
+    lone = send("one.csv", "MTD (mm),Mix\n0.8,SMA\n")
+    assert "no road yet" not in client.get(ask(lone).address).text
+    send("slabs.csv", "Slab,MTD (mm)\nS1,0.8\nS2,0.9\n")
+    assert seen() == (0, False)
+    straight_site(project)
+    assert seen() == (1, True)

@@ -33,7 +33,7 @@ _ALONG = rf"({_STATION}|distance|dist)"
 
 # These must be the whole heading, once filler words are gone.
 _LABELS = {
-    "point": r"|#|point|pt|location|loc|spot|position|sample|specimen|测点|编号",
+    "point": r"|#|point|pt|location|loc|spot|position|sample|specimen|slab|core|测点|编号",
     "laid_on": r"(date )?(laid|paved|laying|paving|construction|surfacing)( on| date)?",
     "date": r"((survey|surveyed|measurement|testing) )?(date|date ?time|timestamp)"
     r"( (tested|surveyed|survey|and time|[dmy ]+))?|(tested|surveyed) on|日期",

@@ -7,7 +7,7 @@ from workers.texture.readings.columns import column_names, propose_mapping, sign
 from workers.texture.readings.spec import SPEC
 
 HEADINGS = {
-    "point": ["Test No.", "Point ID", "Location", "#"],
+    "point": ["Test No.", "Point ID", "Location", "#", "Slab", "Core No."],
     "date": ["Date", "Test date", "Date (dd/mm/yyyy)", "survey_date", "Date tested"],
     "station": ["Chainage (km)", "Sta.", "station_m", "CH"],
     "from_station": ["From (m)", "Start chainage", "chainage_from_m", "Begin MP"],
