@@ -16,6 +16,7 @@ from roadqa.results.findings import Analysed, Finding
 from roadqa.results.history.acts import record_act
 from roadqa.results.measurements import add_measurements, announce, set_state
 from roadqa.results.models import Analysis, Change, Submission, Test
+from roadqa.results.purposes import usual_purpose
 from roadqa.results.review.reopening import ask_for_review
 from workers.contract import Notice
 
@@ -102,12 +103,14 @@ def _new_test(
 def _describe(submission: Submission, tests: list[Test], findings: Sequence[Finding]) -> Describer:
     describer = Describer(submission.project, (finding.details for finding in findings))
     rig_name = submission.rig.name if submission.rig else ""
+    purpose = usual_purpose(submission.project, submission.created_by)
     by_hand = set(Change.objects.filter(test__submission=submission).values_list("test", "action"))
     for test, finding in zip(tests, findings, strict=True):
         if (test.pk, Change.Action.EDITED) not in by_hand:
             test.name = finding.name[:255]
             describer.describe(test, finding.details)
             test.instrument = test.instrument or rig_name
+            test.purpose = test.purpose or purpose
         if (test.pk, Change.Action.MOVED) not in by_hand:
             describer.place(test, finding.details)
     return describer

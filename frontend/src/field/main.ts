@@ -9,6 +9,7 @@ import { leaveAfterEntry } from "./here";
 import { startNextLocation } from "./next-location";
 import { checkStorage, load, on, phone, tell } from "./phone";
 import { startPlacePanel } from "./place-panel";
+import { startPurpose } from "./purpose";
 import { draw, startScreen } from "./screen";
 import { sendWaiting, stopSending } from "./sending";
 import { tabs } from "./store";
@@ -69,6 +70,7 @@ on("change", draw);
 on("saved", afterSaving);
 startScreen();
 startPlacePanel();
+startPurpose();
 startChainageDialog();
 startNextLocation();
 start().catch(() => {

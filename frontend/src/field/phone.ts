@@ -17,7 +17,7 @@ export const phone = {
   otherProjects: [] as number[],
   drafts: {} as Partial<Record<Kind, Draft>>,
   correcting: undefined as Entry | undefined,
-  link: "unknown" as "unknown" | "online" | "away" | "signed-out" | "denied",
+  link: "unknown" as "unknown" | "online" | "away" | "busy" | "signed-out" | "denied",
   sendingKey: "",
   /** By key, the fault of the server that an entry last met. */
   delays: {} as Record<string, string>,

@@ -10,6 +10,7 @@ import { choice, leaveIfWalkedOff } from "./here";
 import { drawNextLocation } from "./next-location";
 import { correct, kit, phone, tell } from "./phone";
 import { drawPlace } from "./place-panel";
+import { drawPurpose } from "./purpose";
 import type { Form } from "./types";
 import { drawWarnings } from "./warnings";
 import { moment } from "./words";
@@ -56,6 +57,7 @@ export function draw(): void {
   part("type-chainage").hidden = kit().sites.length === 0;
   leaveIfWalkedOff();
   drawPlace();
+  drawPurpose();
   drawNextLocation();
   form?.refresh();
 }

@@ -112,7 +112,7 @@ async function upload(entry: Entry, photo: Photo): Promise<number> {
   const bytes = await read<ArrayBuffer>("photos", photo.id);
   if (!bytes) throw new ApiError(400, "lost_photo", "A photo is missing from this phone. Take the set again.");
   const file = new File([bytes], `field-${photo.id}.jpg`, { lastModified: 0 });
-  const watcher = { signal: new AbortController().signal, onProgress: () => noteLink("online"), onWaiting: () => noteLink("away") };
+  const watcher = { signal: new AbortController().signal, onProgress: () => noteLink("online"), onWaiting: (isBusy: boolean) => noteLink(isBusy ? "busy" : "away") };
   photo.upload = await uploadFile(file, `${API}/uploads/`, watcher);
   if (!photo.upload) throw new Error("The answer was not RoadQA's");
   await write(({ entries }) => amend<Entry>(entries, entry.key, (stored) => ({ ...stored, draft: entry.draft })));
@@ -142,6 +142,7 @@ async function noteFailure(error: unknown): Promise<void> {
   const status = error instanceof ApiError && error.code !== "server" ? error.status : 0;
   const wasSending = phone.sendingKey !== "";
   if (status === 401 || (status === 403 && wasSending)) phone.link = "signed-out";
+  else if (status === 429) phone.link = "busy";
   else phone.link = status === 403 || status === 404 ? "denied" : "away";
   if (phone.link === "denied") await write(({ desks }) => desks.delete(phone.project));
 }

@@ -56,6 +56,8 @@ export interface Receipt {
 export interface Standing {
   person: number;
   person_name: string;
+  /** What this person's tests take if they state none. */
+  purpose?: string;
   tested: string[];
   receipts: Receipt[];
 }

@@ -30,6 +30,7 @@ export function drawWarnings(): void {
 function aboutAccess(): Warning[] {
   if (phone.link === "denied") return [["bad", "You may not record in this project. Ask one of its managers.", "Projects", "/"]];
   if (phone.link === "signed-out") return [["warn", phone.desk ? "You are signed out. Go on recording: nothing is lost." : "You are signed out.", "Sign in", SIGN_IN]];
+  if (phone.link === "busy") return [["warn", "The server is busy. Sending goes on by itself in a minute or so."]];
   if (phone.desk) return [];
   return [["", phone.link === "away" ? "Open this page once with a signal, signed in. It then works without one." : "Getting the project ready for work with no signal…"]];
 }

@@ -15,6 +15,7 @@ from roadqa.projects.access import ProjectRequest
 from roadqa.projects.display import shown
 from roadqa.projects.models import Project
 from roadqa.results.models import Test
+from roadqa.results.purposes import usual_purpose
 from roadqa.results.records.changing import technicians_page, way_back
 from roadqa.results.records.forms import DetailsForm
 from roadqa.results.records.place_forms import PointForm
@@ -54,7 +55,8 @@ def new_reading(request: ProjectRequest, project: Project) -> HttpResponse:
 
 def _initial(request: ProjectRequest) -> dict[str, Any]:
     kept = {name: request.GET[name] for name in KEPT_FOR_THE_NEXT if name in request.GET}
-    return {"tested_on": timezone.localdate(), "operator": request.user.name, **kept}
+    usual = {"purpose": usual_purpose(request.access.project, request.user)}
+    return {"tested_on": timezone.localdate(), "operator": request.user.name, **usual, **kept}
 
 
 def _saved(request: ProjectRequest, test: Test) -> HttpResponse:

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
+from roadqa.results.purposes import usual_purpose
 from roadqa.workspace.field import serializers
 from roadqa.workspace.field.kit import kit_of, tested_targets
 from roadqa.workspace.field.recording import record_entry, recorded_before
@@ -36,8 +37,9 @@ class Entries(FieldView):
         user = self.access.user
         own = self.project.field_entries.filter(person=user).select_related("submission__job")
         standing = {"person": user.pk, "person_name": str(user), "csrf": get_token(request)}
+        standing["purpose"] = usual_purpose(self.project, user)
         receipts = Receipt(own[:RECEIPTS_SHOWN], many=True).data
-        progress = {"tested": tested_targets(self.project), "receipts": receipts}
+        progress = {"tested": tested_targets(self.project, user), "receipts": receipts}
         return Response(standing | progress, headers=NOT_KEPT)
 
     @extend_schema(request=serializers.FieldEntrySerializer, responses={200: Receipt, 201: Receipt})

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.db.models import Q
+
 from roadqa.acceptance.models import Draw
+from roadqa.accounts.models import User
 from roadqa.projects.models import Layer, Project, Site, TestPoint
 from roadqa.projects.placing import ON_SITE_M, drawn_offset_m, lane_named
 from roadqa.projects.road import road_of
 from roadqa.results.describing import SAME_POINT_M
-from roadqa.results.models import Analysis
+from roadqa.results.models import Analysis, Test
 from roadqa.specimens.typed.forms import TEMPERATURE_RANGE_C
 from roadqa.specimens.typed.reducing import WIDEST_PATCH_MM, settings_of
 from roadqa.specimens.units import UNIT_SYSTEMS, Unit
@@ -33,11 +36,17 @@ def kit_of(project: Project) -> dict[str, Any]:
     }
 
 
-def tested_targets(project: Project) -> list[str]:
-    """A photoset counts while it waits for its analysis, and no longer once that has failed."""
-    tests = project.tests.current().exclude(test_point=None).order_by()
+def tested_targets(project: Project, user: User) -> list[str]:
+    """A photoset counts while it waits for its analysis, and no longer once that has failed.
+
+    Another person's control test leaves its location due, since it decides no lot.
+    """
+    control = project.tests.filter(purpose=Test.Purpose.CONTROL).exclude(created_by=user)
+    tests = project.tests.current().exclude(test_point=None).exclude(pk__in=control).order_by()
+    photosets = control.exclude(submission=None).values("submission")
     entries = (
         project.field_entries.exclude(target="")
+        .exclude(Q(test__in=control) | Q(submission__in=photosets))
         .exclude(test__analysis__state=Analysis.State.RETRACTED)
         .exclude(submission__tests__analysis__state=Analysis.State.RETRACTED)
         .exclude(submission__job__problem__isnull=False)

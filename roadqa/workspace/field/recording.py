@@ -43,12 +43,13 @@ def record_entry(project: Project, user: User, given: dict[str, Any]) -> tuple[F
     _check_clock(given["captured_at"])
     entry = FieldEntry(project=project, person=user, key=given["key"])
     entry.captured_at, entry.target = given["captured_at"], given.get("target", "")
+    where, purpose = given.get("place", {}), given.get("purpose", "")
     if "extent" in given:
         _record_extent(entry, **given["extent"])
     elif "photos" in given:
-        _record_photoset(entry, given["photos"], given.get("place", {}))
+        _record_photoset(entry, given["photos"], where, purpose)
     else:
-        _record_reading(entry, given["reading"], given.get("place", {}))
+        _record_reading(entry, given["reading"], where, purpose)
     entry.save()
     return entry, True
 
@@ -64,18 +65,23 @@ def _local_time(entry: FieldEntry) -> dt.datetime:
     return entry.captured_at.astimezone(ZoneInfo(entry.project.time_zone))
 
 
-def _record_reading(entry: FieldEntry, reading: dict[str, Any], where: Where) -> None:
+def _record_reading(entry: FieldEntry, reading: dict[str, Any], where: Where, purpose: str) -> None:
     _require_point(entry.project, where)
-    details = {"tested_on": _local_time(entry).date(), "operator": entry.person.name}
+    details = {
+        "tested_on": _local_time(entry).date(),
+        "operator": entry.person.name,
+        "purpose": purpose,
+    }
     entry.test, _ = enter_reading(entry.project, entry.person, reading, details, where)
     entry.summary = f"{entry.test}{_at(entry.test)}"
 
 
-def _record_photoset(entry: FieldEntry, uploads: list[Upload], where: Where) -> None:
+def _record_photoset(entry: FieldEntry, uploads: list[Upload], where: Where, purpose: str) -> None:
     spot, taken = _spot(entry.project, where), _local_time(entry)
     stem = f"Photoset {taken:%H.%M.%S}"
     files = [(it, f"{stem} ({n}).jpg" if n else f"{stem}.jpg") for n, it in enumerate(uploads)]
-    details = {"date": taken.date(), "operator": entry.person.name, **_described(spot)}
+    details = {"date": taken.date(), "operator": entry.person.name, "purpose": purpose}
+    details |= _described(spot)
     entry.submission, _ = submit(
         entry.project, entry.person, files, method=PHOTOSET.name, details=details
     )

@@ -4,6 +4,7 @@ from django.urls import reverse
 from rest_framework import serializers
 
 from roadqa.projects.models import Lane, Layer
+from roadqa.results.models import Test
 from roadqa.results.records.api.moves import PointPlaceSerializer
 from roadqa.specimens.typed.api import ReadingSerializer
 from roadqa.surveys.api.serializers import Own
@@ -44,6 +45,9 @@ class FieldEntrySerializer(Strict, FieldKeySerializer):
     captured_at = serializers.DateTimeField(help_text="Gives the date, in the project's time zone.")
     place = PointPlaceSerializer(required=False)
     target = serializers.CharField(required=False, max_length=50, help_text="Its id in the kit.")
+    purpose = serializers.ChoiceField(
+        Test.Purpose.choices, required=False, help_text="Of a test. A contractor's is control."
+    )
     reading = ReadingSerializer(required=False)
     photos = serializers.ListField(
         child=OwnUpload(Upload), required=False, min_length=FEWEST_PHOTOS, max_length=MOST_PHOTOS
@@ -89,6 +93,7 @@ class FieldReceiptSerializer(serializers.ModelSerializer[FieldEntry]):
 class FieldStandingSerializer(serializers.Serializer):
     person = serializers.IntegerField()
     person_name = serializers.CharField()
+    purpose = serializers.CharField(help_text="What the caller's tests take if they state none.")
     csrf = serializers.CharField(help_text="For a browser's session.")
     tested = serializers.ListField(child=serializers.CharField(), help_text="Ids of targets.")
     receipts = FieldReceiptSerializer(many=True, help_text="The caller's latest entries.")

@@ -7,6 +7,8 @@ from roadqa.acceptance.models import Draw
 from roadqa.projects.models import TestPoint as Point
 from roadqa.projects.sites import create_site
 from roadqa.results.editing import retract_tests
+from roadqa.results.purposes import usual_purpose
+from roadqa.results.submitting import submit
 from roadqa.surveys.stacks import start_stack
 from roadqa.uploads.store import store_upload
 from roadqa.workspace.field.models import FieldEntry
@@ -155,3 +157,41 @@ def test_what_a_phone_caches_is_the_same_for_everyone(project, technician, manag
         one, other = (signed_in(user).get(address).text for user in (technician, manager))
         assert one == other
         assert project.name not in one
+
+
+@pytest.mark.parametrize(
+    ("who", "said", "purpose"),
+    [
+        ("site_engineer", {}, "control"),
+        ("site_engineer", {"purpose": "trial"}, "trial"),
+        ("technician", {}, ""),
+        ("technician", {"purpose": "acceptance"}, "acceptance"),
+    ],
+)
+def test_a_contractor_s_test_is_control_unless_it_says_otherwise(
+    post, project, site, request, who, said, purpose
+):
+    user = request.getfixturevalue(who)
+    post(api_as(user), person=user.pk, reading=PATCH, place=fix(250), **said)
+    assert project.tests.get().purpose == purpose
+
+
+def test_a_contractor_s_file_is_control_but_not_in_its_own_project(
+    project, site_engineer, contractor, run_jobs
+):
+    sheet = b"Volume (mL),D1 (mm),D2 (mm),D3 (mm),D4 (mm)\n25,200,200,200,200\n"
+    upload, _ = store_upload(project, "patches.csv", sheet, site_engineer)
+    submit(project, site_engineer, [(upload, upload.name)], accept_proposals=True)
+    run_jobs()
+    assert project.tests.get().purpose == "control"
+    project.organisation = contractor
+    assert usual_purpose(project, site_engineer) == ""
+
+
+def test_a_control_test_leaves_its_location_due_for_others(
+    post, address, site, site_engineer, technician
+):
+    own = api_as(site_engineer)
+    post(own, person=site_engineer.pk, reading=PATCH, place=fix(250), target="draw-1-1")
+    assert own.get(f"{address}entries/").json()["tested"] == ["draw-1-1"]
+    assert api_as(technician).get(f"{address}entries/").json()["tested"] == []

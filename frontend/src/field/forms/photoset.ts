@@ -5,6 +5,7 @@ import { button, notice, say } from "../controls";
 import { NO_PLACE, needsPlace, spotHere } from "../here";
 import { draftOf, keepDraft, kit, phone, saveEntry } from "../phone";
 import { newKey } from "../store";
+import { saidPurpose } from "../purpose";
 import type { Form, Spot } from "../types";
 import { Camera } from "./camera";
 import { doubtAbout } from "./sharpness";
@@ -104,7 +105,7 @@ export class PhotosetForm implements Form {
   }
 
   private async keep(): Promise<void> {
-    await saveEntry("photos", { title: `Photoset: ${taken().length} photos`, spot: this.spot(), body: {}, draft: draftOf("photos"), next: {} });
+    await saveEntry("photos", { title: `Photoset: ${taken().length} photos`, spot: this.spot(), body: saidPurpose(), draft: draftOf("photos"), next: {} });
   }
 }
 

@@ -4,6 +4,7 @@ import { element } from "../../lib/dom";
 import { button, labelled, numberBox, say } from "../controls";
 import { NO_PLACE, needsPlace, spotHere } from "../here";
 import { draftOf, keepDraft, kit, KINDS, saveEntry } from "../phone";
+import { saidPurpose } from "../purpose";
 import type { Draft, Form, Unit } from "../types";
 import { numberIn } from "../words";
 import { DIAMETER_COUNT, pendulum, type Reading, type Reduced, sandPatch } from "./reducing";
@@ -114,6 +115,6 @@ export class ReadingForm implements Form {
     if (this.save.disabled) return;
     const title = `${KINDS[this.kind]}: ${this.figures(this.reduced())}`;
     const next = this.kind === "sand" ? { typed: { volume: this.typed.volume } } : {};
-    await saveEntry(this.kind, { title, spot: spotHere(), body: { reading: this.reading() }, draft: this.draft(), next });
+    await saveEntry(this.kind, { title, spot: spotHere(), body: { reading: this.reading(), ...saidPurpose() }, draft: this.draft(), next });
   }
 }

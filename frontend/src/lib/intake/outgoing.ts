@@ -114,7 +114,7 @@ export class Outbox {
   private async run(item: Outgoing): Promise<void> {
     const { signal } = item.control;
     const onProgress = (bytes: number) => signal.aborted || item.showProgress(bytes);
-    const onWaiting = () => signal.aborted || item.showBadge("Reconnecting", "warn");
+    const onWaiting = (isBusy: boolean) => signal.aborted || item.showBadge(isBusy ? "Server busy" : "Reconnecting", "warn");
     item.showProgress(0);
     try {
       // One that arrived while it was being cancelled is shown all the same.

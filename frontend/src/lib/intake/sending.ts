@@ -22,7 +22,8 @@ export interface Submitted {
 export interface Watcher {
   signal: AbortSignal;
   onProgress(bytes: number): void;
-  onWaiting(): void;
+  /** `isBusy` if the server did answer, and asked for a pause. */
+  onWaiting(isBusy: boolean): void;
 }
 
 const CHUNK_BYTES = 8 * 1024 ** 2;
@@ -31,8 +32,9 @@ export const SMALL_BYTES = 2 * 1024 ** 2;
 const SAMPLE_BYTES = 64 * 1024;
 // About ten minutes in all, counted afresh whenever bytes get through.
 const PAUSES_MS = [300, 1000, ...Array<number>(300).fill(2000)];
+const TOO_MANY = 429;
 // 0 stands for no answer at all, and 409 for an offset that must be asked for again.
-const PASSING_STATUSES = [0, 409, 423, 429, 502, 503, 504];
+const PASSING_STATUSES = [0, 409, 423, TOO_MANY, 502, 503, 504];
 // So that a retry of many photos goes on from the one that it stopped at.
 const uploaded = new WeakMap<File, number>();
 
@@ -88,10 +90,15 @@ async function uploadInChunks(file: File, address: string, watcher: Watcher): Pr
       fingerprint: async () => fingerprint,
       removeFingerprintOnSuccess: true,
       retryDelays: PAUSES_MS,
-      onAfterResponse: (_, response) => (response.getStatus() === 429 ? pause(waitMsOf(response.getHeader("Retry-After"))) : undefined),
+      onAfterResponse: (_, response) => {
+        if (response.getStatus() !== TOO_MANY) return undefined;
+        watcher.onWaiting(true);
+        return pause(waitMsOf(response.getHeader("Retry-After")));
+      },
       onShouldRetry: (error) => {
-        watcher.onWaiting();
-        return PASSING_STATUSES.includes(error.originalResponse?.getStatus() ?? 0);
+        const status = error.originalResponse?.getStatus() ?? 0;
+        watcher.onWaiting(status === TOO_MANY);
+        return PASSING_STATUSES.includes(status);
       },
       onProgress: watcher.onProgress,
       onError: (error) => reject(apiError(error as DetailedError)),
@@ -136,16 +143,14 @@ function pause(ms: number): Promise<void> {
 async function patiently<T>(attempt: () => Promise<T>, watcher: Watcher): Promise<T> {
   for (const pauseMs of PAUSES_MS) {
     watcher.signal.throwIfAborted();
-    let askedMs = 0;
     try {
       return await attempt();
     } catch (error) {
       const status = error instanceof ApiError ? error.status : 0;
       if (watcher.signal.aborted || !PASSING_STATUSES.includes(status)) throw error;
-      askedMs = error instanceof ApiError ? error.waitMs : 0;
+      watcher.onWaiting(status === TOO_MANY);
+      await pause(Math.max(pauseMs, error instanceof ApiError ? error.waitMs : 0));
     }
-    watcher.onWaiting();
-    await pause(Math.max(pauseMs, askedMs));
   }
   return attempt();
 }
