@@ -107,3 +107,13 @@ def test_a_handover_keeps_it_with_the_approvals_and_the_history(case, access, ow
     assert [test.review.still_holds for test in copy.tests.counting()] == [True] * 3
     assert copy.nonconformances.get().course().last().summary == "Cores are booked"
     assert check_history(copy).broken_at is None
+
+
+def test_the_contractor_hears_that_one_opens_and_closes(
+    site, manager, access, site_engineer, technician
+):
+    case = acts.open_for(access, failing_lot(site, manager)[0])
+    acts.close(access, case, "repaired", "Planed and relaid")
+    closed, opened = site_engineer.notices.all()
+    assert ("Opened" in opened.text, "Planed and relaid" in closed.text) == (True, True)
+    assert not technician.notices.exists()

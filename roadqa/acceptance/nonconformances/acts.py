@@ -13,6 +13,7 @@ from roadqa.accounts.models import User
 from roadqa.jobs.events import publish
 from roadqa.notices.sending import managers_of, notify, people_of
 from roadqa.projects.access import Access
+from roadqa.projects.contractors import contractors_of
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, Role
 from roadqa.results.history.acts import record_act
@@ -126,6 +127,8 @@ def note(case: NonConformance, user: User | None, step: Step, words: str) -> Non
     for_managers = step in (Step.OPENED, Step.RETEST, Step.CLOSED)
     took_part = User.objects.filter(email__in=case.course().values("email"))
     told = [case.owner, *took_part, *(managers_of(project) if for_managers else ())]
+    if step in (Step.OPENED, Step.FAILED_AGAIN, Step.CLOSED, Step.REOPENED):
+        told += contractors_of(project)
     notify(project, told, f"{case}, {case.lot}: {words}", case.get_absolute_url(), actor=user)
     publish(project.pk, "nonconformance", id=case.pk)
 

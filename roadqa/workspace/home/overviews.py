@@ -11,6 +11,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from roadqa.notices.sending import managers_of, notify
+from roadqa.projects.contractors import contractors_of
 from roadqa.projects.models import Project, Site
 from roadqa.surveys.changes import today
 from roadqa.surveys.models import PlanRevision, WorksVersion
@@ -77,7 +78,8 @@ def _tell(project: Project, late: dict[str, Any]) -> None:
     """Once for a layer and its planned finish, rather than on every day that it stays late."""
     key = f"late {late['site_id']} {late['finish']} {late['layer']}"[:100]
     path = progress_path(project, late)
-    notify(project, managers_of(project), lateness(late), path, key=key, once=True)
+    told = [*managers_of(project), *contractors_of(project)]
+    notify(project, told, lateness(late), path, key=key, once=True)
 
 
 def _planned(projects: Sequence[Project]) -> set[int]:
