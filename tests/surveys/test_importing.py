@@ -2,6 +2,7 @@ import pytest
 
 from roadqa.surveys import paving
 from roadqa.surveys.models import PlanItem
+from roadqa.surveys.sheets.methods import submit_pasted
 from tests.fixtures.people import api_as, signed_in
 from tests.surveys.conftest import Works
 from workers.geometry.stations import Equation, Stationing
@@ -98,3 +99,25 @@ def test_only_a_manager_imports_a_plan_and_a_second_is_a_revision(works, send, t
     works.api.post(address, {"revise_on": "2025-03-05"}, format="json")
     finishes = [works.figures(day)["schedule"]["planned_finish"] for day in (4, 5)]
     assert (finishes, PlanItem.objects.count()) == (["2025-03-07", "2025-03-14"], 4)
+
+
+def test_managers_hear_of_a_plan_that_waits_for_them(works, technician, run_jobs):
+    rows = "Layer\tFrom\tTo\tStart\tFinish\nBase\t0+000\t1+000\t2025-03-03\t2025-03-07\n"
+    submission = submit_pasted(works.project, technician, "plan", rows)
+    run_jobs()
+    assert works.user.notices.get().path.endswith(f"/imports/{submission.pk}/")
+
+
+def test_an_unknown_name_is_asked_once_until_that_import_is_taken_back(works, send):
+    def address(submission):
+        return f"/projects/{works.project.pk}/progress/imports/{submission.pk}/"
+
+    client, day = signed_in(works.user), DAY.replace("base,r1", "CBM,RHS")
+    monday = send("monday.csv", HEAD + day, accept_proposals=False)
+    client.post(f"{address(monday)}?layer:CBM=Base&lane:RHS=R1", {"skip_faults": "false"})
+    more = day.replace("0+000,0+200", "0+200,0+300")
+    tuesday = send("tuesday.csv", HEAD + day + more)
+    assert tuesday.sheet.outcome == "1 row added, 1 row already recorded."
+    assert '<option value="R1" selected>' in client.get(address(tuesday)).text
+    client.post(address(monday), {"set_aside": "", "skip_faults": "false"})
+    assert works.get(f"submissions/{tuesday.pk}/sheet/")["unknown_names"] == ["layer:CBM"]

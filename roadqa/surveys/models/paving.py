@@ -59,6 +59,8 @@ class Sheet(models.Model):
 
     submission = models.OneToOneField(Submission, models.CASCADE, related_name="sheet")
     rows = models.JSONField(default=list)
+    # What its unknown names were taken to mean, by "kind:text".
+    meanings = models.JSONField(default=dict, db_default={})
     imported_at = models.DateTimeField(null=True)
     # What was done with it, in words. Blank while it waits.
     outcome = models.CharField(max_length=255, blank=True)

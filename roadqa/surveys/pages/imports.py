@@ -37,6 +37,7 @@ def sheet_import(request: ProjectRequest, project: Project, submission_id: int) 
         # Rows that need a person come first, however long the sheet.
         rows = sorted(preview.rows, key=lambda row: (not row.faults, row.standing == "recorded"))
         unknowns = [(key, each, answers.get(key)) for key, each in preview.unknowns.items()]
+        unknowns += [(key, *each) for key, each in preview.recalled.items()]
         context |= {"preview": preview, "rows": rows[:ROWS_SHOWN], "unknowns": unknowns[:30]}
     may_import = request.access.has(ROLES[submission.method])
     has_plan = submission.method == "plan" and project.plan_revisions.exists()

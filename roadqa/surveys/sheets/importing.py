@@ -42,6 +42,8 @@ class Preview:
     rows: list[CheckedRow] = field(default_factory=list)
     # Names that match nothing, by "kind:text".
     unknowns: dict[str, Unknown] = field(default_factory=dict)
+    # Those that were taken as in an earlier import, each with its meaning.
+    recalled: dict[str, tuple[Unknown, str]] = field(default_factory=dict)
 
     @property
     def faulty(self) -> list[CheckedRow]:
@@ -69,6 +71,7 @@ def preview_of(sheet: Sheet, answers: Mapping[str, str]) -> Preview:
             row.faults = error.messages
             if isinstance(error, Unknown):
                 preview.unknowns.setdefault(f"{error.kind}:{error.text}", error)
+    preview.recalled = {key: (it, names.earlier[key]) for key, it in names.recalled.items()}
     if not is_plan:
         _match_recorded(project, preview.rows)
     return preview
@@ -96,6 +99,7 @@ def import_sheet(
             _add_paving(sheet, user, drafts)
         elif drafts:
             _add_plan(sheet, user, drafts, revise_on, keep_others)
+        sheet.meanings |= answers or {}
         _settle(sheet, timezone.now(), _outcome(preview))
 
 
@@ -112,7 +116,7 @@ def set_aside(sheet: Sheet, user: User) -> None:
 
 def _settle(sheet: Sheet, imported_at: dt.datetime | None, outcome: str) -> None:
     sheet.imported_at, sheet.outcome = imported_at, outcome
-    sheet.save(update_fields=["imported_at", "outcome"])
+    sheet.save(update_fields=["imported_at", "outcome", "meanings"])
     # The Files page and the tray show the outcome.
     publish(sheet.submission.project_id, "results", tests=[])
 

@@ -2,9 +2,11 @@
 
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
+from django.urls import reverse
 from django.utils import timezone
 
 from roadqa.accounts.models import User
+from roadqa.notices.sending import managers_of, notify
 from roadqa.projects.access import Access
 from roadqa.projects.models import Project, Site
 from roadqa.results.findings import Analysed
@@ -41,10 +43,11 @@ def _store(submission: Submission, analysed: Analysed) -> list[Notice]:
     waiting = {"rows": analysed.outcome.rows, "imported_at": None, "outcome": ""}
     sheet, _ = Sheet.objects.update_or_create(submission=submission, defaults=waiting)
     user = submission.job.created_by if submission.job else None
+    if user is None or not Access(user, submission.project).has(ROLES[submission.method]):
+        _ask_managers(submission)
+        return [WAITS] if submission.accept_proposals else []
     if not submission.accept_proposals:
         return []
-    if user is None or not Access(user, submission.project).has(ROLES[submission.method]):
-        return [WAITS]
     project = submission.project
     revises = project.plan_revisions.exists()
     try:
@@ -52,6 +55,13 @@ def _store(submission: Submission, analysed: Analysed) -> list[Notice]:
     except ValidationError as error:
         raise Refusal("cannot_import", " ".join(error.messages)) from error
     return [Notice("imported", sheet.outcome)] if "already" in sheet.outcome else []
+
+
+def _ask_managers(submission: Submission) -> None:
+    project = submission.project
+    text = f"{submission} waits for a manager to check and import it."
+    path = reverse("sheet-import", args=[project.pk, submission.pk])
+    notify(project, managers_of(project), text, path, key=f"sheet {submission.pk}")
 
 
 PAVING, PLAN = (

@@ -1,8 +1,10 @@
 """Finds the project's own sites, layers, lanes and places for the words in a sheet."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
 
@@ -11,8 +13,11 @@ from roadqa.projects.placing import lane_named, name_words, site_named
 from roadqa.projects.road import road_of
 from roadqa.projects.unit_fields import distance_named, station_text
 from roadqa.surveys.asbuilt import designs_of
+from roadqa.surveys.models import Sheet
 from roadqa.surveys.stretches import OVERHANG_M
 from workers.geometry.units import METRES_PER_UNIT
+
+Found = TypeVar("Found")
 
 ALL_LANES = "All lanes"
 _EVERY_LANE = {("all",), ("both",), ("full",), ("full", "width"), ("whole", "width"), ("全幅",)}
@@ -30,14 +35,41 @@ class Unknown(ValidationError):
 
 
 class Names:
-    """`answers` maps "site:TEXT", "layer:TEXT" or "lane:TEXT" to the name that is meant."""
+    """`answers` maps "site:TEXT", "layer:TEXT" or "lane:TEXT" to the name that is meant.
+
+    A name that matches nothing, and has no answer, means what it did in an earlier import.
+    """
 
     def __init__(self, project: Project, answers: Mapping[str, str], is_plan: bool):
         self.answers, self.is_plan = answers, is_plan
         self.sites = list(project.sites.all())
         self.layers = {each.site.pk: each.layers for each in designs_of(self.sites)}
+        self.earlier = _earlier_meanings(project)
+        self.recalled: dict[str, Unknown] = {}
 
     def site(self, text: str) -> Site:
+        return self._or_recalled(self._site, text)
+
+    def layer(self, site: Site, text: str) -> Layer:
+        return self._or_recalled(partial(self._layer, site), text)
+
+    def lanes(self, site: Site, text: str) -> list[Lane]:
+        return self._or_recalled(partial(self._lanes, site), text)
+
+    def _or_recalled(self, find: Callable[[str], Found], text: str) -> Found:
+        try:
+            return find(text)
+        except Unknown as unknown:
+            key = f"{unknown.kind}:{text}"
+            # A blank meant something only in its own sheet.
+            if text and key in self.earlier and key not in self.answers:
+                with suppress(Unknown):
+                    found = find(self.earlier[key])
+                    self.recalled[key] = unknown
+                    return found
+            raise
+
+    def _site(self, text: str) -> Site:
         name = self._meant("site", text)
         if site := site_named(name, self.sites) if name else None:
             return site
@@ -49,7 +81,7 @@ class Names:
         fault = f"The project has no site “{text}”." if text else "It names no site."
         raise Unknown("site", text, fault, [site.name for site in stacked])
 
-    def layer(self, site: Site, text: str) -> Layer:
+    def _layer(self, site: Site, text: str) -> Layer:
         layers, name = self.layers[site.pk], self._meant("layer", text)
         if not layers:
             raise ValidationError(f"{site} has no layers yet. Set up its layer stack first.")
@@ -59,7 +91,7 @@ class Names:
         choices = [each.name for each in reversed(layers)]
         raise Unknown("layer", text, f"{site} has no layer “{text}”.", choices)
 
-    def lanes(self, site: Site, text: str) -> list[Lane]:
+    def _lanes(self, site: Site, text: str) -> list[Lane]:
         every, name = list(road_of(site).lanes.values()), self._meant("lane", text)
         words = tuple(word for word in name_words(name) if word != "lanes")
         if words in _EVERY_LANE or (not name and (self.is_plan or len(every) == 1)):
@@ -74,6 +106,12 @@ class Names:
 
     def _meant(self, kind: str, text: str) -> str:
         return self.answers.get(f"{kind}:{text}") or text
+
+
+def _earlier_meanings(project: Project) -> dict[str, str]:
+    imported = Sheet.objects.filter(submission__project=project, imported_at__isnull=False)
+    said = imported.order_by("imported_at").values_list("meanings", flat=True)
+    return {key: name for meanings in said for key, name in meanings.items()}
 
 
 def lane_label(site: Site, lane: Lane) -> str:

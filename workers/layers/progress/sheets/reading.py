@@ -147,7 +147,8 @@ def _carry_dates(lines: list[_Line], warnings: list[Notice]) -> None:
             carried.append(line.place)
         last = line.cells.get("date", "")
     if carried:
-        message = f"Rows with no date take the one above: {len(carried):,}, from {carried[0]}."
+        more = f" and {len(carried) - 1:,} more" if carried[1:] else ""
+        message = f"A row with no date takes the one above: {carried[0]}{more}."
         warnings.append(Notice("date_carried", message))
 
 
