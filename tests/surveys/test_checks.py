@@ -122,3 +122,13 @@ def test_a_pause_in_the_plan_is_no_delay(works):
     schedule = works.figures(12)["schedule"]
     assert (schedule["days_behind"], schedule["forecast_finish"]) == (0, "2025-03-18")
     assert schedule["earned_pct"] == pytest.approx(50), "work outside the plan earns nothing"
+
+
+def test_a_weight_far_off_the_design_is_flagged(works):
+    # 100 m of base, 3.5 m wide, 200 mm at 2.2 t/m³, is 154 t.
+    works.pave(3, works.base, 0, 100, tonnes=514)
+    works.pave(3, works.base, 100, 200, tonnes=190)
+    works.pave(3, works.base, 200, 300, tonnes=77)
+    works.pave(3, works.base, 300, 400, tonnes=77, width_m=1.75)
+    works.pave(4, works.base, 100, 200, tonnes=10, work="removed")
+    assert works.flags() == [("too_heavy", 0, 100), ("too_light", 200, 300)]

@@ -39,6 +39,16 @@ WORDING = {
         "Outside the design",
         "Part of this {layer} lies in a gap of the stack or off the lane, and does not count.",
     ),
+    Doubt.TOO_HEAVY: (
+        "Too heavy",
+        "This {layer} weighs over a quarter more than the design asks. Check its weight, width "
+        "and ends.",
+    ),
+    Doubt.TOO_LIGHT: (
+        "Too light",
+        "This {layer} weighs over a quarter less than the design asks. Check its weight, width "
+        "and ends.",
+    ),
 }
 
 

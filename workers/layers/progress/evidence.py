@@ -44,6 +44,8 @@ class Doubt(StrEnum):
     NOTHING_BENEATH = "nothing_beneath"
     ALREADY_COVERED = "already_covered"
     OUTSIDE_DESIGN = "outside_design"
+    TOO_HEAVY = "too_heavy"
+    TOO_LIGHT = "too_light"
 
 
 class Flag(NamedTuple):

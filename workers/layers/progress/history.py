@@ -11,6 +11,8 @@ from workers.layers.progress.evidence import FORMATION, Doubt, Flag, Record, Sig
 from workers.layers.progress.replay import ABSENT, SURVEY_TOLERANCE_M, Change, Replay, top_level
 
 FOR_GOOD = 10**7
+# Far past any tolerance on thickness, so that only a slip or a real fault is pointed out.
+WEIGHT_TOLERANCE = 0.25
 
 
 class Stretch(NamedTuple):
@@ -95,6 +97,7 @@ class History:
 
     def flags(self, day: int) -> list[Flag]:
         found = [*self._conflicts, *self._outside_design(), *self._unsupported(day)]
+        found += self._odd_weights()
         return [flag for flag in found if flag.day <= day]
 
     def latest_evidence(self, day: int) -> tuple[int, list[int]]:
@@ -111,6 +114,15 @@ class History:
         return between(per_cell, *self._record_cells)
 
     @cached_property
+    def tonnes_due(self) -> np.ndarray:
+        """What the design asks of each record, at its own width where it gives one."""
+        grid, under = self.grid, self.under_records
+        width_m = np.array([each.width_m for each in self.records])
+        per_metre_of_width = grid.amounts["length"] * grid.thickness_mm / 1000 * grid.density_t_m3
+        at_own_width = width_m * under(per_metre_of_width)
+        return np.where(width_m > 0, at_own_width, under(grid.amounts["tonnes"]))
+
+    @cached_property
     def _record_cells(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         rows = [(each.level, each.from_m, each.to_m) for each in self.records]
         levels, from_m, to_m = np.array(rows).reshape(-1, 3).T
@@ -125,6 +137,14 @@ class History:
             if each.work != Work.REMOVED and each.to_m - each.from_m - length_m > 1:
                 where = each.from_m, each.to_m, each.level, each.level
                 yield Flag(Doubt.OUTSIDE_DESIGN, each.day, *where, (each.id,))
+
+    def _odd_weights(self) -> Iterator[Flag]:
+        for each, due in zip(self.records, self.tonnes_due.tolist(), strict=True):
+            is_weighed = each.work != Work.REMOVED and each.tonnes > 0 and due > 0
+            if is_weighed and abs(each.tonnes / due - 1) > WEIGHT_TOLERANCE:
+                doubt = Doubt.TOO_HEAVY if each.tonnes > due else Doubt.TOO_LIGHT
+                where = each.from_m, each.to_m, each.level, each.level
+                yield Flag(doubt, each.day, *where, (each.id,))
 
     def _unsupported(self, day: int) -> Iterator[Flag]:
         """A record speaks for its own layer only, so what is missing under it is pointed out."""

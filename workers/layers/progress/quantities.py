@@ -60,11 +60,9 @@ def _reported(history: History, day: int) -> list[np.ndarray]:
     is_rework, is_removal = works == Work.REWORK, works == Work.REMOVED
     length_m, tonnes = under(grid.amounts["length"]), tonnes * ~is_removal
     area_m2 = np.where(width_m > 0, width_m * length_m, under(grid.amounts["area"]))
-    per_metre_of_width = grid.amounts["length"] * grid.thickness_mm / 1000 * grid.density_t_m3
-    due = np.where(width_m > 0, width_m * under(per_metre_of_width), under(grid.amounts["tonnes"]))
     columns = (
         *(tonnes, tonnes * is_rework, length_m * is_rework, length_m * is_removal),
-        *(area_m2 * (tonnes > 0), due * (tonnes > 0)),
+        *(area_m2 * (tonnes > 0), history.tonnes_due * (tonnes > 0)),
     )
     count = len(grid.exists)
     return [np.bincount(levels.astype(int), each * (days <= day), count) for each in columns]
