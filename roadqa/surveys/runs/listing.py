@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 
 from roadqa.jobs.models import Job
 from roadqa.projects.models import Project
@@ -60,6 +60,13 @@ class Row:
 
 def surveys_of(project: Project) -> QuerySet[Submission]:
     return project.submissions.filter(method="survey").select_related("job", "rig", "project")
+
+
+def has_all_passes_confirmed() -> Q:
+    """Of a submission."""
+    passes = Test.objects.filter(submission=OuterRef("pk")).current()
+    confirmed = Exists(ConfirmedSurvey.objects.current().filter(test=OuterRef("pk")))
+    return Q(method="survey") & Q(Exists(passes)) & ~Q(Exists(passes.exclude(confirmed)))
 
 
 def rows_of(submissions: Iterable[Submission]) -> list[Row]:

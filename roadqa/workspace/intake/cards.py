@@ -16,6 +16,7 @@ from roadqa.results.records.figures import Figure
 from roadqa.results.registry import METHODS, quantities_of
 from roadqa.specimens.mappings import proposed_answers
 from roadqa.surveys.models import Sheet
+from roadqa.surveys.runs.listing import has_all_passes_confirmed
 from roadqa.workspace.intake.questions import Question, question_of
 from roadqa.workspace.intake.tallies import CURRENT, Tally, tallies_of
 from workers.contract import Quantity
@@ -129,7 +130,9 @@ class Card:
 
 
 def submissions_of(project: Project) -> QuerySet[Submission]:
-    annotated = project.submissions.annotate(waits_for_import=_waits_for_import(project))
+    annotated = project.submissions.annotate(
+        waits_for_import=_waits_for_import(project), is_confirmed=has_all_passes_confirmed()
+    )
     return annotated.select_related("job", "created_by", "sheet").defer("sheet__rows")
 
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from django.db import connection
@@ -9,7 +11,7 @@ from roadqa.results.submitting import resubmit
 from roadqa.surveys.asbuilt import layers_at
 from roadqa.surveys.runs.examples import candidates
 from roadqa.uploads.store import store_upload
-from tests.fixtures.people import api_as
+from tests.fixtures.people import api_as, signed_in
 from tests.fixtures.roads import lane_named, north_of_start, straight_site
 from tests.surveys.runs import days
 from workers.layers.motion import DOWN
@@ -72,8 +74,11 @@ def test_the_lane_is_asked_and_nothing_counts_until_it_is_confirmed(surveyor):
     said = surveyor.put(survey, lane=surveyor.lane.pk, surveyed_on="2025-03-05").json()
     assert surveyor.proposed_fronts(said) == pytest.approx(days.FRONTS[5], abs=GPS_M)
     assert (said["doubts"], said["confirmed"], surveyor.fronts(5)) == ([], None, {})
+    files = partial(signed_in(survey.created_by).get, f"/projects/{survey.project_id}/files/")
+    assert "Check and confirm the layers" in files().text
 
     assert surveyor.confirm(survey).json()["confirmed"] == said["proposed"]
+    assert "See the confirmed layers" in files().text
     assert surveyor.fronts(5) == pytest.approx(days.FRONTS[5], abs=GPS_M)
     heights = survey.tests.get().confirmations.get().steps.values_list("height_mm", flat=True)
     assert list(heights) == pytest.approx([45, 70, 120], abs=8)
