@@ -16,6 +16,7 @@ from platformdirs import user_data_path
 
 IN_CHECKOUT = not Path(__file__).with_name("templates").exists()
 DATABASE_FILE = "roadqa.sqlite3"
+SECRET_KEY_FILE = "secret.key"
 EMAIL_PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
 # Each request has a thread of its own, so a map's burst of tiles needs a bounded pool.
 POOL: dict[str, Any] = {

@@ -19,7 +19,8 @@ ASSETS_DIR = PACKAGE_DIR.parent if IN_CHECKOUT else PACKAGE_DIR
 DATA_DIR = environment.data_dir()
 DATA_DIR.mkdir(parents=True, exist_ok=True, mode=0o700)
 
-SECRET_KEY = os.environ.get("ROADQA_SECRET_KEY") or environment.secret_key(DATA_DIR / "secret.key")
+_KEY_FILE = DATA_DIR / environment.SECRET_KEY_FILE
+SECRET_KEY = os.environ.get("ROADQA_SECRET_KEY") or environment.secret_key(_KEY_FILE)
 DEBUG = False
 
 PUBLIC_URL = environment.public_url(os.environ.get("ROADQA_URL") or "http://127.0.0.1:8000")

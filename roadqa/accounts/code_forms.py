@@ -10,6 +10,7 @@ from django.http import HttpRequest
 
 from roadqa.accounts import guards, second_factor
 from roadqa.accounts.models import User
+from roadqa.ui.forms import posted
 
 WRONG_CODE = "That code is wrong or already used. Wait for the app's next one."
 
@@ -26,7 +27,7 @@ class CodeField(forms.CharField):
 
 class ProofForm(forms.Form):
     def __init__(self, request: HttpRequest, user: User):
-        super().__init__(request.POST if request.method == "POST" else None)
+        super().__init__(posted(request))
         self.request, self.user = request, user
 
 

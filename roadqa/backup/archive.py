@@ -15,7 +15,6 @@ from roadqa.backup.manifest import (
     FORMAT,
     HTTPS_FOLDER,
     MANIFEST_NAME,
-    SECRET_KEY_FILE,
     Manifest,
     Member,
     Versioned,
@@ -23,6 +22,7 @@ from roadqa.backup.manifest import (
 from roadqa.backup.reading import Batch, Table
 from roadqa.backup.sources import is_safe_name, side_by_side
 from roadqa.backup.versions import unknown_steps
+from roadqa.environment import SECRET_KEY_FILE
 from roadqa.storage.files import sha256_in
 from workers.refusals import CannotRead
 

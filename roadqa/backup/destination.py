@@ -8,9 +8,9 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from roadqa.backup.manifest import HTTPS_FOLDER, MANIFEST_NAME, SECRET_KEY_FILE
+from roadqa.backup.manifest import HTTPS_FOLDER, MANIFEST_NAME
 from roadqa.backup.upgrading import COPIES_FOLDER
-from roadqa.environment import DATABASE_FILE
+from roadqa.environment import DATABASE_FILE, SECRET_KEY_FILE
 from workers.refusals import Refusal
 
 logger = logging.getLogger(__name__)

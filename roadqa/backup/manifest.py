@@ -8,7 +8,6 @@ from roadqa.backup.reading import Table
 
 MANIFEST_NAME = "roadqa-backup.json"
 FORMAT = 1
-SECRET_KEY_FILE = "secret.key"
 HTTPS_FOLDER = "https"
 
 

@@ -11,12 +11,12 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
-from roadqa.backup.manifest import HTTPS_FOLDER, SECRET_KEY_FILE
+from roadqa.backup.manifest import HTTPS_FOLDER
 from roadqa.backup.sources import stored_files
 from roadqa.backup.upgrading import copy_database
 from roadqa.backup.versions import UNFINISHED, applied_steps, require_usable, unknown_steps
 from roadqa.backup.writing import write_backup
-from roadqa.environment import DATABASE_FILE
+from roadqa.environment import DATABASE_FILE, SECRET_KEY_FILE
 from roadqa.storage.folder import FolderStore
 from roadqa.storage.store import Store
 from workers.refusals import CannotRead, Refusal

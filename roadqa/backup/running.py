@@ -13,7 +13,7 @@ from django.db import connection
 
 from workers.refusals import Refusal
 
-IN_USE_LOCK = "in-use.lock"
+IN_USE_LOCK, SERVE_LOCK = "in-use.lock", "serve.lock"
 # A connection that has just been closed is listed for a moment longer.
 LOOKS, LOOK_EVERY_S = 10, 0.2
 OTHER_SESSIONS = """
@@ -39,7 +39,7 @@ def mark_in_use(folder: Path) -> IO[str]:
 def stopped(folder: Path) -> Iterator[None]:
     """Refuses while anything runs on the folder, and lets nothing start on it."""
     with ExitStack() as held:
-        for name in (IN_USE_LOCK, "serve.lock"):
+        for name in (IN_USE_LOCK, SERVE_LOCK):
             if not _take(held.enter_context((folder / name).open("a")), fcntl.LOCK_EX):
                 raise Refusal(
                     "still_running",

@@ -20,10 +20,11 @@ from django.db import connection
 from django.utils import timezone
 
 from roadqa.backup.destination import keep_if_better
-from roadqa.backup.manifest import HTTPS_FOLDER, MANIFEST_NAME, SECRET_KEY_FILE, Manifest, Member
+from roadqa.backup.manifest import HTTPS_FOLDER, MANIFEST_NAME, Manifest, Member
 from roadqa.backup.named_files import is_unaltered, named_files, own_hash, recorded_hashes
 from roadqa.backup.sources import Installation, stored_files
 from roadqa.backup.verifying import file_faults
+from roadqa.environment import SECRET_KEY_FILE
 from roadqa.results.snapshots import one_instant
 from roadqa.storage.store import BLOCK_BYTES, Entry, Store
 from roadqa.storage.whole_files import whole_file

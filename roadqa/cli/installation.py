@@ -50,7 +50,7 @@ def existing_folder(data: Path | None) -> Path:
     if not os.environ.get("DATABASE_URL"):
         exists = (folder / environment.DATABASE_FILE).is_file()
     elif not os.environ.get("ROADQA_SECRET_KEY"):
-        exists = (folder / "secret.key").is_file()
+        exists = (folder / environment.SECRET_KEY_FILE).is_file()
     else:
         exists = folder.is_dir() or (data is None and bool(os.environ.get("STORAGE_URL")))
     if not exists:

@@ -10,6 +10,7 @@ from django.db import connection
 from roadqa.backup.running import name_own_sessions, require_no_other_machine, stopped
 from roadqa.cli.installation import connect, data_option, prepare_broker
 from roadqa.cli.safekeeping import failing_clearly, show_faults
+from roadqa.environment import SECRET_KEY_FILE
 from roadqa.wording import counted
 
 
@@ -83,7 +84,7 @@ def _needs_replace() -> click.ClickException:
 
 
 def _mind_the_key() -> None:
-    path = settings.DATA_DIR / "secret.key"
+    path = settings.DATA_DIR / SECRET_KEY_FILE
     if os.environ.get("ROADQA_SECRET_KEY", "") not in ("", path.read_text().strip()):
         click.echo(
             f"ROADQA_SECRET_KEY differs from the backup's key, which is now in {path}. Set it to "

@@ -6,6 +6,7 @@ from typing import IO
 
 import click
 
+from roadqa.backup.running import SERVE_LOCK
 from roadqa.cli.https import certificate_files
 from roadqa.cli.installation import data_option, load_settings
 from roadqa.cli.machine import QUEUES, start_machine
@@ -50,7 +51,7 @@ def serve(
 
 
 def _lock(data_dir: Path) -> IO[str]:
-    lock = (data_dir / "serve.lock").open("w")
+    lock = (data_dir / SERVE_LOCK).open("w")
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError as error:

@@ -24,6 +24,7 @@ from roadqa.results.models import Submission
 from roadqa.results.submitting import add_file
 from roadqa.training.rights import require_model_manager
 from roadqa.ui.api import AnyAccept
+from roadqa.ui.serializers import valid_data
 from roadqa.uploads.sound import deny_sound_unless, may_have_artefact
 from roadqa.web.downloads import opened
 from roadqa.web.ranges import ranged_file
@@ -39,9 +40,7 @@ class DriveView(ProjectApiView, generics.GenericAPIView[Any]):
     queryset = Submission.objects.none()
 
     def said(self, kind: type[Serializer], **options: Any) -> dict[str, Any]:
-        serializer = kind(data=self.request.data, **options)
-        serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
+        return valid_data(kind(data=self.request.data, **options))
 
     def drive(self) -> Drive:
         return get_object_or_404(analysed_drives(self.project), submission=self.kwargs["drive_id"])

@@ -21,6 +21,7 @@ from roadqa.results.classes import colour_at
 from roadqa.results.submitting import resubmit
 from roadqa.training.rights import require_model_manager, why_not_manage_models
 from roadqa.ui.feedback import announced, refusals_on
+from roadqa.ui.forms import posted
 from workers.acoustics.comparison import AGREE_DB
 from workers.acoustics.spec import CPX, CPX_DBFS
 from workers.contract import Quantity
@@ -50,7 +51,7 @@ def drives(request: ProjectRequest, project: Project) -> HttpResponse:
 @for_technicians
 def drive(request: ProjectRequest, project: Project, drive_id: int) -> HttpResponse:
     submission = get_object_or_404(drives_of(project), pk=drive_id)
-    form = AnalysisForm(submission, _posted(request))
+    form = AnalysisForm(submission, posted(request))
     if form.is_valid():
         with refusals_on(form):
             resubmit(submission, request.user, **form.amendments)
@@ -94,7 +95,7 @@ def comparison(request: ProjectRequest, project: Project, test_id: int) -> HttpR
 @for_technicians
 def classes(request: ProjectRequest, project: Project) -> HttpResponse:
     own = surfaces.classes_in(project)
-    form = ClassForm(_posted(request), initial={"colour": colour_at(len(own))})
+    form = ClassForm(posted(request), initial={"colour": colour_at(len(own))})
     if form.is_valid():
         with refusals_on(form):
             surfaces.add_class(request.access, **form.cleaned_data)
@@ -115,7 +116,7 @@ def presets(request: ProjectRequest, project: Project) -> HttpResponse:
 def edit_class(request: ProjectRequest, project: Project, class_id: int) -> HttpResponse:
     surface = _class_or_404(project, class_id)
     require_model_manager(request.access)
-    form, name = ClassForm(_posted(request), initial=model_to_dict(surface)), surface.name
+    form, name = ClassForm(posted(request), initial=model_to_dict(surface)), surface.name
     if form.is_valid():
         with refusals_on(form):
             surfaces.edit_class(request.access, surface, **form.cleaned_data)
@@ -134,7 +135,7 @@ def delete_class(request: ProjectRequest, project: Project, class_id: int) -> Ht
 
 @project_page()
 def validation(request: ProjectRequest, project: Project) -> HttpResponse:
-    if (form := ToleranceForm(_posted(request))).is_valid():
+    if (form := ToleranceForm(posted(request))).is_valid():
         require_model_manager(request.access)
         with refusals_on(form):
             validating.validate(request.access, **form.cleaned_data)
@@ -164,7 +165,3 @@ def _with_distance(project: Project, row: dict[str, Any]) -> dict[str, Any]:
 
 def _class_or_404(project: Project, class_id: int) -> SurfaceClass:
     return get_object_or_404(project.organisation.surface_classes, pk=class_id)
-
-
-def _posted(request: ProjectRequest) -> Any:
-    return request.POST if request.method == "POST" else None

@@ -4,6 +4,7 @@ from rest_framework import serializers as api
 
 from roadqa.drives.models import Label, SurfaceClass
 from roadqa.drives.validating import MOST_TOLERANCE_PCT, USUAL_TOLERANCE_PCT
+from roadqa.ui.serializers import id_field
 from workers.contract import Basis
 
 
@@ -13,10 +14,6 @@ def _number(help_text: str | None = None) -> api.FloatField:
 
 def _id(help_text: str | None = None) -> api.IntegerField:
     return api.IntegerField(allow_null=True, help_text=help_text)
-
-
-def _given_id(**options: Any) -> api.IntegerField:
-    return api.IntegerField(min_value=1, max_value=2**62, **options)
 
 
 class SurfaceClassSerializer(api.ModelSerializer[SurfaceClass]):
@@ -38,9 +35,9 @@ class DriveLabelSerializer(api.ModelSerializer[Label]):
 
 
 class DriveLabellingSerializer(api.Serializer[Any]):
-    surface = _given_id(allow_null=True, help_text="A class's id, or null to take labels away.")
-    section = _given_id(required=False)
-    group = _given_id(required=False)
+    surface = id_field(allow_null=True, help_text="A class's id, or null to take labels away.")
+    section = id_field(required=False)
+    group = id_field(required=False)
     start_s = api.FloatField(required=False, help_text="From the start of the recording.")
     end_s = api.FloatField(required=False)
 
@@ -100,11 +97,11 @@ class DriveSerializer(DriveRowSerializer):
 
 
 class DriveTrackSerializer(api.Serializer[Any]):
-    upload = _given_id()
+    upload = id_field()
 
 
 class CalibrationSerializer(DriveTrackSerializer):
-    rig = _given_id()
+    rig = id_field()
     level_db = api.FloatField(min_value=60, max_value=160, help_text="Usually 94 or 114.")
 
 

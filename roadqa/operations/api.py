@@ -1,16 +1,14 @@
 """The status over the API."""
 
 from dataclasses import asdict
-from typing import Any
 
-from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from pydantic import RootModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from roadqa.accounts.api.account import UserApiView
+from roadqa.accounts.api.people import AdministratorApiView
 from roadqa.jobs.models import Job
 from roadqa.operations.failures import run_again
 from roadqa.operations.status import Status, status_for
@@ -20,14 +18,9 @@ class InstallationStatus(RootModel[Status]):
     model_config = {"defer_build": True}
 
 
-class AdministratorView(UserApiView):
+class AdministratorView(AdministratorApiView):
     filter_backends = ()
     pagination_class = None
-
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        if not self.user.is_administrator:
-            raise Http404
 
 
 class StatusView(AdministratorView):

@@ -26,3 +26,13 @@ class Strict(serializers.Serializer):
             fault = f"This cannot be set here. The fields are: {', '.join(known)}."
             raise serializers.ValidationError({unknown[0]: [fault]})
         return super().to_internal_value(data)
+
+
+def id_field(**options: Any) -> serializers.IntegerField:
+    """A larger number would overflow in the database."""
+    return serializers.IntegerField(min_value=1, max_value=2**62, **options)
+
+
+def valid_data(serializer: serializers.BaseSerializer) -> dict[str, Any]:
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data

@@ -8,7 +8,7 @@ from roadqa.acceptance.lots.draws import LARGEST_SEED, MOST_LOCATIONS
 from roadqa.acceptance.models import Decision, Draw, Lot
 from roadqa.projects.models import Lane, Mix, Site
 from roadqa.surveys.api.serializers import Day, Own
-from roadqa.ui.serializers import Number, Strict
+from roadqa.ui.serializers import Number, Strict, id_field
 from workers.statistics.lots.comparison import SIGNIFICANCE
 
 OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
@@ -134,12 +134,12 @@ class LotDrawSerializer(Strict, s.ModelSerializer):
 
 
 class LotChoiceSerializer(Strict):
-    lots = s.ListField(child=s.IntegerField(min_value=1, max_value=2**62), max_length=20_000)
+    lots = s.ListField(child=id_field(), max_length=20_000)
 
 
 class VerificationQuerySerializer(s.Serializer):
     lot = s.ListField(
-        child=s.IntegerField(min_value=1, max_value=2**62),
+        child=id_field(),
         required=False,
         max_length=500,
         help_text="All of the project's by default.",

@@ -21,6 +21,7 @@ from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
 from roadqa.results.submissions_api.parsing import BoundedJsonParser
 from roadqa.ui.api import AnyAccept
+from roadqa.ui.serializers import valid_data
 
 PDF, PNG = "application/pdf", "image/png"
 
@@ -37,9 +38,7 @@ class ReportView(ProjectApiView, generics.GenericAPIView[Report]):
         return reports_of(self.project)
 
     def given(self, serializer: type[Serializer[Any]]) -> dict[str, Any]:
-        body = serializer(data=self.request.data, context={"project": self.project})
-        body.is_valid(raise_exception=True)
-        return body.validated_data
+        return valid_data(serializer(data=self.request.data, context={"project": self.project}))
 
     def accepted(self, report: Report) -> Response:
         return Response(said.ReportSerializer(self.get_queryset().get(pk=report.pk)).data, 202)

@@ -5,11 +5,7 @@ from rest_framework import serializers as s
 from roadqa.acceptance.models import Letterhead, Report
 from roadqa.acceptance.reports.drafting import MOST_TESTS
 from roadqa.acceptance.reports.subjects import changes_of, subject_of
-from roadqa.ui.serializers import Strict
-
-
-def _id(**options: Any) -> s.IntegerField:
-    return s.IntegerField(min_value=1, max_value=2**62, **options)
+from roadqa.ui.serializers import Strict, id_field
 
 
 class ReportSerializer(s.ModelSerializer[Report]):
@@ -48,12 +44,12 @@ class ReportWordsSerializer(Strict):
 
 class ReportDraftSerializer(ReportWordsSerializer):
     kind = s.RegexField(f"^({'|'.join(Report.Kind.values)})$", help_text="test, lot or progress")
-    tests = s.ListField(child=_id(), max_length=MOST_TESTS, required=False)
-    lot = _id(required=False)
-    site = _id(required=False, help_text="Without it, progress covers every site.")
+    tests = s.ListField(child=id_field(), max_length=MOST_TESTS, required=False)
+    lot = id_field(required=False)
+    site = id_field(required=False, help_text="Without it, progress covers every site.")
     since = s.DateField(required=False, help_text="By default, the first of the last day's month.")
     until = s.DateField(required=False, help_text="By default, today.")
-    amends = _id(required=False, help_text="An issued report. It needs a reason.")
+    amends = id_field(required=False, help_text="An issued report. It needs a reason.")
     reason = s.CharField(max_length=1000, required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:

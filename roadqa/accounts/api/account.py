@@ -11,6 +11,7 @@ from roadqa.accounts.api.serializers import MeSerializer, NewTokenSerializer, To
 from roadqa.accounts.models import ApiToken, User, digest
 from roadqa.accounts.tokens import issue_token, revoke
 from roadqa.accounts.users import rename
+from roadqa.ui.serializers import valid_data
 
 
 class UserApiView(generics.GenericAPIView):
@@ -22,9 +23,7 @@ class UserApiView(generics.GenericAPIView):
         return cast(User, self.request.user)
 
     def validated(self) -> dict[str, Any]:
-        serializer = self.get_serializer(data=self.request.data)
-        serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
+        return valid_data(self.get_serializer(data=self.request.data))
 
 
 class Me(UserApiView, generics.RetrieveUpdateAPIView):

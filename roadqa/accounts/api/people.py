@@ -14,18 +14,20 @@ from roadqa.accounts.models import User
 from roadqa.accounts.removal import remove_person
 
 
-class PeopleView(UserApiView):
+class AdministratorApiView(UserApiView):
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if not self.user.is_administrator:
+            raise Http404
+
+
+class PeopleView(AdministratorApiView):
     """Every account, for administrators."""
 
     queryset = User.objects.annotate(has_second_factor=second_factor.HAS_ONE).order_by("pk")
     serializer_class = AccountSerializer
     lookup_url_kwarg = "user_id"
     filterset_fields = ["email"]
-
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        if not self.user.is_administrator:
-            raise Http404
 
 
 class People(PeopleView, generics.ListAPIView):

@@ -24,6 +24,7 @@ from roadqa.accounts.passwords import reset_link
 from roadqa.accounts.sign_in import UserRequest
 from roadqa.accounts.users import set_standing
 from roadqa.ui.feedback import announced, refusals_on
+from roadqa.ui.forms import posted
 
 Page = Callable[..., HttpResponse]
 
@@ -95,7 +96,7 @@ def change_standing(request: UserRequest, user_id: int) -> HttpResponse:
 @administrator_page
 def remove(request: UserRequest, user_id: int) -> HttpResponse:
     person = get_object_or_404(User, pk=user_id)
-    form = RemovalForm(request.POST if request.method == "POST" else None)
+    form = RemovalForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
             name = str(person)

@@ -8,6 +8,7 @@ from roadqa.coating.models import Tray
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Project, Role
 from roadqa.results.submissions_api.parsing import BoundedJsonParser
+from roadqa.ui.serializers import valid_data
 
 
 def trays_of(project: Project) -> QuerySet[Tray]:
@@ -24,6 +25,4 @@ class CoatingView(ProjectApiView):
 
     def given(self, serializer: type[Serializer[Any]], data: Any = None) -> dict[str, Any]:
         said = self.request.data if data is None else data
-        body = serializer(data=said, context={"project": self.project})
-        body.is_valid(raise_exception=True)
-        return body.validated_data
+        return valid_data(serializer(data=said, context={"project": self.project}))

@@ -10,6 +10,7 @@ from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project
 from roadqa.training.rights import why_not_manage_models
 from roadqa.ui.feedback import announced, refusals_on
+from roadqa.ui.forms import posted
 from workers.coating.scales import GRADE_CUTOFFS_PCT, GRADES
 
 
@@ -39,7 +40,7 @@ def grades(request: ProjectRequest, project: Project) -> HttpResponse:
 def validation(request: ProjectRequest, project: Project) -> HttpResponse:
     against = request.GET.get("against", "")
     against = against if against in validating.REFERENCES else "confirmed"
-    form = ToleranceForm(request.POST if request.method == "POST" else None)
+    form = ToleranceForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
             validating.validate(request.access, against, form.cleaned_data["tolerance_pct"])

@@ -17,6 +17,7 @@ from roadqa.coating.series import current_trays
 from roadqa.jobs.models import Job
 from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project, Role
+from roadqa.ui.forms import posted
 
 PAGE_SIZE = 50
 MOST_UNREAD, REFUSAL_SHOWN_FOR = 5, timedelta(hours=1)
@@ -25,7 +26,7 @@ SEARCHED = ("test__name", "sample", "aggregate", "source", "binder", "additive",
 
 @project_page()
 def trays(request: ProjectRequest, project: Project) -> HttpResponse:
-    typed = request.POST if request.method == "POST" else None
+    typed = posted(request)
     form = BlindEntryForm(typed, initial={"operators": recording.blind_operators(project)})
     if form.is_valid():
         recording.set_blind_operators(project, form.cleaned_data["operators"])

@@ -14,13 +14,12 @@ from roadqa.interlab.access import ConsortiumApiView
 from roadqa.interlab.api import serializers as shapes
 from roadqa.interlab.models import Member
 from roadqa.interlab.withdrawing import withdraw_left_behind
+from roadqa.ui.serializers import valid_data
 from workers.refusals import Refusal
 
 
 def checked(shape: Any, data: Any) -> dict[str, Any]:
-    given = shape(data=data)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
+    return valid_data(shape(data=data))
 
 
 def _own_laboratory(user: User, organisation_id: int) -> Organisation:

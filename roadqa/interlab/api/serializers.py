@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from roadqa.interlab.contributing import MOST_CHOSEN, state_of
 from roadqa.interlab.models import Contribution
-from roadqa.ui.serializers import Strict
+from roadqa.ui.serializers import Strict, id_field
 
 
 def _texts(*names: str, **options: Any) -> dict[str, serializers.Field]:
@@ -78,7 +78,7 @@ class ChosenResults(Sharing):
 
 class PoolImport(Sharing):
     file = serializers.FileField(required=False)
-    upload = serializers.IntegerField(required=False, min_value=1, max_value=2**62)
+    upload = id_field(required=False)
     procedure = serializers.CharField(
         max_length=100, default="", help_text="For rows that name none."
     )

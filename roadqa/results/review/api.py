@@ -10,7 +10,7 @@ from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
 from roadqa.results.review import reviewing
 from roadqa.results.review.retests import mark_retest
-from roadqa.ui.serializers import Strict
+from roadqa.ui.serializers import Strict, valid_data
 
 MOST_AT_ONCE = 10_000
 LARGEST_ID = 2**63 - 1
@@ -40,9 +40,7 @@ class RetestOfSerializer(Strict):
 
 
 def valid(kind: type[s.Serializer], request: Request) -> dict[str, Any]:
-    serializer = kind(data=request.data)
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
+    return valid_data(kind(data=request.data))
 
 
 class Setting(ProjectApiView):

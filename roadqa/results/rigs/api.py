@@ -14,7 +14,7 @@ from roadqa.results.models import Rig
 from roadqa.results.rigs import saving
 from roadqa.results.rigs.choosing import rigs_for
 from roadqa.results.submissions_api.fields import settings_field
-from roadqa.ui.serializers import Strict
+from roadqa.ui.serializers import Strict, id_field
 
 
 class RigSerializer(s.ModelSerializer[Rig]):
@@ -30,7 +30,7 @@ class RigEditSerializer(RigSerializer):
 
 
 class RigChoiceSerializer(Strict):
-    rig = s.IntegerField(allow_null=True, min_value=1, max_value=2**62)
+    rig = id_field(allow_null=True)
 
 
 class RigSavingSerializer(Strict):

@@ -9,7 +9,7 @@ from roadqa.results.submissions_api.serializers import (
     MethodQuantitySerializer,
     SubmittedSerializer,
 )
-from roadqa.ui.serializers import Strict
+from roadqa.ui.serializers import Strict, id_field
 from roadqa.uploads.streams.models import Device, Stream
 from roadqa.uploads.streams.storing import missing_numbers
 
@@ -78,7 +78,7 @@ class ReceiptSerializer(serializers.Serializer[Any]):
 
 class NewDeviceSerializer(Strict):
     name = serializers.CharField(max_length=100)
-    rig = serializers.IntegerField(min_value=1, max_value=2**62, allow_null=True, default=None)
+    rig = id_field(allow_null=True, default=None)
 
 
 class DeviceSerializer(serializers.ModelSerializer[Device]):

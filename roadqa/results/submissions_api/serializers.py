@@ -6,7 +6,7 @@ from roadqa.jobs.models import Job
 from roadqa.projects.models import Project
 from roadqa.results.models import Submission, SubmissionFile
 from roadqa.results.submissions_api.fields import details_field, settings_field
-from roadqa.ui.serializers import Strict
+from roadqa.ui.serializers import Strict, id_field
 from roadqa.uploads.models import MAX_NAME_LENGTH, Upload
 from roadqa.uploads.store import plain_name
 
@@ -15,7 +15,7 @@ PLACE_NOTES_GIVEN = 10
 
 
 class NamedUploadSerializer(serializers.Serializer[Any]):
-    upload = serializers.IntegerField(min_value=1, max_value=2**62, help_text="An upload's id.")
+    upload = id_field(help_text="An upload's id.")
     name = serializers.CharField(
         max_length=MAX_NAME_LENGTH, required=False, help_text="Left out, the upload's own name."
     )

@@ -24,7 +24,7 @@ from roadqa.results.submissions_api.serializers import (
 from roadqa.specimens.photos import sets
 from roadqa.specimens.photos.models import Photo, PhotoDrop
 from roadqa.specimens.photos.thumbnails import thumbnail_file
-from roadqa.ui.serializers import Strict
+from roadqa.ui.serializers import Strict, id_field, valid_data
 from roadqa.uploads.models import Upload
 from roadqa.web.downloads import opened
 from workers.formats.photo_names import MOST_IN_A_DROP
@@ -33,7 +33,7 @@ LONGEST_PATH = 1000
 
 
 class PhotoFileSerializer(s.Serializer[Any]):
-    upload = s.IntegerField(min_value=1, max_value=2**62, help_text="An upload's id.")
+    upload = id_field(help_text="An upload's id.")
     name = s.CharField(
         max_length=LONGEST_PATH,
         required=False,
@@ -110,9 +110,7 @@ class DropView(ProjectApiView, generics.GenericAPIView[PhotoDrop]):
         return self.project.photo_drops.select_related("job")
 
     def given(self, serializer: type[Strict]) -> dict[str, Any]:
-        form = serializer(data=self.request.data, context={"project": self.project})
-        form.is_valid(raise_exception=True)
-        return form.validated_data
+        return valid_data(serializer(data=self.request.data, context={"project": self.project}))
 
 
 class Drops(DropView, generics.ListAPIView[PhotoDrop]):

@@ -11,7 +11,7 @@ from roadqa.projects.unit_fields import DistanceField
 from roadqa.surveys.models import PavingRecord, PlanItem, PlanRevision, Weighting
 from roadqa.surveys.stacks import PRESETS
 from roadqa.surveys.stretches import FIRST_DATE, LAST_DATE
-from roadqa.ui.serializers import Number, Strict
+from roadqa.ui.serializers import Number, Strict, id_field
 
 OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 ENDS = ("from", "to")
@@ -28,7 +28,7 @@ class Own(serializers.PrimaryKeyRelatedField):
     }
 
     def __init__(self, model: Any, **options: Any):
-        in_range = serializers.IntegerField(min_value=1, max_value=2**62)
+        in_range = id_field()
         super().__init__(queryset=model.objects.all(), pk_field=in_range, **options)
 
     def get_queryset(self) -> Any:

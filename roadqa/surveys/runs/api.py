@@ -18,6 +18,7 @@ from roadqa.surveys.runs import changes, serializers
 from roadqa.surveys.runs.listing import rows_of, surveys_of
 from roadqa.surveys.runs.passes import Pass, passes_of
 from roadqa.surveys.runs.serializers import SurveyLabelsSerializer, SurveyPassSerializer
+from roadqa.ui.serializers import valid_data
 
 
 def pass_or_404(project: Project, survey_id: int, number: int) -> Pass:
@@ -33,9 +34,7 @@ class SurveyView(ProjectApiView, generics.GenericAPIView[Submission]):
     queryset = Submission.objects.none()
 
     def said(self, kind: type[Serializer]) -> dict[str, Any]:
-        serializer = kind(data=self.request.data)
-        serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
+        return valid_data(kind(data=self.request.data))
 
     def survey(self) -> Submission:
         return get_object_or_404(surveys_of(self.project), pk=self.kwargs["survey_id"])

@@ -11,15 +11,11 @@ from roadqa.surveys.runs.account import account_of
 from roadqa.surveys.runs.changes import LACKS
 from roadqa.surveys.runs.listing import STATES
 from roadqa.surveys.runs.passes import Pass
-from roadqa.ui.serializers import Number, Strict
+from roadqa.ui.serializers import Number, Strict, id_field
 from workers.layers.proposal import DOUBTS, Stretch
 
 MOST_ROWS = 5000
 DISTANCE = "Along the site's centreline."
-
-
-def _id(**options: Any) -> s.IntegerField:
-    return s.IntegerField(min_value=1, max_value=2**62, **options)
 
 
 class SurveyRowSerializer(s.Serializer):
@@ -49,7 +45,7 @@ class SurveyStepSerializer(s.Serializer):
 class SurveyExtentSerializer(Strict):
     from_m = Number(help_text=DISTANCE)
     to_m = Number()
-    layer = _id(allow_null=True, help_text="The layer on top. Null is the formation.")
+    layer = id_field(allow_null=True, help_text="The layer on top. Null is the formation.")
 
 
 class SurveyDoubtSerializer(s.Serializer):
@@ -86,7 +82,7 @@ class SurveyPassSerializer(s.Serializer):
 
 
 class SurveyPlaceSerializer(Strict):
-    lane = _id()
+    lane = id_field()
     surveyed_on = s.DateField()
     start_station_m = Number(required=False, allow_null=True, help_text="In place of a track.")
     end_station_m = Number(required=False, allow_null=True, help_text="Furthest from the start.")
@@ -113,7 +109,7 @@ class SurveyLabelsSerializer(Strict):
 
 
 class SurveyFileSerializer(Strict):
-    upload = _id()
+    upload = id_field()
 
 
 def pass_data(run: Pass) -> dict[str, Any]:

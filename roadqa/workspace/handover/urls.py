@@ -4,7 +4,6 @@ from django.urls import include, path
 from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -12,7 +11,7 @@ from roadqa.jobs.api import JobSerializer
 from roadqa.projects.access import ProjectApiView, ProjectRequest, project_page
 from roadqa.projects.models import Project, Role
 from roadqa.ui.api import AnyAccept
-from roadqa.ui.serializers import Strict
+from roadqa.ui.serializers import Strict, id_field
 from roadqa.web.downloads import opened
 from roadqa.workspace.handover import jobs
 from roadqa.workspace.handover.importing import is_empty
@@ -51,7 +50,7 @@ class Handover(AnyAccept, ProjectApiView):
 
 
 class HandoverImportSerializer(Strict):
-    upload = s.IntegerField(min_value=1, max_value=2**62, help_text="An uploaded archive's id.")
+    upload = id_field(help_text="An uploaded archive's id.")
 
 
 class HandoverImport(ProjectApiView):

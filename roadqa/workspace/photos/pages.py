@@ -18,6 +18,7 @@ from roadqa.specimens.photos import sets
 from roadqa.specimens.photos.models import PhotoDrop
 from roadqa.specimens.settings import methods
 from roadqa.ui.feedback import announced, refusals_on
+from roadqa.ui.forms import posted
 from roadqa.ui.settings_form import SettingsForm
 from roadqa.workspace.intake.pages import ids_in
 from roadqa.workspace.photos.batches import Batch
@@ -102,6 +103,6 @@ def _drop(project: Project, drop_id: int) -> PhotoDrop:
 
 
 def _scale_form(request: ProjectRequest, in_force: dict[str, Any]) -> SettingsForm:
-    typed = request.POST if request.method == "POST" else None
+    typed = posted(request)
     initial = {name: in_force[name] for name in methods.FRAME_NAMES}
     return SettingsForm(FrameSettings, typed, only=methods.FRAME_NAMES, initial=initial)

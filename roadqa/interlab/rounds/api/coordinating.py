@@ -18,6 +18,7 @@ from roadqa.interlab.rounds.api import shapes
 from roadqa.interlab.rounds.api.figures import homogeneity_figures, round_figures
 from roadqa.interlab.rounds.api.shapes import RoundItemSerializer, RoundSerializer
 from roadqa.interlab.rounds.roster import roster_of
+from roadqa.ui.serializers import valid_data
 
 NO_CONTENT = {204: None}
 
@@ -30,9 +31,7 @@ class RoundView(ConsortiumApiView):
         return finding.find_item(self.seat, self.kwargs["round_id"], self.kwargs["item_id"])
 
     def given(self, shape: type[Serializer[Any]], partial: bool = False) -> dict[str, Any]:
-        serializer = shape(data=self.request.data, partial=partial)
-        serializer.is_valid(raise_exception=True)
-        return dict(serializer.validated_data)
+        return valid_data(shape(data=self.request.data, partial=partial))
 
     def get_serializer_context(self) -> dict[str, Any]:
         return {"can_coordinate": hasattr(self, "seat") and self.seat.can_coordinate}

@@ -8,11 +8,7 @@ from roadqa.interlab.models import Round, RoundItem
 from roadqa.interlab.models.rounds import MOST_REPLICATES
 from roadqa.interlab.rounds.planning import MOST_HOMOGENEITY_ITEMS, MOST_ITEMS, OFFERED
 from roadqa.interlab.rounds.sending import Entry
-from roadqa.ui.serializers import Number, Strict
-
-
-def an_id(**options: Any) -> s.IntegerField:
-    return s.IntegerField(min_value=1, max_value=2**62, **options)
+from roadqa.ui.serializers import Number, Strict, id_field
 
 
 def number_or_null(**options: Any) -> Number:
@@ -62,9 +58,9 @@ class RoundSerializer(Strict, s.ModelSerializer[Round]):
 
 
 class RoundEntrySerializer(Strict):
-    item = an_id()
+    item = id_field()
     values = s.ListField(child=Number(), required=False, max_length=MOST_REPLICATES)
-    tests = s.ListField(child=an_id(), required=False, max_length=MOST_REPLICATES)
+    tests = s.ListField(child=id_field(), required=False, max_length=MOST_REPLICATES)
     uncertainty = number_or_null(help_text="Expanded, with a coverage factor of 2.")
 
 
@@ -132,7 +128,7 @@ class RoundPairsSerializer(Strict):
 
 
 class RoundExclusionSerializer(Strict):
-    item = an_id()
+    item = id_field()
     code = s.CharField(max_length=8)
     reason = s.CharField(max_length=500)
     is_excluded = s.BooleanField(default=True, help_text="False reinstates the result.")

@@ -11,12 +11,9 @@ from roadqa.interlab.rounds import comparisons, files, planning, running
 from roadqa.interlab.rounds.finding import find_item, find_round
 from roadqa.interlab.rounds.pages.forms import HomogeneityForm, ItemForm, RoundForm
 from roadqa.ui.feedback import announced, refusals_on
+from roadqa.ui.forms import posted
 
 coordinator_page = consortium_page(read="coordinator")
-
-
-def posted(request: ConsortiumRequest) -> object:
-    return request.POST if request.method == "POST" else None
 
 
 def to_round(round: Round) -> HttpResponse:
@@ -89,7 +86,7 @@ def homogeneity(
 ) -> HttpResponse:
     item = find_item(seat, round_id, item_id)
     typed = "\n".join(f"{first}  {second}" for first, second in item.homogeneity)
-    form = HomogeneityForm(posted(request), initial={"results": typed})  # type: ignore[arg-type]
+    form = HomogeneityForm(posted(request), initial={"results": typed})
     if form.is_valid():
         with refusals_on(form):
             planning.set_homogeneity(item, seat.user, form.pairs())

@@ -13,11 +13,12 @@ from roadqa.interlab.rounds.finding import closed, find_round
 from roadqa.interlab.rounds.own_tests import own_tests
 from roadqa.interlab.rounds.pages.entry_form import EntryForm
 from roadqa.interlab.rounds.pages.forms import ExclusionForm
-from roadqa.interlab.rounds.pages.planning import coordinator_page, posted, to_round
+from roadqa.interlab.rounds.pages.planning import coordinator_page, to_round
 from roadqa.interlab.rounds.reports.own import own_report
 from roadqa.interlab.rounds.reports.showing import cards
 from roadqa.interlab.rounds.reports.whole import round_report
 from roadqa.ui.feedback import announced, refusals_on
+from roadqa.ui.forms import posted
 
 member_page = consortium_page(write="member")
 

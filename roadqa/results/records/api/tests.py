@@ -18,6 +18,7 @@ from roadqa.results.records.api.moves import MoveSerializer
 from roadqa.results.records.evidence import detailed
 from roadqa.results.records.listing import Sieve
 from roadqa.results.records.moving import move_test
+from roadqa.ui.serializers import valid_data
 
 Full = serializers.FullTestSerializer
 
@@ -32,9 +33,9 @@ class TestView(ProjectApiView, generics.GenericAPIView[Test]):
         return detailed(self.project)
 
     def given(self, serializer: type[Serializer], **context: Any) -> dict[str, Any]:
-        body = serializer(data=self.request.data, context={"project": self.project, **context})
-        body.is_valid(raise_exception=True)
-        return body.validated_data
+        return valid_data(
+            serializer(data=self.request.data, context={"project": self.project, **context})
+        )
 
     def answer(self, test: Test, status: int = 200) -> Response:
         return Response(Full(self.get_queryset().get(pk=test.pk)).data, status)

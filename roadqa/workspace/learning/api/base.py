@@ -7,6 +7,7 @@ from rest_framework.serializers import Serializer
 from roadqa.projects.access import ProjectApiView
 from roadqa.training.registry import Trainable
 from roadqa.training.rights import require_model_manager
+from roadqa.ui.serializers import valid_data
 from roadqa.workspace.learning.finding import find_trainable
 
 
@@ -23,6 +24,4 @@ class ModelsView(ProjectApiView):
             require_model_manager(self.access)
 
     def body(self, shape: type[Serializer[Any]]) -> dict[str, Any]:
-        given = shape(data=self.request.data)
-        given.is_valid(raise_exception=True)
-        return given.validated_data
+        return valid_data(shape(data=self.request.data))

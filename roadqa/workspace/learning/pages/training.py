@@ -20,6 +20,7 @@ from roadqa.training.registry import Trainable
 from roadqa.training.rights import hidden_project_ids
 from roadqa.training.versions import version_in_use
 from roadqa.ui.feedback import announced, refusals_on
+from roadqa.ui.forms import posted
 from roadqa.ui.settings_form import SettingsForm
 from roadqa.workspace.learning.figures import duration_label, setting_lines
 from roadqa.workspace.learning.finding import find_run, find_trainable
@@ -51,7 +52,7 @@ class ChoiceForm(forms.Form):
 def choose(request: ProjectRequest, project: Project, method: str) -> HttpResponse:
     trainable = find_trainable(method)
     offers = offers_for(request.access, trainable)
-    data = request.POST if request.method == "POST" else None
+    data = posted(request)
     ticked = " ".join(offer.name for offer in chosen_offers(offers, None))
     form = ChoiceForm(request.access, method, data, initial={"examples": ticked})
     advanced = SettingsForm(trainable.learner.settings, data, prefix="advanced")

@@ -14,6 +14,7 @@ from roadqa.accounts.api.account import UserApiView
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Carriageway, Lane, Role, Site, TestPoint
 from roadqa.projects.road import road_of
+from roadqa.ui.serializers import valid_data
 from roadqa.workspace.roads import lanes, points, sites
 from roadqa.workspace.roads.api import serializers
 from roadqa.workspace.roads.api.serializers import SiteSerializer
@@ -31,9 +32,7 @@ class RoadView(ProjectApiView, UserApiView):
 
     def checked(self, serializer_class: Any, data: Any = None) -> dict[str, Any]:
         given = self.request.data if data is None else data
-        serializer = serializer_class(data=given, context=self.get_serializer_context())
-        serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
+        return valid_data(serializer_class(data=given, context=self.get_serializer_context()))
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Carriageway, Lane, Project, Role, Site
 from roadqa.ui.feedback import announced, refusals_on
+from roadqa.ui.forms import posted
 from roadqa.workspace.roads import lanes
 from roadqa.workspace.roads.forms.lanes import CarriagewayForm, HeirForm, LaneForm, LayoutForm
 from roadqa.workspace.roads.layouts import Layout, apply_layout
@@ -35,7 +36,7 @@ def remove_lane(
 ) -> HttpResponse:
     site = get_object_or_404(project.sites, pk=site_id)
     lane = get_object_or_404(lanes.lanes_of(site), pk=lane_id)
-    form = HeirForm(request.POST if request.method == "POST" else None, site, lane)
+    form = HeirForm(posted(request), site, lane)
     if form.is_valid():
         with refusals_on(form):
             lanes.remove_lane(site, lane, request.user, **form.answer())
