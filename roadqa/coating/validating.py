@@ -19,6 +19,7 @@ from roadqa.training.models import ModelVersion, Validation
 from roadqa.training.rights import require_model_manager
 from roadqa.training.validations import (
     Evidence,
+    lapsed_validation,
     record_validation,
     standing_validation,
     why_never_valid,
@@ -102,6 +103,10 @@ class Comparison:
     @cached_property
     def validation(self) -> Validation | None:
         return standing_validation(self.project.organisation, SPEC.name, self.version.sha256)
+
+    @property
+    def lapsed(self) -> Validation | None:
+        return lapsed_validation(self.project.organisation, SPEC.name, self.version.sha256)
 
     @property
     def obstacle(self) -> Refusal | None:

@@ -131,6 +131,7 @@ def _check(version: ModelVersion | None, evidence: Evidence) -> None:
     if not (evidence.n > 0 and evidence.error <= evidence.tolerance):
         raise Refusal(
             "outside_tolerance",
-            f"The error is {evidence.error:.3g} {evidence.unit} on {evidence.n} points, against a "
-            f"tolerance of {evidence.tolerance:g}. Train on more of your own tests.",
+            f"The error is {evidence.error:.3g} {evidence.unit} (n = {evidence.n}), against a "
+            f"tolerance of {evidence.tolerance:g}. Check the largest differences, or train on "
+            "more of your own tests.",
         )

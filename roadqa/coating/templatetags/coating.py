@@ -16,6 +16,11 @@ def interval(values: dict[str, Any], key: str) -> str:
 
 
 @register.filter
+def signed(points: float) -> str:
+    return f"{points:+z.1f}"
+
+
+@register.filter
 def on_scales(coverage_pct: float) -> list[Rating]:
     return ratings(coverage_pct)
 

@@ -128,7 +128,9 @@ def _fill_from_tests(result: RoundResult, ids: Sequence[int]) -> None:
             "approval cannot be sent.",
         )
     tests.reverse()
-    result.values, result.test_ids = [test.value for test in tests], [test.id for test in tests]
+    # As they were shown. Further digits would tell the coordinator that a member sent them.
+    result.values = [round(test.value, result.item.decimals) for test in tests]
+    result.test_ids = [test.id for test in tests]
     result.source = Source.TESTS
     if any(test.basis == Basis.VALIDATED.value for test in tests):
         result.basis = Basis.VALIDATED.value

@@ -1,7 +1,7 @@
 from django import template
 
 from roadqa.projects.models import Project
-from roadqa.training.display import look_of, tag_label
+from roadqa.training.display import look_of_error, tag_label
 from roadqa.training.models import Validation
 
 register = template.Library()
@@ -10,4 +10,5 @@ register.filter(tag_label)
 
 @register.filter
 def error_in(validation: Validation, project: Project) -> str:
-    return f"error {look_of(project, validation.unit).text(validation.error)}, n = {validation.n}"
+    error = look_of_error(project, validation.unit).text(validation.error)
+    return f"error {error}, n = {validation.n}"

@@ -80,7 +80,7 @@ def test_only_own_like_and_trusted_tests_can_be_sent(labs):
     def send(*tests, at=0):
         return run.post("results/", {"results": [{"item": run.items[at], "tests": tests}]}, labs[1])
 
-    good = [tray(labs[1], 70), tray(labs[1], 75)]
+    good = [tray(labs[1], 70), tray(labs[1], 75.0123)]
     unfit = [tray(labs[1], 90, conditioning_h=6), tray(labs[1], 60, procedure="astm_d3625")]
     unfit += [tray(labs[2], 50), tray(labs[1], 45), tray(labs[1], 40)]
     labs[1].project.tests.filter(pk=unfit[-2]).update(review_state="returned")

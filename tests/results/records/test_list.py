@@ -82,3 +82,10 @@ def test_queries_do_not_grow_with_rows(project, site, send, viewer, prefix):
             assert client.get(f"{prefix}/projects/{project.pk}/tests/").status_code == 200
         counts.append(len(queries))
     assert counts[1] <= counts[0]
+
+
+def test_a_project_with_no_road_misses_nothing_from_the_map(project, send, technician):
+    send("slabs.csv", "Slab,MTD (mm)\nS1,0.8\nS2,0.9\n")
+    shown = words(signed_in(technician).get(f"/projects/{project.pk}/tests/"))
+    assert "S2" in shown
+    assert "missing from the map" not in shown

@@ -102,7 +102,10 @@ export function showChosen(role: Roles, stones: Stone[], isMerging: boolean): vo
   role("chosen").hidden = !stones.length;
   if (!stones.length) return;
   const [first, isOne] = [stones[0], stones.length === 1];
-  role("chosen-title").textContent = `Stone${isOne ? "" : "s"} ${stones.map((each) => each.id).join(", ")}`;
+  const title = `Stone${isOne ? "" : "s"} ${stones.map((each) => each.id).join(", ")}`;
+  // Only for a new selection, so that a refresh does not undo what is being chosen.
+  if (role("chosen-title").textContent !== title && first.grade !== null) role<HTMLSelectElement>("own-grade").value = String(first.grade);
+  role("chosen-title").textContent = title;
   showFacts(role("chosen-facts"), isOne ? factsOf(first) : []);
   role("exclude").textContent = stones.every((each) => each.excluded) ? "Count again" : "Exclude";
   role("exclude").hidden = stones.every((each) => each.cut);

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from roadqa.projects.access import Access, ProjectRequest, project_page
 from roadqa.projects.models import Project
 from roadqa.training import promoting
-from roadqa.training.display import look_of
+from roadqa.training.display import look_of_error
 from roadqa.training.models import ModelVersion, Validation
 from roadqa.training.registry import Trainable
 from roadqa.training.rights import can_manage_models, hidden_project_ids
@@ -91,10 +91,10 @@ def _standing(access: Access, version: ModelVersion) -> Context:
 
 def _agreement(project: Project, validation: Validation) -> str:
     error, bias, tolerance = map(
-        look_of(project, validation.unit).text,
+        look_of_error(project, validation.unit).text,
         (validation.error, validation.bias, validation.tolerance),
     )
-    return f"Error {error} and bias {bias} on {validation.n} points. The tolerance is {tolerance}."
+    return f"Error {error} and bias {bias}, with n = {validation.n}. The tolerance is {tolerance}."
 
 
 def _making(access: Access, trainable: Trainable, version: ModelVersion) -> Context:
