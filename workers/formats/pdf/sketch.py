@@ -1,6 +1,6 @@
 """Drawings as SVG, in millimetres from the top left.
 
-A report may hold hundreds, and matplotlib takes a tenth of a second over each.
+A report may hold hundreds, and matplotlib would take a tenth of a second over each.
 """
 
 import base64

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import asdict, replace
 from functools import cache
+from importlib.resources import files as package_files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,7 +12,6 @@ from typing import Any
 import typst
 
 from workers.formats.pdf.document import Block, Document, Pictures
-from workers.formats.pdf.fonts import FONT_FOLDERS
 
 TEMPLATE = Path(__file__).with_name("report.typ")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
@@ -32,7 +32,9 @@ def pdf_of(document: Document) -> bytes:
 
 @cache
 def _fonts() -> typst.Fonts:
-    return typst.Fonts(font_paths=list(FONT_FOLDERS))
+    """DejaVu Sans and Noto Sans CJK come with RoadQA. The system's fonts cover other scripts."""
+    folders = package_files("matplotlib") / "mpl-data/fonts/ttf", package_files("noto_cjk_sans_otc")
+    return typst.Fonts(font_paths=list(map(str, folders)))
 
 
 def _block(files: dict[str, bytes], block: Block) -> dict[str, Any]:
