@@ -1,5 +1,6 @@
 """What goes into every method and what comes out. Light enough for the web process."""
 
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -66,6 +67,14 @@ class InputFile:
     @property
     def suffix(self) -> str:
         return Path(self.name).suffix.lower()
+
+    def head(self, most_bytes: int) -> bytes:
+        with self.path.open("rb") as stream:
+            return stream.read(most_bytes)
+
+    def sha256(self) -> str:
+        with self.path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 @dataclass(frozen=True)

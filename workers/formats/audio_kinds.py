@@ -17,8 +17,7 @@ _SIGNATURES = {
 
 
 def audio_kind(file: InputFile) -> str | None:
-    with file.path.open("rb") as stream:
-        return audio_kind_of(stream.read(HEAD_BYTES))
+    return audio_kind_of(file.head(HEAD_BYTES))
 
 
 def audio_kind_of(head: bytes) -> str | None:

@@ -84,8 +84,7 @@ def _respell(definition: Path) -> None:
 
 
 def _check_whole(file: InputFile) -> None:
-    with file.path.open("rb") as stream:
-        stated = 2 * int.from_bytes(stream.read(28)[24:], "big")
+    stated = 2 * int.from_bytes(file.head(28)[24:], "big")
     if (size := file.path.stat().st_size) < max(stated, 100):
         raise damaged(file, f"it has {size:,} of its {max(stated, 100):,} bytes")
 

@@ -62,8 +62,7 @@ class PhotoFacts:
 
 def is_photo(file: InputFile) -> bool:
     """By its first bytes, so a damaged photo still counts."""
-    with file.path.open("rb") as stream:
-        head = stream.read(12)
+    head = file.head(12)
     is_heif = head[4:8] == b"ftyp" and head[8:] in HEIF_BRANDS
     return is_heif or head.startswith((b"\xff\xd8\xff", b"\x89PNG"))
 

@@ -29,8 +29,7 @@ GEOJSON_SIGN = re.compile(rb'"type"\s*:\s*"Feature|"(coordinates|features)"\s*:\
 
 
 def kind_of(file: InputFile) -> RoadKind | None:
-    with file.path.open("rb") as stream:
-        head = stream.read(HEAD_BYTES)
+    head = file.head(HEAD_BYTES)
     if head.startswith(SHAPEFILE_CODE):
         # Its indexes start in the same way.
         return None if file.suffix in INDEX_SUFFIXES else RoadKind.SHAPEFILE

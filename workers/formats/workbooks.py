@@ -2,7 +2,6 @@
 
 import datetime as dt
 import errno
-import hashlib
 import os
 import pickle
 import signal
@@ -69,7 +68,7 @@ class Workbook:
 
 def is_workbook(file: InputFile) -> bool:
     """By content, because instruments write tab-separated text and call it .xls."""
-    return _signature(file) in (zips.SIGNATURE, _OLE)
+    return file.head(4) in (zips.SIGNATURE, _OLE)
 
 
 def lists_a_workbook(member_names: list[str]) -> bool:
@@ -78,9 +77,7 @@ def lists_a_workbook(member_names: list[str]) -> bool:
 
 def open_workbook(file: InputFile) -> Workbook:
     unpacked_bytes = _unpacked_bytes(file)
-    with file.path.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").digest()
-    outcome = _decoded(_Content(digest, file, unpacked_bytes))
+    outcome = _decoded(_Content(file.sha256(), file, unpacked_bytes))
     if isinstance(outcome, Workbook):
         return outcome
     raise _sprawling(file) if outcome == workbook_process.TOO_LARGE else _damaged(file)
@@ -94,13 +91,8 @@ def sheet_rows(file: InputFile, sheet: str, decimal_comma: bool = False) -> Iter
     return book.rows(sheet, decimal_comma)
 
 
-def _signature(file: InputFile) -> bytes:
-    with file.path.open("rb") as stream:
-        return stream.read(4)
-
-
 def _unpacked_bytes(file: InputFile) -> int:
-    if _signature(file) == _OLE:
+    if file.head(4) == _OLE:
         if (size := file.path.stat().st_size) > ZIP_LIMITS.unpacked_mb * MEGABYTE:
             raise too_large(file, f"{ZIP_LIMITS.unpacked_mb:,} MB of content")
         return size
@@ -112,7 +104,7 @@ def _unpacked_bytes(file: InputFile) -> int:
 
 @dataclass(frozen=True)
 class _Content:
-    digest: bytes
+    sha256: str
     file: InputFile = field(compare=False)
     unpacked_bytes: int
 

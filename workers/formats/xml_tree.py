@@ -64,8 +64,7 @@ def _refuse_hoarding(file: InputFile, unparsed_bytes: int, names: Sized) -> None
 
 def _encoding(file: InputFile) -> str:
     """The parser cannot decode Shift JIS or GBK, which design programs write, so Python does."""
-    with file.path.open("rb") as stream:
-        head = stream.read(200)
+    head = file.head(200)
     declared = re.match(rb"<\?xml[^>]*encoding=[\"'](?!utf)([\w-]+)", head, re.IGNORECASE)
     return declared[1].decode() if declared else json.detect_encoding(head)
 

@@ -35,8 +35,7 @@ def fingerprint_of(task: Task) -> str:
         for example in part:
             digest.update(example.model_dump_json().encode())
             for role in example.files:
-                with task.dataset.file(example, role).path.open("rb") as stream:
-                    digest.update(hashlib.file_digest(stream, "sha256").digest())
+                digest.update(bytes.fromhex(task.dataset.file(example, role).sha256()))
     return digest.hexdigest()
 
 

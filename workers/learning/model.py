@@ -1,6 +1,5 @@
 """A model is one zip: `card.json` and its weights. Nothing in it is ever unpickled."""
 
-import hashlib
 import io
 import zipfile
 from dataclasses import dataclass
@@ -40,8 +39,7 @@ def read_model(file: InputFile, method: str) -> Model:
         card = _card(file, opened.read(CARD_NAME, MAX_CARD_BYTES), method)
         names = {member.filename for member in opened.members} - {CARD_NAME}
         files = {name: opened.read(name) for name in sorted(names)}
-    with file.path.open("rb") as stream:
-        return Model(card, files, hashlib.file_digest(stream, "sha256").hexdigest())
+    return Model(card, files, file.sha256())
 
 
 def unfit_model() -> CannotRead:

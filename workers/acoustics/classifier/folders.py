@@ -1,6 +1,5 @@
 """A data set from plain folders: `DIR/surface/*`, or `DIR/surface/tyre/*`."""
 
-import hashlib
 from pathlib import Path
 
 from workers.acoustics.classifier.labels import Labels, Stretch, drive_example
@@ -47,9 +46,7 @@ def _example(folder: Path, path: Path) -> Example:
     refuse_empty([file])
     stretch = Stretch(start_s=0, end_s=open_recording(file).duration_s, surface=path.parts[0])
     labels = Labels(stretches=[stretch], tyre=path.parts[1] if len(path.parts) > 2 else "")
-    with file.path.open("rb") as stream:
-        source = hashlib.file_digest(stream, "sha256").hexdigest()
-    return drive_example(name, name, name, [source], labels)
+    return drive_example(name, name, name, [file.sha256()], labels)
 
 
 def _without_copies(examples: list[Example]) -> list[Example]:

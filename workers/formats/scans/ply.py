@@ -52,8 +52,7 @@ class Header:
 
 
 def is_ply(file: InputFile) -> bool:
-    with file.path.open("rb") as stream:
-        return bool(re.match(rb"(\xef\xbb\xbf)?ply\s", stream.read(8), re.IGNORECASE))
+    return bool(re.match(rb"(\xef\xbb\xbf)?ply\s", file.head(8), re.IGNORECASE))
 
 
 def read_ply(file: InputFile) -> Cloud:
@@ -77,8 +76,7 @@ def read_ply(file: InputFile) -> Cloud:
 
 
 def read_header(file: InputFile) -> Header:
-    with file.path.open("rb") as stream:
-        head = stream.read(MAX_HEADER_BYTES)
+    head = file.head(MAX_HEADER_BYTES)
     if not (end := re.search(rb"^end_header[ \t\r]*\n", head, re.MULTILINE)):
         raise cut_short(file, "its PLY header does not end")
     header = Header(size=end.end())

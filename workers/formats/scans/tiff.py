@@ -25,8 +25,7 @@ Steps = tuple[float | None, float | None, str | None]
 
 
 def is_tiff(file: InputFile) -> bool:
-    with file.path.open("rb") as stream:
-        return stream.read(4) in SIGNATURES
+    return file.head(4) in SIGNATURES
 
 
 def read_tiff(file: InputFile) -> Grid:

@@ -65,8 +65,7 @@ def _is_timed(table: LoggerTable) -> bool:
 
 
 def _head(file: InputFile) -> bytes:
-    with file.path.open("rb") as stream:
-        return stream.read(HEAD_BYTES).replace(b"\0", b"")
+    return file.head(HEAD_BYTES).replace(b"\0", b"")
 
 
 def _is_nmea(file: InputFile) -> bool:

@@ -62,9 +62,8 @@ def opened(files: Sequence[InputFile], head_bytes: int | None = None) -> Iterato
 
 def _is_archive(file: InputFile) -> bool:
     """A workbook is a zip too."""
-    with file.path.open("rb") as stream:
-        if stream.read(4) != zips.SIGNATURE:
-            return False
+    if file.head(4) != zips.SIGNATURE:
+        return False
     if (names := zips.member_names(file.path)) is None:
         return file.suffix not in (".xlsx", ".xlsm", ".ods")
     return not lists_a_workbook(names)

@@ -1,6 +1,5 @@
 """Labelled logs, from a data set's examples."""
 
-import hashlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
-from workers.contract import parse_settings
+from workers.contract import InputFile, parse_settings
 from workers.layers.logs.reading import read_log
 from workers.layers.logs.settings import LogSettings
 from workers.layers.motion import DOWN, UP, Motion
@@ -40,8 +39,7 @@ def read_folder(folder: Path) -> Dataset:
 
 def example_of(folder: Path, path: Path) -> Example:
     name = path.relative_to(folder).as_posix()
-    with path.open("rb") as stream:
-        source = hashlib.file_digest(stream, "sha256").hexdigest()
+    source = InputFile.at(path).sha256()
     return Example(name=name, group=name, files={"log": name}, sources=[source])
 
 
