@@ -14,9 +14,9 @@ from workers.acoustics.inputs import channel_of
 from workers.acoustics.method import listener_of
 from workers.acoustics.segments import SEGMENT_S, Segments, segments_of
 from workers.acoustics.spec import DriveSettings
-from workers.acoustics.tables import plain
 from workers.contract import Row
 from workers.formats.audio import Recording
+from workers.formats.json_output import plain
 from workers.formats.tracks import Track
 from workers.learning.model import Model
 
@@ -91,7 +91,7 @@ def _next_edge_s(course: Course, start_s: float, segment_m: float) -> float:
 
 def _rows(segments: Segments) -> list[Row]:
     series = (segments.speeds_kmh, segments.weighted, segments.corrected)
-    speeds, levels, corrected = (plain(each.astype(float).round(1)) for each in series)
+    speeds, levels, corrected = (plain(each, 1) for each in series)
     return [
         {
             "start_s": start_s,

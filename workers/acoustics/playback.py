@@ -1,7 +1,6 @@
 """What a drive's page plots and plays."""
 
 import io
-import json
 
 import av
 import numpy as np
@@ -12,8 +11,8 @@ from workers.acoustics.calibration import Calibration
 from workers.acoustics.frames import Frames
 from workers.acoustics.spans import Spans
 from workers.acoustics.spectra import scalogram_frequencies_hz
-from workers.acoustics.tables import plain
 from workers.formats.audio import Recording
+from workers.formats.json_output import json_of, plain
 
 # A browser draws no wider picture, nor a longer line with ease.
 MOST_COLUMNS = 16_000
@@ -37,7 +36,7 @@ def trace_json(
         "duration_s": duration_s,
         "step_s": step_s,
         "level": {"name": f"laeq_{calibration.suffix}", "first_s": step_s / 2},
-        "levels": plain(levels.round(1)),
+        "levels": plain(levels, 1),
         "speed": _speed(alignment, duration_s, step_s),
         "offset_s": offset_s,
         "suggested_offset_s": offset_s + fit.shift_s if fit else None,
@@ -47,7 +46,7 @@ def trace_json(
             "range_db": [top_db - SCALOGRAM_RANGE_DB, top_db],
         },
     }
-    return json.dumps(trace, separators=(",", ":"), allow_nan=False).encode()
+    return json_of(trace)
 
 
 def _speed(alignment: Alignment, duration_s: float, step_s: float) -> dict[str, object] | None:
@@ -55,7 +54,7 @@ def _speed(alignment: Alignment, duration_s: float, step_s: float) -> dict[str, 
         return None
     times_s = np.arange(-SEARCH_S, duration_s + SEARCH_S, step_s)
     speeds_kmh = 3.6 * alignment.track.at(alignment.start_s + times_s).speed_m_s
-    return {"first_s": -SEARCH_S, "kmh": plain(speeds_kmh.round(1))}
+    return {"first_s": -SEARCH_S, "kmh": plain(speeds_kmh, 1)}
 
 
 def scalogram_png(frames: Frames) -> bytes:

@@ -14,6 +14,7 @@ from workers.acoustics.segments import Segments
 from workers.acoustics.spans import Spans
 from workers.contract import Row
 from workers.formats.csv_output import inert
+from workers.formats.json_output import plain
 
 
 def level_names(suffix: str) -> tuple[str, str, str]:
@@ -65,10 +66,6 @@ def csv_of(rows: Sequence[Row]) -> bytes:
     writer.writerow(rows[0])
     writer.writerows(map(inert, row.values()) for row in rows)
     return text.getvalue().encode("utf-8-sig")
-
-
-def plain(series: np.ndarray) -> list[Any]:
-    return np.where(np.isfinite(series), series.astype(object), np.array(None)).tolist()
 
 
 def _extents(edges_s: np.ndarray, course: Course) -> dict[str, np.ndarray]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from workers.contract import InputFile, Row, ignore_progress
+from workers.formats.json_output import plain
 from workers.layers.logs import views
 from workers.layers.logs.reading import Log
 from workers.layers.logs.settings import LogSettings
@@ -117,7 +118,7 @@ def _traces(log: Log, start_s: float) -> dict[str, list[float | None]]:
     recent = recent[::-1][:: len(recent) // MOST_TRACED + 1][::-1]
     traces["time_s"] = traces["time_s"] + start_s
     names = ("time_s", "pitch_deg", "tof_mm", "speed_m_s")
-    return {name: views.plain(traces[name][recent]) for name in names if name in traces}
+    return {name: plain(traces[name][recent], 2) for name in names if name in traces}
 
 
 def _points(log: Log, bearings: Bearings) -> list[list[float]]:

@@ -1,6 +1,5 @@
 """From a robot's log to the layer changes that it drove over."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cache, partial
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from workers.contract import Basis, InputFile, Notice, Outcome, Progress, Row, stage
+from workers.formats.json_output import json_of, plain
 from workers.layers.logs import views
 from workers.layers.logs.reading import Log, read_log
 from workers.layers.motion import RigGeometry
@@ -50,8 +50,8 @@ def analyse(
         other_bases={"duration_s": Basis.MEASURED},
         inferred=log.findings.inferred,
         artefacts={
-            FINDINGS: lambda: _json({"steps": rows, **views.account(log)}),
-            TRACES: lambda: _json({name: views.plain(each) for name, each in traces().items()}),
+            FINDINGS: lambda: json_of({"steps": rows, **views.account(log)}),
+            TRACES: lambda: json_of({name: plain(each, 2) for name, each in traces().items()}),
             "survey.png": lambda: views.picture(traces(), steps, log.findings.name),
         },
     )
@@ -82,7 +82,7 @@ def step_rows(log: Log, steps: list[Step]) -> list[Row]:
     rows = [{name: _rounded(it) for name, it in asdict(step).items()} for step in steps]
     if log.whereabouts:
         fixes = log.whereabouts.at(np.array([step.time_s for step in steps]))
-        places = zip(views.plain(fixes.lon, 8), views.plain(fixes.lat, 8), strict=True)
+        places = zip(plain(fixes.lon, 8), plain(fixes.lat, 8), strict=True)
         for row, (lon, lat) in zip(rows, places, strict=True):
             row |= {"longitude": lon, "latitude": lat}
     first = ("time_s", "direction", "step_mm")
@@ -119,7 +119,3 @@ def _notices(log: Log, settings: SurveySettings, steps: list[Step]) -> list[Noti
         message = "Heights rest on GPS speed, which is rough at a walk. Give the driving speed."
         notices.append(Notice("speed_from_gps", message))
     return notices
-
-
-def _json(content: dict[str, Any]) -> bytes:
-    return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()

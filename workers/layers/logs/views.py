@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
+from workers.formats.json_output import plain
 from workers.layers.logs.reading import Log
 from workers.layers.logs.timeline import Floats
 from workers.layers.logs.travel import passes_s
@@ -22,10 +23,6 @@ MOST_ROUTE_POINTS = 15_000
 LEVEL_OVER_S = 20.0
 TRACED_SAMPLES = 100_000
 MOST_SPANS = 5000
-
-
-def plain(values: NDArray, decimals: int = 2) -> list[float | None]:
-    return [None if math.isnan(it) else it for it in values.astype(float).round(decimals).tolist()]
 
 
 def traces(log: Log) -> dict[str, Signal]:
@@ -58,7 +55,7 @@ def account(log: Log) -> dict[str, Any]:
     motion, where = log.motion, log.whereabouts
     count = min(math.ceil(motion.duration_s), MOST_ROUTE_POINTS) + 1
     time_s = np.linspace(0, (len(motion) - 1) / motion.rate_hz, count)
-    route = {"time_s": plain(time_s), "driven_m": plain(_driven_m(motion, time_s))}
+    route = {"time_s": plain(time_s, 2), "driven_m": plain(_driven_m(motion, time_s), 2)}
     if where:
         fixes = where.at(time_s)
         route |= {"lon": plain(fixes.lon, 8), "lat": plain(fixes.lat, 8)}

@@ -1,7 +1,6 @@
 """A profile thinned for drawing, as data for the browser and as a picture."""
 
 import io
-import json
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from workers.contract import Progress
+from workers.formats.json_output import json_of, plain
 from workers.texture.mpd import SEGMENT_MM, Floats, Segments
 from workers.texture.profile.span import Span
 from workers.texture.profile.trace import Trace
@@ -36,7 +36,7 @@ class Plot:
             "analysed_m": [round(mm / 1000, 6) for mm in (self.span.start_mm, self.span.last_mm)],
             "traces": [self._trace(column) for column in range(len(self.names))],
         }
-        return json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
+        return json_of(content)
 
     def _trace(self, column: int) -> dict[str, Any]:
         group, depths_mm = self._grouped_depths(column)
@@ -45,19 +45,19 @@ class Plot:
             "envelope": {
                 "from_m": 0,
                 "step_m": self.step_mm / 1000,
-                "min_mm": _listed(self.lows_mm[column]),
-                "max_mm": _listed(self.highs_mm[column]),
+                "min_mm": plain(self.lows_mm[column], 3),
+                "max_mm": plain(self.highs_mm[column], 3),
             },
             "depths": {
                 "from_m": self.span.start_mm / 1000,
                 "step_m": group * SEGMENT_MM / 1000,
-                "depth_mm": _listed(depths_mm),
+                "depth_mm": plain(depths_mm, 3),
             },
             "details": [
                 {
                     "from_m": round(float(distance_mm[0]) / 1000, 6),
-                    "along_mm": _listed(distance_mm - distance_mm[0]),
-                    "height_mm": _listed(heights_mm[column]),
+                    "along_mm": plain(distance_mm - distance_mm[0], 3),
+                    "height_mm": plain(heights_mm[column], 3),
                 }
                 for distance_mm, heights_mm in self.details
             ],
@@ -137,7 +137,3 @@ def _details(trace: Trace, span: Span) -> list[tuple[Floats, Floats]]:
     starts_mm = np.linspace(span.start_mm, span.last_mm - length_mm, count)
     stretches = (trace.between(start_mm, start_mm + length_mm) for start_mm in starts_mm)
     return [(along[:size].copy(), up[:, :size].copy()) for along, up in stretches if along.size]
-
-
-def _listed(values: Floats) -> list[float | None]:
-    return [None if math.isnan(value) else value for value in values.round(3).tolist()]

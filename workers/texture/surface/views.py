@@ -1,11 +1,11 @@
 """A cleaned surface as files: data for the browser's 3D view, a picture, and heights to keep."""
 
 import io
-import json
 from dataclasses import replace
 
 import numpy as np
 
+from workers.formats.json_output import json_of
 from workers.texture.surface.cleaning import CleanSurface
 from workers.texture.surface.height_map import Heights
 from workers.texture.surface.parameters import resampled
@@ -30,7 +30,7 @@ def surface_json(surface: CleanSurface) -> bytes:
             "share_pct": shares_pct.round(3).tolist(),
         },
     }
-    return json.dumps(view, separators=(",", ":"), allow_nan=False).encode()
+    return json_of(view)
 
 
 def heights_npz(surface: CleanSurface) -> bytes:

@@ -13,9 +13,9 @@ from workers.acoustics.spec import DriveSettings
 from workers.contract import InputFile, parse_settings
 from workers.formats.audio import Recording, open_recording
 from workers.formats.audio_kinds import audio_kind
+from workers.formats.json_output import plain
 from workers.formats.tracks import Track, match_clocks
 from workers.layers.logs.reading import Log, read_log
-from workers.layers.logs.views import plain
 from workers.layers.spec import SurveySettings
 
 Json = dict[str, Any]
