@@ -9,12 +9,11 @@ from scipy.ndimage import gaussian_filter1d
 
 from workers.acoustics.bands import between, decibels
 from workers.acoustics.frames import Frames
-from workers.acoustics.recognition import on_clock
 from workers.acoustics.spans import Spans
 from workers.acoustics.spec import DriveSettings
 from workers.contract import Notice
 from workers.formats.audio import Recording
-from workers.formats.instants import Clock
+from workers.formats.instants import Clock, on_clock
 from workers.formats.tracks import Match, Track, match_clocks
 from workers.formats.tracks.matching import ZONES_H
 

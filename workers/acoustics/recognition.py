@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from workers.contract import InputFile, Inspection
 from workers.formats.audio import Recording, open_recording
 from workers.formats.audio_kinds import audio_kind
-from workers.formats.instants import Clock
+from workers.formats.instants import on_clock
 from workers.formats.tracks import Track, looks_like_track, match_clocks, read_track
 from workers.refusals import Refusal
 
@@ -40,13 +39,6 @@ def _facts(file: InputFile) -> dict[str, Any]:
         "duration_s": recording.duration_s,
         "start_time": recording.start.isoformat() if recording.start else None,
     }
-
-
-def on_clock(start: datetime | None) -> tuple[float, Clock]:
-    if start is None:
-        return 0.0, Clock.ELAPSED
-    clock = Clock.UTC if start.tzinfo else Clock.LOCAL
-    return start.replace(tzinfo=start.tzinfo or UTC).timestamp(), clock
 
 
 def pair_with_tracks(files: Sequence[InputFile]) -> list[tuple[InputFile, InputFile | None]]:

@@ -85,6 +85,13 @@ def _days(cells: list[str], order: DateOrder | None, where: str) -> dict[str, fl
     return {cell: midnight_s(date) for cell, date in dates.items() if date}
 
 
+def on_clock(start: dt.datetime | None) -> tuple[float, Clock]:
+    if start is None:
+        return 0.0, Clock.ELAPSED
+    clock = Clock.UTC if start.tzinfo else Clock.LOCAL
+    return start.replace(tzinfo=start.tzinfo or dt.UTC).timestamp(), clock
+
+
 def midnight_s(date: dt.date) -> float:
     return float((date - dt.date(1970, 1, 1)).days * DAY_S)
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC
 from itertools import pairwise
 
 import numpy as np
 
-from workers.formats.instants import Clock
+from workers.formats.instants import Clock, on_clock
 from workers.formats.tracks import Track, match_clocks, read_track
 from workers.formats.tracks.columns import FixColumns
 from workers.formats.tracks.reading import table_track
@@ -20,9 +19,8 @@ from workers.refusals import CannotRead
 
 
 def start_of(bundle: Bundle, sensors: Sensors, settings: LogSettings) -> tuple[float, Clock]:
-    if start := settings.start_time:
-        clock = Clock.UTC if start.tzinfo else Clock.LOCAL
-        return start.replace(tzinfo=start.tzinfo or UTC).timestamp(), clock
+    if settings.start_time:
+        return on_clock(settings.start_time)
     # phyphox counts from 0, and keeps the time of its start in a table of its own.
     if sensors.main.clock == Clock.ELAPSED and (events := bundle.table_with("system time")):
         started_s = events.numbers(events.headings.index("system time"))[0]

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from workers.acoustics.inputs import read_inputs
-from workers.acoustics.recognition import on_clock
 from workers.acoustics.spec import DriveSettings
 from workers.contract import InputFile, parse_settings
 from workers.formats.audio import Recording, open_recording
 from workers.formats.audio_kinds import audio_kind
+from workers.formats.instants import on_clock
 from workers.formats.json_output import plain
 from workers.formats.tracks import Track, match_clocks
 from workers.layers.logs.reading import Log, read_log
