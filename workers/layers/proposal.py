@@ -7,12 +7,12 @@ more, or the cheapest needs a step that nobody saw, there is doubt.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workers.layers.progress.design import Grid
+from workers.layers.progress.design import Grid, runs
 from workers.layers.progress.evidence import FORMATION
 from workers.layers.steps.step import LOWEST_MM
 
@@ -244,5 +244,5 @@ def _along_pieces(pieces: _Pieces, levels: NDArray[np.int_], margins: Floats) ->
 
 
 def _joined(cuts_m: Floats, values: NDArray) -> list[tuple[Span, int]]:
-    runs = ((value, list(run)) for value, run in groupby(range(len(values)), values.__getitem__))
-    return [((float(cuts_m[run[0]]), float(cuts_m[run[-1] + 1])), value) for value, run in runs]
+    ends = zip(*runs(values), strict=True)
+    return [((float(cuts_m[first]), float(cuts_m[last])), values[first]) for first, last in ends]

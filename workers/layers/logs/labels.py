@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from workers.formats.cells import parse_number, shown
 from workers.layers.logs.findings import Findings
 from workers.layers.motion import DOWN, NO_CHANGE, UP, Motion
+from workers.layers.signals import marked_runs
 
 MOST_LABELS = 20
 _WORDS = {
@@ -82,9 +83,8 @@ def _of_numbers(
 
 def _leaning(labelled: NDArray[np.bool_], motion: Motion) -> int:
     """Each labelled stretch's pitch, against the straight line from just before to just after."""
-    edges = np.flatnonzero(np.diff(labelled, prepend=False, append=False)).reshape(-1, 2)
     margin, total = round(2 * motion.rate_hz), 0.0
-    for start, stop in edges[:500]:
+    for start, stop in marked_runs(labelled)[:500]:
         pitch = np.cumsum(motion.pitch_rate_rad_s[max(start - margin, 0) : stop + margin])
         total += float((pitch - np.linspace(pitch[0], pitch[-1], len(pitch))).sum())
     return UP if total > 0 else DOWN

@@ -13,6 +13,7 @@ from workers.layers.logs.roles import Source
 from workers.layers.logs.series import Singles
 from workers.layers.logs.settings import LogSettings
 from workers.layers.logs.timeline import Floats
+from workers.layers.signals import moving_mean
 from workers.refusals import CannotAnalyse, NeedsAnswer
 
 AXES = "xyz"
@@ -105,13 +106,6 @@ def plot_of(inertial: Inertial) -> dict[str, list[float]]:
 def _tilt(angles: Floats) -> Floats:
     short, long = (moving_mean(angles, count) for count in TILT_BINS)
     return short - long
-
-
-def moving_mean(values: Floats, count: int) -> Floats:
-    """Over an odd count of rows. The ends are continued by turning the values about them."""
-    pads = [(count // 2 + 1, count // 2), *[(0, 0)] * (values.ndim - 1)]
-    total = np.cumsum(np.pad(values, pads, "reflect", reflect_type="odd"), axis=0)
-    return (total[count:] - total[:-count]) / count
 
 
 def gyro_unit(inertial: Inertial, source: Source, settings: LogSettings, findings: Findings) -> str:

@@ -4,11 +4,11 @@ import numpy as np
 
 from workers.formats.logger_headings import METRES_A_SECOND
 from workers.layers.logs import units
-from workers.layers.logs.mounting import moving_mean
 from workers.layers.logs.roles import ODOMETER, SPEED, TOF, TOF_STATUS, names_ranger
 from workers.layers.logs.sensors import Sensors
 from workers.layers.logs.series import Singles, resampled
 from workers.layers.logs.settings import LogSettings
+from workers.layers.signals import moving_mean
 
 TOF_BRIDGED_S, SPEED_BRIDGED_S = 0.25, 2.5
 ODOMETER_SMOOTHED_S = 0.5

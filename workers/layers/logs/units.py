@@ -6,6 +6,7 @@ from typing import get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from workers.geometry.units import METRES_PER_UNIT
 from workers.layers.logs.findings import Findings
 from workers.layers.logs.settings import GyroUnit
 from workers.layers.motion import GRAVITY_M_S2
@@ -22,7 +23,7 @@ RAD_S_PER = {"rad/s": 1.0, "deg/s": _DEGREE, "mdeg/s": _DEGREE / 1000} | {
     "counts_1000": _DEGREE / 32.8,
     "counts_2000": _DEGREE / 16.4,
 }
-METRES_PER = {"mm": 1e-3, "cm": 1e-2, "m": 1.0, "in": 0.0254}
+METRES_PER = {unit: METRES_PER_UNIT[unit] for unit in ("mm", "cm", "m", "in")}
 # A rigid body that shakes by 1 m/s² turns by about this much, in rad/s: logs of two robots, a
 # wheelchair and a phone gave 0.015 to 0.35.
 TURN_PER_SHAKE = (0.006, 0.45)

@@ -14,6 +14,7 @@ from workers.layers.logs.reading import Log
 from workers.layers.logs.timeline import Floats
 from workers.layers.logs.travel import passes_s
 from workers.layers.motion import DOWN, UP, Motion, Signal
+from workers.layers.signals import marked_runs
 from workers.layers.steps.step import Step
 from workers.layers.steps.trace import CELL_M, Tracer
 
@@ -88,8 +89,7 @@ def _driven_m(motion: Motion, time_s: Floats) -> Floats:
 
 
 def _spans_s(marked: NDArray[np.bool_], rate_hz: float) -> list[list[float]]:
-    edges = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
-    return (edges[:MOST_SPANS] / rate_hz).round(3).tolist()
+    return (marked_runs(marked)[:MOST_SPANS] / rate_hz).round(3).tolist()
 
 
 def _labels(labels: NDArray[np.int8], rate_hz: float) -> list[list[Any]]:

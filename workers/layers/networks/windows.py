@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from workers.layers.motion import DOWN, UP, Motion, Signal
 from workers.layers.networks.spec import NETWORKS, SENSOR_SETS
+from workers.layers.signals import means_between
 
 WINDOW = 50
 # Classes, in the order of a network's outputs.
@@ -107,10 +108,8 @@ def _signals(motion: Motion) -> list[Signal]:
 
 def _levelled(values: Signal, borders: Signal) -> Signal:
     """Means between borders, less their median: bias and mounting differ from rig to rig."""
-    places = np.arange(len(values) + 1)
     is_read = np.isfinite(values)
     if not is_read.all():
-        values = np.interp(places[:-1], places[:-1][is_read], values[is_read])
-    totals = np.interp(borders, places, np.append(0, values.cumsum(dtype=float)))
-    means = np.diff(totals) / np.diff(borders)
+        values = np.interp(np.arange(len(values)), np.flatnonzero(is_read), values[is_read])
+    means = means_between(values, borders)
     return means - np.median(means)

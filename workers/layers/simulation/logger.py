@@ -5,14 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from pyproj import Geod
 
+from workers.geometry.centreline import WGS84
 from workers.layers.motion import DOWN, NO_CHANGE, UP, Signal
 from workers.layers.simulation.run import Run
 
 LABELS = {NO_CHANGE: "layer not changed", UP: "layer up", DOWN: "layer down"}
 NO_TARGET_MM = 8191
-EARTH = Geod(ellps="WGS84")
 # A receiver's error wanders rather than jumps.
 WANDER_S = 60.0
 
@@ -57,10 +56,10 @@ def _clock(time_s: Signal, started: datetime.datetime | None) -> dict[str, Signa
 
 def _fixes(run: Run, line: Sequence[tuple[float, float]], error_m: float) -> list[Signal]:
     corners = np.transpose(line)
-    corners_m = np.concatenate([[0], np.cumsum(EARTH.line_lengths(*corners))])
+    corners_m = np.concatenate([[0], np.cumsum(WGS84.line_lengths(*corners))])
     second = run.motion.time_s.astype(int)
     along_m = np.interp(np.arange(second[-1] + 1), run.motion.time_s, run.along_m)
     longitudes, latitudes = (np.interp(along_m, corners_m, values) for values in corners)
     bearings = 360 * np.arange(len(along_m)) / WANDER_S / 2 / np.pi
-    fixes = EARTH.fwd(longitudes, latitudes, bearings, np.full(len(along_m), error_m))
+    fixes = WGS84.fwd(longitudes, latitudes, bearings, np.full(len(along_m), error_m))
     return [values.round(7)[second] for values in fixes[:2]]

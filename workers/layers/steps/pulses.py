@@ -12,6 +12,7 @@ import numpy as np
 from scipy.ndimage import median_filter, uniform_filter1d
 
 from workers.layers.motion import Signal
+from workers.layers.signals import marked_runs
 from workers.layers.steps.step import GENTLEST_SLOPE, STEEPEST_GRADE
 from workers.layers.steps.trace import CELL_M, Trace
 
@@ -136,8 +137,7 @@ def _outlines(trace: Trace, cells: int) -> list[Outline]:
     outlines = []
     for sign in (1, -1):
         lifted = sign * tilt
-        borders = np.flatnonzero(np.diff(lifted > FAINTEST_RAD / 2, prepend=False, append=False))
-        runs = borders.reshape(-1, 2)
+        runs = marked_runs(lifted > FAINTEST_RAD / 2)
         peaks = np.maximum.reduceat(lifted, runs[:, 0]) if len(runs) else np.empty(0)
         for start, stop in runs[
             (peaks > FAINTEST_RAD) & (np.diff(runs)[:, 0] > narrowest)

@@ -12,6 +12,7 @@ from itertools import compress
 import numpy as np
 
 from workers.layers.motion import RigGeometry, Signal
+from workers.layers.signals import means_between
 from workers.layers.steps.belief import Belief
 from workers.layers.steps.crossing import Crossing, signals
 from workers.layers.steps.least_squares import minimise
@@ -124,9 +125,7 @@ def _evidence(trace: Trace, pulse: Pulse) -> tuple[Signal, ...] | None:
 
 
 def _binned(values: np.ndarray) -> Signal:
-    totals = np.append(0, values.cumsum())
-    borders = np.linspace(0, len(values), POINTS + 1)
-    return np.diff(np.interp(borders, np.arange(len(totals)), totals)) * POINTS / len(values)
+    return means_between(values, np.linspace(0, len(values), POINTS + 1))
 
 
 def _misses(tried: Signal, evidence: Evidence, belief: Belief) -> Signal:

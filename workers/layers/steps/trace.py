@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d
 
 from workers.layers.motion import GRAVITY_M_S2, Motion, Signal
+from workers.layers.signals import means_between
 from workers.layers.steps.stops import standing
 
 CELL_M = 0.01
@@ -65,7 +66,8 @@ class Tracer:
         return Trace(
             time_s=motion.start_s + (core.start + middles - 0.5) / motion.rate_hz,
             pitch_rad=np.interp(middles - 0.5, np.arange(len(pitch)), pitch),
-            forward_g=_means(motion.forward_m_s2[core], borders) / GRAVITY_M_S2,
+            forward_g=means_between(np.nan_to_num(motion.forward_m_s2[core]), borders)
+            / GRAVITY_M_S2,
             tof_m=_picked(motion.tof_m, core.start + nearest, np.nan),
             heading=np.where(speed[nearest] < 0, -1.0, 1.0),
             has_speed=has_speed[nearest],
@@ -90,13 +92,6 @@ class Tracer:
 
 def _picked(values: np.ndarray | None, places: np.ndarray, absent: float) -> np.ndarray:
     return np.full(len(places), absent) if values is None else values[places]
-
-
-def _means(values: Signal, borders: Signal) -> Signal:
-    totals = np.append(0, np.nan_to_num(values).cumsum(dtype=float))
-    return np.diff(np.interp(borders, np.arange(len(totals)), totals)) / np.maximum(
-        np.diff(borders), 1e-9
-    )
 
 
 def _without_bias(motion: Motion) -> Signal:
