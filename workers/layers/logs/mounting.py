@@ -1,146 +1,25 @@
 """How the sensor sits on the robot, and so which of its readings is pitch."""
 
 import re
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workers.layers.logs import units
 from workers.layers.logs.findings import Findings
+from workers.layers.logs.inertial import AXES, TILT_BINS, Inertial, tilt_of
 from workers.layers.logs.roles import Source
 from workers.layers.logs.series import Singles
-from workers.layers.logs.settings import LogSettings
 from workers.layers.logs.timeline import Floats
-from workers.layers.signals import moving_mean
 from workers.refusals import CannotAnalyse, NeedsAnswer
 
-AXES = "xyz"
-BIN_S = 0.1
-# Tilt is what remains between means over these many bins: neither shaking nor drift.
-TILT_BINS = (5, 61)
 # A sensor nearer upright than this is taken as upright, so that the road's grade stays a grade.
 SQUARE_WITHIN_DEG = 10.0
 # The smallest step tilts a small robot by twice this.
 NOTABLE_TILT_DEG = 1.2
 CLEARLY_MORE = 1.7
-MOST_PLOTTED = 800
 NO_EVIDENCE = "The robot hardly tilts about either axis, so neither gives a step."
 ROS_HEADING = re.compile(r"w_?x|.*angular.?vel.*|.*roll.*", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Inertial:
-    """Readings in the logger's own units and axes, summarised ten times a second."""
-
-    accel: list[Singles]
-    gyro: list[Singles]
-    rate_hz: float
-    gap: NDArray[np.bool_]
-
-    def binned(self, signal: NDArray) -> Floats:
-        size = max(round(BIN_S * self.rate_hz), 1)
-        return signal[: len(signal) // size * size].reshape(-1, size).mean(axis=1).astype(float)
-
-    @cached_property
-    def bin_s(self) -> float:
-        return max(round(BIN_S * self.rate_hz), 1) / self.rate_hz
-
-    @cached_property
-    def forces(self) -> Floats:
-        return np.column_stack([self.binned(axis) for axis in self.accel])
-
-    @cached_property
-    def gravity(self) -> Floats:
-        return np.median(self.forces, axis=0)
-
-    @cached_property
-    def level_axes(self) -> list[int]:
-        return [axis for axis in range(3) if axis != np.abs(self.gravity).argmax()]
-
-    @cached_property
-    def turns(self) -> Floats:
-        """Tilt about each axis by the gyroscope, in its unit times seconds."""
-        rates = np.column_stack([self.binned(axis) for axis in self.gyro])
-        return _tilt(np.cumsum(rates - np.median(rates, axis=0), axis=0) * self.bin_s)
-
-    def scale_by_tilt(self) -> tuple[float, float] | None:
-        """The range of rad/s per unit in which the accelerometer bears the gyroscope out."""
-        size = np.linalg.norm(self.gravity)
-        seen = _tilt(np.cross(self.forces, self.gravity) / size**2)[:, self.level_axes].ravel()
-        turned = self.turns[:, self.level_axes].ravel()
-        # Only where it tilted: the flat between steps would add nothing but shaking.
-        tilted = np.abs(turned) > 0.25 * np.percentile(np.abs(turned), 99.9)
-        seen, turned = seen[tilted], turned[tilted]
-        if (together := seen @ turned) <= 0:
-            return None
-        fit = together**2 / (seen @ seen) / (turned @ turned)
-        error = np.sqrt(max(1 / fit - 1, 0) / max(len(turned) / TILT_BINS[0], 1))
-        slope, spread = together / (turned @ turned), 1.2 + 3 * error
-        return (slope / spread, slope * spread) if fit > 0.5 and error < 0.3 else None
-
-    def turn_per_shake(self) -> float:
-        logged = np.flatnonzero(~self.gap[:500_000])
-        turn, shake = (
-            np.sqrt(sum(float(signals[axis][logged].var()) for axis in self.level_axes))
-            for signals in (self.gyro, self.accel)
-        )
-        shake *= units.GRAVITY_M_S2 / np.linalg.norm(self.gravity)
-        return float(turn / shake) if shake else np.inf
-
-
-def plot_of(inertial: Inertial) -> dict[str, list[float]]:
-    """What can be shown before axes and units are known. Thinning keeps each stretch's peak."""
-    turns = inertial.turns
-    parts = np.array_split(np.arange(len(turns)), min(len(turns), MOST_PLOTTED))
-    rows = [
-        part[np.abs(turns[part][:, inertial.level_axes]).max(axis=1).argmax()] for part in parts
-    ]
-    series = {"time_s": (np.array(rows) + 0.5) * inertial.bin_s}
-    for name, values in (("turn", turns), ("accel", inertial.forces)):
-        series |= {f"{name}_{axis}": values[rows, place] for place, axis in enumerate(AXES)}
-    return {name: np.nan_to_num(values).round(4).tolist() for name, values in series.items()}
-
-
-def _tilt(angles: Floats) -> Floats:
-    short, long = (moving_mean(angles, count) for count in TILT_BINS)
-    return short - long
-
-
-def gyro_unit(inertial: Inertial, source: Source, settings: LogSettings, findings: Findings) -> str:
-    fastest = max(float(np.percentile(np.abs(axis[::3]), 99.9)) for axis in inertial.gyro)
-    if settings.gyro_unit:
-        unit: str = settings.gyro_unit
-    elif source.unit in units.RAD_S_PER:
-        unit = source.unit
-        findings.infer("gyro_unit", unit, "By the heading.")
-    elif "seconds_elapsed" in source.table.headings:
-        unit = "rad/s"
-        findings.infer("gyro_unit", unit, "Sensor Logger writes no other.")
-    else:
-        is_raw = all(
-            number % 1 == 0 for number in np.nan_to_num(source.table.numbers(source.columns[0]))
-        )
-        evidence = inertial.turn_per_shake(), fastest, inertial.scale_by_tilt()
-        return units.gyro_unit(*evidence, is_raw, findings)
-    _check_gyro_unit(unit, inertial.scale_by_tilt(), fastest, findings)
-    return unit
-
-
-def _check_gyro_unit(
-    unit: str, by_tilt: tuple[float, float] | None, fastest: float, findings: Findings
-) -> None:
-    scale = units.RAD_S_PER[unit]
-    is_far_out = by_tilt is not None and not by_tilt[0] / 10 < scale < by_tilt[1] * 10
-    if is_far_out or fastest * scale > units.FASTEST_TURN_RAD_S:
-        raise NeedsAnswer(
-            "wrong_gyro_unit",
-            f"The gyroscope in {findings.name} cannot be in {unit}: the robot would tilt far "
-            "more, or far less, than its accelerometer shows. Choose its unit.",
-            "gyro_unit",
-            [other for other in units.RAD_S_PER if other != unit],
-        )
 
 
 def pitch_axis(
@@ -232,8 +111,8 @@ def faces_backwards(inertial: Inertial, frame: Floats, rad_s_per: float, speed: 
     speeds = inertial.binned(speed)
     if np.isnan(speeds).any() or len(speeds) < TILT_BINS[1]:
         return False
-    gained = _tilt(np.gradient(speeds, inertial.bin_s))
-    felt = _tilt(inertial.forces @ frame[0]) / np.linalg.norm(inertial.gravity)
+    gained = tilt_of(np.gradient(speeds, inertial.bin_s))
+    felt = tilt_of(inertial.forces @ frame[0]) / np.linalg.norm(inertial.gravity)
     felt = (felt + inertial.turns @ frame[1] * rad_s_per) * units.GRAVITY_M_S2
     if gained.std() < 0.02 or not felt.any():
         return False

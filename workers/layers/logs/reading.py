@@ -10,9 +10,10 @@ from workers.formats.instants import Clock
 from workers.layers.logs import mounting, ranging, travel, units
 from workers.layers.logs.bundle import Bundle, opened
 from workers.layers.logs.findings import Findings
+from workers.layers.logs.gyro_units import RAD_S_PER, gyro_unit
+from workers.layers.logs.inertial import AXES, Inertial, plot_of
 from workers.layers.logs.labels import labels_of
 from workers.layers.logs.mapping import Mapping, map_columns
-from workers.layers.logs.mounting import Inertial
 from workers.layers.logs.roles import ACCEL, GRAVITY, GYRO, LABEL, SPEED, is_wheel
 from workers.layers.logs.sensors import Sensors, read_sensors
 from workers.layers.logs.series import Singles
@@ -88,10 +89,10 @@ def _in_robot_frame(
     )
     m_s2 = GRAVITY_M_S2 / units.PER_G[unit]
     try:
-        rad_s = units.RAD_S_PER[mounting.gyro_unit(inertial, gyro_source, settings, findings)]
+        rad_s = RAD_S_PER[gyro_unit(inertial, gyro_source, settings, findings)]
         axis = mounting.pitch_axis(inertial, rad_s, gyro_source, settings.pitch_axis, findings)
     except NeedsAnswer as question:
-        question.plot = mounting.plot_of(inertial)
+        question.plot = plot_of(inertial)
         raise
     frame, backwards = mounting.frame_of(inertial, axis), settings.mounted_backwards
     inertial = mounting.right_handed(inertial, frame, axis, rad_s, findings)
@@ -109,7 +110,7 @@ def _in_robot_frame(
 
 def _axis_name(direction: np.ndarray) -> str:
     axis = int(np.abs(direction).argmax())
-    return f"{'+' if direction[axis] > 0 else '-'}{mounting.AXES[axis]}"
+    return f"{'+' if direction[axis] > 0 else '-'}{AXES[axis]}"
 
 
 def _inertial(bundle: Bundle, sensors: Sensors) -> Inertial:

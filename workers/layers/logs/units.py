@@ -1,14 +1,10 @@
-"""The unit of each sensor: as given, as headed, or the only one that is physically possible."""
-
-import math
-from typing import get_args
+"""The unit of the accelerometer and of the distance sensor, where only one is possible."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workers.geometry.units import METRES_PER_UNIT
 from workers.layers.logs.findings import Findings
-from workers.layers.logs.settings import GyroUnit
 from workers.layers.motion import GRAVITY_M_S2
 from workers.refusals import CannotAnalyse, NeedsAnswer
 
@@ -16,18 +12,7 @@ from workers.refusals import CannotAnalyse, NeedsAnswer
 PER_G = {"g": 1, "m/s2": GRAVITY_M_S2, "ft/s2": 32.174, "mg": 1000} | {
     f"counts_{2 << n}g": 16384 >> n for n in range(4)
 }
-_DEGREE = math.pi / 180
-RAD_S_PER = {"rad/s": 1.0, "deg/s": _DEGREE, "mdeg/s": _DEGREE / 1000} | {
-    "counts_250": _DEGREE / 131,
-    "counts_500": _DEGREE / 65.5,
-    "counts_1000": _DEGREE / 32.8,
-    "counts_2000": _DEGREE / 16.4,
-}
 METRES_PER = {unit: METRES_PER_UNIT[unit] for unit in ("mm", "cm", "m", "in")}
-# A rigid body that shakes by 1 m/s² turns by about this much, in rad/s: logs of two robots, a
-# wheelchair and a phone gave 0.015 to 0.35.
-TURN_PER_SHAKE = (0.006, 0.45)
-FASTEST_TURN_RAD_S = 40.0
 # A small robot's sensor is this far off the ground. Outdoors it sees no further.
 RIDE_HEIGHTS_M = (0.025, 0.8)
 # The VL53 family gives 8190 or 8191 when it has no target.
@@ -63,33 +48,6 @@ def accel_unit(
     if not given:
         findings.infer("accel_unit", unit, f"Gravity reads {size:.4g}.")
     return unit
-
-
-def gyro_unit(
-    turn_per_shake: float, fastest: float, by_tilt: tuple[float, float] | None, is_raw: bool,
-    findings: Findings,
-) -> str:  # fmt: skip
-    """`by_tilt` is the range of rad/s per unit that makes the two sensors tilt alike."""
-    units = [unit for unit in RAD_S_PER if is_raw or not unit.startswith("counts")]
-    units = [unit for unit in units if fastest * RAD_S_PER[unit] < FASTEST_TURN_RAD_S]
-    low, high = by_tilt or (0, math.inf)
-    alike = [unit for unit in units if low < RAD_S_PER[unit] < high]
-    if by_tilt and len(alike) == 1:
-        findings.infer("gyro_unit", alike[0], "The accelerometer tilts by as much in this unit.")
-        return alike[0]
-    low, high = TURN_PER_SHAKE
-    possible = [unit for unit in alike or units if low < turn_per_shake * RAD_S_PER[unit] < high]
-    if len(possible) == 1:
-        findings.infer("gyro_unit", possible[0], "No other fits how much the robot shakes.")
-        return possible[0]
-    raise NeedsAnswer(
-        "unknown_gyro_unit",
-        f"{findings.name} does not give its gyroscope's unit, and its motion fits "
-        f"{' or '.join(possible) or 'none for certain'}. Choose the unit; for raw counts, the "
-        "range that the sensor was set to.",
-        "gyro_unit",
-        possible or get_args(GyroUnit),
-    )
 
 
 def tof_unit(usual: float, counts_mm: bool, findings: Findings) -> str:
