@@ -1,11 +1,11 @@
 """What a method supplies so that it can be trained. Light enough for the web process."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from workers.contract import Progress, Settings
+from workers.contract import Progress, Settings, stage
 from workers.learning.card import Card, Epoch, Figures, Score, Table
 from workers.learning.dataset import Dataset, Example
 from workers.learning.model import Model
@@ -33,6 +33,10 @@ class Task:
     progress: Progress
     # Gets the whole curve so far, after each epoch's checkpoint is safe.
     on_epoch: Callable[[list[Epoch]], None]
+
+    def stage(self, start: float, end: float) -> "Task":
+        """For one part of the work, which reports its own share from 0 to 1."""
+        return replace(self, progress=stage(self.progress, start, end))
 
 
 @dataclass

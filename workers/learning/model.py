@@ -3,8 +3,9 @@
 import io
 import zipfile
 from dataclasses import dataclass
+from typing import TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from workers.contract import InputFile
 from workers.formats.zips import ZipLimits, open_zip
@@ -17,12 +18,21 @@ MODEL_SUFFIX = ".rqmodel"
 ZIP_LIMITS = ZipLimits(100, 1000, "Use a file that RoadQA trained or exported.", harmless_mb=20)
 MAX_CARD_BYTES = 20_000_000
 
+Parsed = TypeVar("Parsed", bound=BaseModel)
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
     card: Card
     files: dict[str, bytes]
     sha256: str
+
+    def parsed(self, name: str, form: type[Parsed]) -> Parsed:
+        """One of its JSON files."""
+        try:
+            return form.model_validate_json(self.files[name])
+        except (KeyError, ValidationError) as error:
+            raise unfit_model() from error
 
 
 def pack_model(card: Card, files: dict[str, bytes]) -> bytes:

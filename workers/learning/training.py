@@ -103,8 +103,11 @@ def _evaluation(
     unseen: Sequence[Example],
     progress: Progress,
 ) -> Evaluation:
+    return evaluation_of(learner, trainer_of(learner).score(model, dataset, unseen, progress))
+
+
+def evaluation_of(learner: LearnerSpec, scores: list[Score]) -> Evaluation:
     trainer = trainer_of(learner)
-    scores = trainer.score(model, dataset, unseen, progress)
     tagged: dict[str, dict[str, list[Score]]] = defaultdict(lambda: defaultdict(list))
     for score in scores:
         for tag, value in score.tags.items():

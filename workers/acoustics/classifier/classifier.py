@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 import torch
-from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
@@ -46,13 +45,13 @@ class Classifier:
 
 @lru_cache(maxsize=3)
 def classifier_of(model: Model) -> Classifier:
+    vocabulary = model.parsed(VOCABULARY_NAME, Vocabulary)
     try:
-        vocabulary = Vocabulary.model_validate_json(model.files[VOCABULARY_NAME])
         arrays = load(model.files[MEMORY_NAME])
         familiarity = Familiarity(**_part(arrays, "familiarity."))
         baseline = Baseline(**_part(arrays, "baseline."))
         network = NETWORKS[model.card.settings["network"]](len(vocabulary.kinds))
-    except (KeyError, TypeError, ValidationError, SafetensorError) as error:
+    except (KeyError, TypeError, SafetensorError) as error:
         raise unfit_model() from error
     if not _fits(familiarity, baseline, len(vocabulary.kinds)):
         raise unfit_model()

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from workers.acoustics.classifier.holding_out import split_drives
 from workers.contract import Settings
+from workers.learning.fields import Seed, epochs_field
 from workers.learning.learner import LearnerSpec, Metric
 
 
@@ -15,13 +16,7 @@ class TrainingSettings(Settings):
         title="What to tell apart",
         description="surface_and_tyre makes a class of each surface under each tyre.",
     )
-    epochs: int = Field(
-        default=10,
-        ge=1,
-        le=1000,
-        title="Epochs",
-        description="The one with the least validation loss is kept.",
-    )
+    epochs: int = epochs_field(10)
     network: Literal["fast", "paper"] = Field(
         default="fast",
         title="Network",
@@ -37,7 +32,7 @@ class TrainingSettings(Settings):
         title="Peak learning rate",
         description="Left empty, it is 0.01 for the fast network and 0.001 for the paper's.",
     )
-    seed: int = Field(default=0, ge=0, le=2**31, title="Random seed")
+    seed: Seed = 0
 
     @property
     def with_tyre(self) -> bool:

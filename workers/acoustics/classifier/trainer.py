@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -41,7 +40,7 @@ def train(task: Task) -> Trained:
     training = _lessons(task, split.training, 0, 0.85 * READING_SHARE)
     validation = _lessons(task, split.validation, 0.85 * READING_SHARE, READING_SHARE)
     _check_heard(kinds, training)
-    learning = replace(task, progress=stage(task.progress, READING_SHARE, 1))
+    learning = task.stage(READING_SHARE, 1)
     curve, device = fit(network, _course(task, kinds, training, validation or training), learning)
     classifier = _classifier(task, kinds, network, training + validation)
     architecture, limits = (

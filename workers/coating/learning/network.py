@@ -18,7 +18,6 @@ from workers.coating.learning.search import Choices, search
 from workers.coating.surface.choice import design_of
 from workers.coating.surface.design import Activation, Design, NetworkShape
 from workers.coating.surface.unet import TILE_PX, UNet, input_of
-from workers.contract import stage
 from workers.learning.card import Epoch
 from workers.learning.learner import Task, Trained
 from workers.learning.loop import Batch, Course, fit
@@ -89,9 +88,9 @@ def learn(
     choices: Choices = {}
     tables = []
     if task.settings.search_trials:
-        searching = replace(task, progress=stage(task.progress, 0, SEARCH_SHARE))
+        searching = task.stage(0, SEARCH_SHARE)
         choices, table = search(searching, RANGES, loss_of, is_bayesian=True)
-        tables, task = [table], replace(task, progress=stage(task.progress, SEARCH_SHARE, 1))
+        tables, task = [table], task.stage(SEARCH_SHARE, 1)
     chosen, network, curve, device = attempt(task, choices, task.settings.epochs)
     name = f"U-Net, {chosen.form}, depth {chosen.shape.depth}, {chosen.shape.filters} filters"
     return chosen, Trained(name, weight_files(network), device, curve, tables=tables)

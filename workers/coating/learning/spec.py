@@ -20,6 +20,7 @@ from typing import Literal
 from pydantic import Field
 
 from workers.contract import Settings
+from workers.learning.fields import Seed, epochs_field
 from workers.learning.learner import LearnerSpec, Metric
 
 STARTER = Path(__file__).with_name("starter.rqmodel")
@@ -56,13 +57,7 @@ class TrainingSettings(Settings):
         description="Over the paper's ranges: at random for xgboost, Bayesian for unet. 0 is no "
         "search.",
     )
-    epochs: int = Field(
-        default=10,
-        ge=1,
-        le=1000,
-        title="Epochs (unet)",
-        description="The one with the least validation loss is kept.",
-    )
+    epochs: int = epochs_field(10, "Epochs (unet)")
     from_starter: bool = Field(
         default=True,
         title="Start from the starter model (unet)",
@@ -75,7 +70,7 @@ class TrainingSettings(Settings):
         le=5_000_000,
         title="Labelled pixels to learn from, at most (xgboost)",
     )
-    seed: int = Field(default=0, ge=0, le=2**31, title="Random seed")
+    seed: Seed = 0
 
 
 def _starts_from_starter(settings: TrainingSettings) -> bool:

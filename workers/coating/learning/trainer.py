@@ -1,7 +1,6 @@
 """The `coating` method's `Trainer`. torch and XGBoost are imported only to train their own."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from workers.coating.film import NAMES, SURFACES
 from workers.coating.learning import cutoffs
@@ -84,7 +83,9 @@ def _grow_trees(task: Task, syllabus: Syllabus) -> tuple[Design, Trained]:
         for lessons in _parts(task, syllabus)
     )
     design = syllabus.design("xgboost", settings.form)
-    return design, trees.learn(_after_reading(task), design, training, validation or training)
+    return design, trees.learn(
+        task.stage(READING_SHARE, 1), design, training, validation or training
+    )
 
 
 def _train_network(task: Task, syllabus: Syllabus) -> tuple[Design, Trained]:
@@ -93,7 +94,7 @@ def _train_network(task: Task, syllabus: Syllabus) -> tuple[Design, Trained]:
     form = task.settings.form
     training, validation = (network.sheets_of(lessons, form) for lessons in _parts(task, syllabus))
     design = syllabus.design("unet", form)
-    return network.learn(_after_reading(task), design, training, validation or training)
+    return network.learn(task.stage(READING_SHARE, 1), design, training, validation or training)
 
 
 def _parts(task: Task, syllabus: Syllabus) -> tuple[Iterator[Lesson], Iterator[Lesson]]:
@@ -104,10 +105,6 @@ def _parts(task: Task, syllabus: Syllabus) -> tuple[Iterator[Lesson], Iterator[L
         dataset, split.validation, stage(task.progress, middle, READING_SHARE)
     )
     return syllabus.noting(training), Syllabus().noting(validation)
-
-
-def _after_reading(task: Task) -> Task:
-    return replace(task, progress=stage(task.progress, READING_SHARE, 1))
 
 
 def _refuse_other_start(task: Task) -> None:

@@ -1,7 +1,7 @@
 """Growing XGBoost's trees on labelled pixels."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from time import perf_counter
 
 import numpy as np
@@ -86,7 +86,7 @@ def learn(task: Task, design: Design, training: list[Pixels], validation: list[P
         # Optuna and torch are slow to import, and only a search needs them.
         from workers.coating.learning.search import search
 
-        searching = replace(task, progress=stage(task.progress, 0, SEARCH_SHARE))
+        searching = task.stage(0, SEARCH_SHARE)
         choices, table = search(searching, RANGES, loss_of, is_bayesian=False)
         growth, tables = Growth(**choices), [table]
     progress = stage(task.progress, SEARCH_SHARE * len(tables), 1)

@@ -10,7 +10,7 @@ from workers.learning.card import Card, Evaluation, Score
 from workers.learning.dataset import Dataset
 from workers.learning.model import pack_model, read_model
 from workers.learning.split import Split
-from workers.learning.training import train_model, trainer_of
+from workers.learning.training import evaluation_of, train_model
 
 MOST_FOLDS = 5
 HOW_TESTED = (
@@ -52,9 +52,8 @@ def train_across_laboratories(
 
 def _anonymous(card: Card, scores: list[Score], trays: int) -> Card:
     """Totals only: a count for each laboratory, or of laboratories, would match codes to names."""
-    trainer = trainer_of(LEARNER)
-    tables = trainer.tabulate(scores) if hasattr(trainer, "tabulate") else []
-    evaluation = Evaluation(overall={"n": len(scores), **trainer.summarise(scores)}, tables=tables)
+    whole = evaluation_of(LEARNER, scores)
+    evaluation = Evaluation(overall=whole.overall, tables=whole.tables)
     counts = {"training": trays, "validation": 0, "test": len(scores)}
     data = card.data.model_copy(update={"groups": counts, "examples": counts})
     limits = [*card.limits, HOW_TESTED]

@@ -2,12 +2,10 @@
 
 from functools import lru_cache
 
-from pydantic import ValidationError
-
 from workers.coating.learning.spec import LEARNER
 from workers.coating.surface.design import DESIGN_NAME, Design, Segmenter
 from workers.coating.surface.thresholds import Thresholds
-from workers.learning.model import Model, unfit_model
+from workers.learning.model import Model
 from workers.learning.training import load_model
 from workers.refusals import CannotAnalyse
 
@@ -29,10 +27,7 @@ def choose_segmenter(wanted: str, model: Model | None) -> Segmenter:
 
 
 def design_of(model: Model) -> Design:
-    try:
-        return Design.model_validate_json(model.files[DESIGN_NAME])
-    except (KeyError, ValidationError) as error:
-        raise unfit_model() from error
+    return model.parsed(DESIGN_NAME, Design)
 
 
 @lru_cache(maxsize=3)

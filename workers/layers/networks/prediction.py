@@ -4,7 +4,6 @@ from functools import lru_cache
 
 import numpy as np
 import torch
-from pydantic import ValidationError
 from scipy.ndimage import uniform_filter1d
 
 from workers.contract import Progress, ignore_progress
@@ -12,7 +11,7 @@ from workers.layers.motion import Motion, Signal
 from workers.layers.networks.architectures import Classifier
 from workers.layers.networks.windows import Design, Windows, cut_windows, has_distance
 from workers.layers.steps.step import Direction, Step
-from workers.learning.model import Model, unfit_model
+from workers.learning.model import Model
 from workers.learning.weights import load_weights
 from workers.refusals import CannotAnalyse
 
@@ -28,10 +27,7 @@ DIRECTIONS: tuple[Direction, ...] = ("up", "down")
 
 @lru_cache(maxsize=3)
 def network_of(model: Model) -> tuple[Classifier, Design]:
-    try:
-        design = Design.model_validate_json(model.files[DESIGN_NAME])
-    except (KeyError, ValidationError) as error:
-        raise unfit_model() from error
+    design = model.parsed(DESIGN_NAME, Design)
     network = Classifier(design)
     load_weights(network, model)
     return network.eval(), design

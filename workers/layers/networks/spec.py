@@ -13,6 +13,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from workers.contract import Settings
+from workers.learning.fields import Seed, epochs_field
 from workers.learning.learner import LearnerSpec, Metric
 
 PAPER_WINDOW_S, LONG_WINDOW_S = 0.833, 10.0
@@ -21,13 +22,7 @@ SENSOR_SETS = {"motion": "a_xyz + g_xyz", "all": "a_xyz + g_xyz + D", "three": "
 
 
 class TrainingSettings(Settings):
-    epochs: int = Field(
-        default=12,
-        ge=1,
-        le=1000,
-        title="Epochs",
-        description="The one with the least validation loss is kept.",
-    )
+    epochs: int = epochs_field(12)
     compare: bool = Field(
         default=False,
         title="Compare the paper's networks",
@@ -66,7 +61,7 @@ class TrainingSettings(Settings):
     )
     batch_size: int = Field(default=64, ge=4, le=4096, title="Windows in a batch")
     learning_rate: float = Field(default=0.005, gt=0, le=0.1, title="Peak learning rate")
-    seed: int = Field(default=0, ge=0, le=2**31, title="Random seed")
+    seed: Seed = 0
 
     @property
     def chosen_window_s(self) -> float:

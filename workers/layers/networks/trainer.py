@@ -6,7 +6,7 @@ from itertools import product
 
 import torch
 
-from workers.contract import Progress, stage
+from workers.contract import Progress
 from workers.layers.motion import DOWN, UP, Motion
 from workers.layers.networks.architectures import Classifier
 from workers.layers.networks.comparison import Trial, comparison_table, stride_text
@@ -43,7 +43,7 @@ def train(task: Task) -> Trained:
     trials = []
     for place, design in enumerate(designs):
         start = READING_SHARE + place * share
-        own = replace(task, progress=stage(task.progress, start, start + share))
+        own = task.stage(start, start + share)
         trials.append(_trial(own, design, training, validation, test))
     best = max(trials, key=lambda trial: trial.merit)
     files = weight_files(best.network) | {DESIGN_NAME: best.design.model_dump_json().encode()}

@@ -16,6 +16,7 @@ from typing import Literal
 from pydantic import Field
 
 from workers.contract import MethodSpec, Settings
+from workers.learning.fields import Seed, epochs_field
 from workers.learning.learner import LearnerSpec, Metric
 from workers.texture.frame.settings import FrameSettings
 from workers.texture.surface.settings import SURFACE_QUANTITIES, Directions
@@ -45,13 +46,7 @@ class PhotoSettings(FrameSettings):
 
 
 class TrainingSettings(Settings):
-    epochs: int = Field(
-        default=10,
-        ge=1,
-        le=1000,
-        title="Epochs",
-        description="The one with the least validation loss is kept.",
-    )
+    epochs: int = epochs_field(10)
     minutes: float | None = Field(
         default=None,
         gt=0,
@@ -80,7 +75,7 @@ class TrainingSettings(Settings):
         title="Peak learning rate",
         description="Left empty, it is 0.001 from a starting model and 0.004 from nothing.",
     )
-    seed: int = Field(default=0, ge=0, le=2**31, title="Random seed")
+    seed: Seed = 0
 
 
 def _starts_from_starter(settings: TrainingSettings) -> bool:

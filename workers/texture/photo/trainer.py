@@ -1,7 +1,6 @@
 """The `photo` method's `Trainer`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -39,7 +38,7 @@ def train(task: Task) -> Trained:
     network = _starting_network(task)
     # The test part is read now too, so that a fault in it does not cost a finished run.
     (training, validation, _), left_out = _read_parts(task)
-    learning = replace(task, progress=stage(task.progress, READING_SHARE, 1))
+    learning = task.stage(READING_SHARE, 1)
     curve, device = fit(network, _course(task, training, validation), learning)
     limits = _limits(task, training, left_out)
     return Trained(architecture_of(task.settings), weight_files(network), device, curve, limits)
