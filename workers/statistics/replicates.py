@@ -7,6 +7,8 @@ from statistics import fmean, variance
 
 from scipy import special
 
+from workers.statistics.welch import welch_error
+
 UPPER_TAIL = 0.975
 
 
@@ -28,7 +30,7 @@ def mean_of(values: Sequence[float]) -> Interval:
     """Student's."""
     if len(set(values)) < 2:
         return Interval(fmean(values))
-    return _around(fmean(values), variance(values) / len(values), len(values) - 1)
+    return _around(fmean(values), sqrt(variance(values) / len(values)), len(values) - 1)
 
 
 def difference_of(values: Sequence[float], others: Sequence[float]) -> Interval:
@@ -36,11 +38,9 @@ def difference_of(values: Sequence[float], others: Sequence[float]) -> Interval:
     both, difference = (values, others), fmean(values) - fmean(others)
     if min(map(len, both)) < 2 or not any(map(variance, both)):
         return Interval(difference)
-    parts = [variance(each) / len(each) for each in both]
-    spread = sum(part**2 / (len(each) - 1) for part, each in zip(parts, both, strict=True))
-    return _around(difference, sum(parts), sum(parts) ** 2 / spread)
+    return _around(difference, *welch_error([(variance(each), len(each)) for each in both]))
 
 
-def _around(value: float, squared_error: float, freedom: float) -> Interval:
-    reach = float(special.stdtrit(freedom, UPPER_TAIL)) * sqrt(squared_error)
+def _around(value: float, standard_error: float, freedom: float) -> Interval:
+    reach = float(special.stdtrit(freedom, UPPER_TAIL)) * standard_error
     return Interval(value, value - reach, value + reach)

@@ -5,10 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from workers.contract import InputFile
-from workers.formats.cells import has_no_value, looks_numeric, plain_text, shown
+from workers.formats.cells import has_no_value, looks_numeric, plain_text
 from workers.formats.headers import parse_heading
 from workers.formats.layout import Layout
 from workers.refusals import CannotRead, NeedsAnswer
+from workers.statistics.result_tables import (
+    chosen_column,
+)
 
 # The first role with one of a heading's words is its role.
 WORDS = {
@@ -95,7 +98,10 @@ def columns_of(file: InputFile, layout: Layout, value_column: str | None = None)
     if not names:
         raise _no_columns(file)
     found["level"] = [at for at in found["level"] if at not in names]
-    values = _chosen(file, header, value_column) if value_column else _values(file, layout, found)
+    if value_column:
+        values = {chosen_column(file, header, value_column): ""}
+    else:
+        values = _values(file, layout, found)
     levels = [at for at in found["level"] if at not in values]
     uncertainty = next(iter(found["uncertainty"]), None)
     others = (*found[None], *found["other"], *found["replicate"])
@@ -192,14 +198,6 @@ def _are_numbered(header: list[str], columns: list[int]) -> bool:
     headings = [parse_heading(header[at]).words for at in columns]
     stems = {words[:-1] for words in headings}
     return len(stems) in range(1, len(columns)) and all(it[-1].isdigit() for it in headings)
-
-
-def _chosen(file: InputFile, header: list[str], name: str) -> dict[int, str]:
-    for at, heading in enumerate(header):
-        if heading.strip().casefold() == name.strip().casefold():
-            return {at: ""}
-    message = f"{file.name} has no column {shown(name)}. Choose one of its own."
-    raise NeedsAnswer("which_column", message, "value_column", header)
 
 
 def _by_position(file: InputFile, layout: Layout) -> Columns:

@@ -6,14 +6,20 @@ from dataclasses import dataclass, replace
 
 from workers.contract import InputFile, Notice
 from workers.formats.cells import has_no_value, is_remark_row, plain_text, shown
-from workers.formats.layout import Layout, fit, sniff_layout
-from workers.formats.tables import data_rows
+from workers.formats.layout import Layout, sniff_layout
 from workers.refusals import CannotRead
 from workers.statistics.laboratories.columns import Columns, columns_of, role_of
+from workers.statistics.result_tables import (
+    MOST_RESULTS,
+    NOT_A_NUMBER,
+    even_rows,
+    first_few,
+    headings_of,
+    result_in,
+    row_fault,
+    too_many_results,
+)
 
-LARGEST_VALUE = 1e100
-MOST_RESULTS = 1_000_000
-BLANKS_NAMED = 5
 ONLY_LEVEL = "1"
 YES = {"1", "1.0", "yes", "y", "true", "x", "excluded"}
 NO = {"0", "0.0", "no", "n", "false"}
@@ -49,11 +55,6 @@ class Sheet:
         return levels
 
 
-def without_underflow(number: float) -> float:
-    """So small a value is an instrument's zero, and its square would be exactly that."""
-    return number if abs(number) > 1 / LARGEST_VALUE else 0.0
-
-
 def read_sheet(file: InputFile, value_column: str | None = None) -> Sheet:
     layout = sniff_layout(file, known=lambda heading: role_of(heading) is not None)
     reader = _Reader(file, layout, columns_of(file, layout, value_column))
@@ -63,15 +64,10 @@ def read_sheet(file: InputFile, value_column: str | None = None) -> Sheet:
     return Sheet(entries, reader.notices(), reader.columns.read_as(reader.header))
 
 
-def _first_of(places: list[str]) -> str:
-    more = len(places) - BLANKS_NAMED
-    return "; ".join(places[:BLANKS_NAMED]) + (f"; and {more:,} more" * (more > 0))
-
-
 class _Reader:
     def __init__(self, file: InputFile, layout: Layout, columns: Columns):
         self.file, self.layout, self.columns = file, layout, columns
-        self.header = layout.header or [f"column {at + 1}" for at in range(layout.width)]
+        self.header = headings_of(layout)
         self.blanks: list[str] = []
         # Summaries among the results, which might be a laboratory that is called "SD".
         self.passed_over: list[str] = []
@@ -83,13 +79,9 @@ class _Reader:
 
     def entries(self) -> Iterator[Entry]:
         passed: list[str] = []
-        for count, (row, cells) in enumerate(data_rows(self.file, self.layout)):
+        for count, (row, cells) in enumerate(even_rows(self.file, self.layout)):
             if count * len(self.columns.values) > MOST_RESULTS:
-                raise self._fault("too_large", row, f"it has over {MOST_RESULTS:,} results.")
-            if any(cells[self.layout.width :]):
-                cause = "it has more cells than the table has columns. Check its decimal mark."
-                raise self._fault("bad_row", row, cause)
-            cells = fit(cells, self.layout.width)
+                raise too_many_results(self.file, row)
             name = cells[self.columns.lab].strip()
             if is_remark_row(cells) or is_remark_row([name]) or _FOOTER.fullmatch(name):
                 passed += [f"row {row}, {shown(name)}"] * name[:1].isalpha()
@@ -113,7 +105,7 @@ class _Reader:
     def _under(self, entry: Entry, column: int, place: int) -> Entry:
         if not (condition := self.conditions[entry.row][place]):
             cause = f"the cell under {shown(self.header[column])} is empty. Fill it in."
-            raise self._fault("no_name", entry.row, cause)
+            raise row_fault(self.file, "no_name", entry.row, cause)
         level = "" if entry.level == ONLY_LEVEL and not self.columns.levels else f"{entry.level}, "
         return replace(entry, level=f"{level}{self.header[column]}: {condition}")
 
@@ -143,20 +135,19 @@ class _Reader:
             return self.above.get(column, "")
         elif column not in self.above or not self.columns.repeats_names:
             cause = f"the cell under {shown(self.header[column])} is empty. Fill it in."
-            raise self._fault("no_name", row, cause)
+            raise row_fault(self.file, "no_name", row, cause)
         return self.above[column]
 
     def _number(self, row: int, cells: list[str], column: int) -> float | None:
-        cell, number = cells[column], self.layout.number(cells[column].removesuffix("%"))
-        if number is not None and abs(number) < LARGEST_VALUE:
-            return without_underflow(number)
+        cell = cells[column]
+        if (number := result_in(self.layout, cell)) is not None:
+            return number
         if has_no_value(cell):
             return None
         if plain_text(cell)[:1] in "<>≤≥":
             cause = "is a limit, which cannot be averaged. Give the reading, or leave it blank."
             raise self._cell_fault("censored_value", row, cells, column, cause)
-        cause = "is not a number. Correct it, or leave it blank if there is no result."
-        raise self._cell_fault("not_a_number", row, cells, column, cause)
+        raise self._cell_fault("not_a_number", row, cells, column, NOT_A_NUMBER)
 
     def _positive(self, row: int, cells: list[str], column: int | None) -> float | None:
         if column is None or (number := self._number(row, cells, column)) is None:
@@ -180,7 +171,7 @@ class _Reader:
             ("summary_rows", "These look like summaries, not laboratories", self.passed_over),
         )
         return [
-            Notice(code, f"{cause}, and were left out: {_first_of(places)}.")
+            Notice(code, f"{cause}, and were left out: {first_few(places, '; ', '; ')}.")
             for code, cause, places in found
             if places
         ]
@@ -189,7 +180,4 @@ class _Reader:
         self, code: str, row: int, cells: list[str], column: int, cause: str
     ) -> CannotRead:
         cell = f"{shown(cells[column])} under {shown(self.header[column])}"
-        return self._fault(code, row, f"{cell} {cause}")
-
-    def _fault(self, code: str, row: int, cause: str) -> CannotRead:
-        return CannotRead(code, f"{self.file.name}, row {row}: {cause}")
+        return row_fault(self.file, code, row, f"{cell} {cause}")

@@ -8,6 +8,7 @@ from scipy.special import fdtrc, stdtr
 
 from workers.statistics.lots.pwl import spread
 from workers.statistics.lots.rounding import margin
+from workers.statistics.welch import welch_error
 
 SIGNIFICANCE = 0.05
 
@@ -42,7 +43,7 @@ def compare(one: Sample, other: Sample, significance: float = SIGNIFICANCE) -> C
         return None
     sides = [(one.sd**2, one.n), (other.sd**2, other.n)]
     f, f_p = _f_test(*sorted(sides))
-    error, freedom = _welch(sides) if f_p < significance else _pooled(sides)
+    error, freedom = welch_error(sides) if f_p < significance else _pooled(sides)
     t = (one.mean - other.mean) / error if error else None
     t_p = float(not margin(one.mean, other.mean) if t is None else 2 * stdtr(freedom, -abs(t)))
     return Comparison(f, f_p, t, t_p, freedom, f_p < significance, t_p < significance)
@@ -60,8 +61,3 @@ def _pooled(sides: list[tuple[float, int]]) -> tuple[float, float]:
     freedom = sum(n - 1 for _, n in sides)
     pooled = sum(variance * (n - 1) for variance, n in sides) / freedom
     return math.sqrt(pooled * sum(1 / n for _, n in sides)), freedom
-
-
-def _welch(sides: list[tuple[float, int]]) -> tuple[float, float]:
-    total = sum(variance / n for variance, n in sides)
-    return math.sqrt(total), total**2 / sum((variance / n) ** 2 / (n - 1) for variance, n in sides)

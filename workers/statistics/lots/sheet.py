@@ -5,15 +5,19 @@ import numpy as np
 from workers.contract import InputFile, Notice
 from workers.formats.cells import has_no_value, is_remark_row, looks_numeric, shown
 from workers.formats.headers import parse_heading
-from workers.formats.layout import Layout, fit, sniff_layout
-from workers.formats.tables import data_rows
+from workers.formats.layout import Layout, sniff_layout
 from workers.refusals import CannotRead, NeedsAnswer
 from workers.statistics.laboratories.columns import role_of
-from workers.statistics.laboratories.sheet import (
-    BLANKS_NAMED,
-    LARGEST_VALUE,
+from workers.statistics.result_tables import (
     MOST_RESULTS,
-    without_underflow,
+    NOT_A_NUMBER,
+    chosen_column,
+    even_rows,
+    first_few,
+    headings_of,
+    result_in,
+    row_fault,
+    too_many_results,
 )
 
 # Beside those that `role_of` knows, these head numbers that say which test, not what it found.
@@ -26,45 +30,27 @@ PLACE_WORDS = {
 def read_values(file: InputFile, wanted: str | None) -> tuple[np.ndarray, str, list[Notice]]:
     """The values, their column's heading, and what was left out."""
     layout = sniff_layout(file, known=lambda heading: role_of(heading) is not None)
-    header = layout.header or [f"column {at + 1}" for at in range(layout.width)]
-    column = _column(file, layout, header, wanted)
+    header = headings_of(layout)
+    column = chosen_column(file, header, wanted) if wanted else _likely_column(file, layout, header)
     values: list[float] = []
     blanks = []
-    for row, cells in data_rows(file, layout):
+    for row, cells in even_rows(file, layout):
         if len(values) >= MOST_RESULTS:
-            raise _fault(file, "too_large", row, f"it has over {MOST_RESULTS:,} results.")
-        if any(cells[layout.width :]):
-            cause = "it has more cells than the table has columns. Check its decimal mark."
-            raise _fault(file, "bad_row", row, cause)
-        cells = fit(cells, layout.width)
+            raise too_many_results(file, row)
         if is_remark_row(cells) or cells == layout.header:
             continue
         if has_no_value(cells[column]):
             blanks.append(str(row))
+        elif (value := result_in(layout, cells[column])) is not None:
+            values.append(value)
         else:
-            values.append(_number(file, layout, row, cells[column]))
+            raise row_fault(file, "not_a_number", row, f"{shown(cells[column])} {NOT_A_NUMBER}")
     if not values:
         raise _no_values(file)
     return np.array(values), header[column], _left_out(blanks)
 
 
-def _number(file: InputFile, layout: Layout, row: int, cell: str) -> float:
-    number = layout.number(cell.removesuffix("%"))
-    if number is None or not abs(number) < LARGEST_VALUE:
-        cause = (
-            f"{shown(cell)} is not a number. Correct it, or leave it blank if there is no result."
-        )
-        raise _fault(file, "not_a_number", row, cause)
-    return without_underflow(number)
-
-
-def _column(file: InputFile, layout: Layout, header: list[str], wanted: str | None) -> int:
-    if wanted:
-        found = [at for at, it in enumerate(header) if it.casefold() == wanted.strip().casefold()]
-        if not found:
-            message = f"{file.name} has no column {shown(wanted)}. Choose one of its own."
-            raise NeedsAnswer("which_column", message, "value_column", header)
-        return found[0]
+def _likely_column(file: InputFile, layout: Layout, header: list[str]) -> int:
     if _may_be_decimal_commas(layout):
         raise CannotRead(
             "ambiguous_commas",
@@ -97,14 +83,9 @@ def _may_be_decimal_commas(layout: Layout) -> bool:
 
 
 def _left_out(blanks: list[str]) -> list[Notice]:
-    more = len(blanks) - BLANKS_NAMED
-    rows = ", ".join(blanks[:BLANKS_NAMED]) + f" and {more:,} more" * (more > 0)
+    rows = first_few(blanks, ", ", " ")
     return [Notice("missing_values", f"Rows with no result were left out: {rows}.")] * bool(blanks)
 
 
 def _no_values(file: InputFile) -> CannotRead:
     return CannotRead("no_rows", f"{file.name} holds no numbers. Give one result to a row.")
-
-
-def _fault(file: InputFile, code: str, row: int, cause: str) -> CannotRead:
-    return CannotRead(code, f"{file.name}, row {row}: {cause}")
