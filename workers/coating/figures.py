@@ -11,6 +11,7 @@ from scipy import ndimage, special
 from workers.coating.film import Film
 from workers.coating.scales import GradeRule, Shares, default_grades, score_pct
 from workers.contract import Row
+from workers.intervals import interval_keys
 
 # 0 off the stones.
 StoneIds = NDArray[np.uint16]
@@ -71,16 +72,11 @@ class Figures:
 
     def values(self) -> dict[str, float]:
         values: dict[str, float | None] = {"stone_count": self.stone_count}
-        estimates = (
-            ("coverage", "_pct", self.coverage),
-            ("score", "_pct", self.score),
-            ("grade", "", self.grade),
-        )
-        for name, unit, estimate in estimates:
+        estimates = {"coverage_pct": self.coverage, "score_pct": self.score, "grade": self.grade}
+        for key, estimate in estimates.items():
             if estimate:
-                values[name + unit] = estimate.value
-                values[f"{name}_low{unit}"] = estimate.low
-                values[f"{name}_high{unit}"] = estimate.high
+                low, high = interval_keys(key)
+                values |= {key: estimate.value, low: estimate.low, high: estimate.high}
         return {name: value for name, value in values.items() if value is not None}
 
 

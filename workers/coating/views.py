@@ -8,7 +8,7 @@ import numpy as np
 
 from workers.coating.finding.foreground import OPPONENTS
 from workers.coating.finding.masks import Floats
-from workers.coating.finding.sheet import FLOOR_LEVEL
+from workers.coating.finding.sheet import reduced_logs
 from workers.coating.lighting import Pixels
 from workers.refusals import CannotAnalyse
 
@@ -27,7 +27,7 @@ def refuse_moved(frames: Sequence[Pixels], names: Sequence[str]) -> None:
     """Each frame is matched to the one most like it, as opposite lights have little in common."""
     if len(frames) < 2:
         return
-    logs = [_logs(frame) for frame in frames]
+    logs = [reduced_logs(frame, COMPARED_PX, least_px=8) for frame in frames]
     details = [_detail(cv2.cvtColor(each, cv2.COLOR_RGB2GRAY)) for each in logs]
     side = max(4, min(details[0].shape) // 5)
     corners = _busiest(details, side)
@@ -50,13 +50,6 @@ def is_same_view(first: Pixels, second: Pixels) -> bool:
     except CannotAnalyse:
         return False
     return True
-
-
-def _logs(frame: Pixels) -> Floats:
-    shrink = min(1.0, COMPARED_PX / max(frame.shape))
-    size = [max(8, round(side * shrink)) for side in frame.shape[1::-1]]
-    small = cv2.resize(frame, size, interpolation=cv2.INTER_AREA)
-    return np.log(small.astype(np.float32) + FLOOR_LEVEL)
 
 
 def _detail(logs: Floats) -> Floats:

@@ -48,7 +48,7 @@ class Sheet:
 
 def find_sheet(photo: Pixels) -> Sheet | None:
     """Grows from the plain patch that surrounds the most objects, so a dish wins over the bench."""
-    logs = _survey(photo)
+    logs = reduced_logs(photo, SURVEY_PX)
     plain = _plain(logs)
     seen = _best_patch(plain)
     if seen is None:
@@ -69,7 +69,7 @@ def lighting_of(
     """The sheet's colour under the stones, and the linear light on it relative to there."""
     if sheet is None or not on_stones.any():
         return (0.0, 0.0, 0.0), np.ones(on_stones.shape, np.float32)
-    logs = _survey(photo)
+    logs = reduced_logs(photo, SURVEY_PX)
     fitted = _trend(logs, sheet.seen)
     height, width = on_stones.shape
     under = cv2.resize(
@@ -84,9 +84,9 @@ def lighting_of(
     return (red, green, blue), np.asarray(cv2.resize(light, (width, height)), np.float32)
 
 
-def _survey(photo: Pixels) -> Levels:
-    shrink = min(1.0, SURVEY_PX / max(photo.shape))
-    size = [max(1, round(side * shrink)) for side in photo.shape[1::-1]]
+def reduced_logs(photo: Pixels, longest_px: int, least_px: int = 1) -> Levels:
+    shrink = min(1.0, longest_px / max(photo.shape))
+    size = [max(least_px, round(side * shrink)) for side in photo.shape[1::-1]]
     small = cv2.resize(photo, size, interpolation=cv2.INTER_AREA)
     return np.log(small.astype(np.float32) + FLOOR_LEVEL)
 

@@ -80,9 +80,6 @@ class GradeTree(Part):
         """Each line of the tree in words, with its depth."""
         return list(_outline(self.root, 0))
 
-    def lines(self) -> list[str]:
-        return ["    " * depth + words for depth, words in self.outline()]
-
 
 def fit_tree(stones: Sequence[GradedStone]) -> GradeTree:
     if len(stones) < 2 * FEWEST_IN_LEAF:

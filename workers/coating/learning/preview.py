@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from workers.coating.figures import Classes
 from workers.coating.film import BARE, THICK, THIN
+from workers.coating.finding.masks import Mask
 from workers.coating.learning.lessons import Lesson, lesson_of
 from workers.coating.learning.trees import Growth, Pixels, grow, sample
 from workers.coating.surface import Surface
@@ -26,8 +27,6 @@ MOST_PIXELS = 12_000
 AUTOMATIC_WEIGHT = 0.3
 # The cues of colour and of glints, and the distance in them that is about a sixth in brightness.
 LOOKS, ALIKE = [0, 1, 2, 7], 0.14
-
-Mask = NDArray[np.bool_]
 
 
 def preview(

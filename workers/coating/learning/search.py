@@ -77,10 +77,6 @@ def _table(study: optuna.Study, is_bayesian: bool) -> Table:
 
 
 def _shown(value: Any) -> str:
-    return (
-        "failed"
-        if value == math.inf
-        else f"{value:.3g}"
-        if isinstance(value, float)
-        else str(value)
-    )
+    if value == math.inf:
+        return "failed"
+    return f"{value:.3g}" if isinstance(value, float) else str(value)

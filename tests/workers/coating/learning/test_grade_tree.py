@@ -24,11 +24,11 @@ def test_a_laboratorys_rule_is_found_read_and_kept_as_json():
         for bare in [0.1, 0.3] * 7
     ]
     tree = GradeTree.model_validate_json(fit_tree(graded).model_dump_json())
-    assert tree.lines() == [
-        "If bare stone is at most 20.0 %",
-        "    Grade 5 (21 of 21 stones)",
-        "If bare stone is over 20.0 %",
-        "    Grade 3.5 (21 of 21 stones)",
+    assert tree.outline() == [
+        (0, "If bare stone is at most 20.0 %"),
+        (1, "Grade 5 (21 of 21 stones)"),
+        (0, "If bare stone is over 20.0 %"),
+        (1, "Grade 3.5 (21 of 21 stones)"),
     ]
     assert tree.grades(np.array([[0.2, 0, 0, 0.8], [0.21, 0, 0, 0.79]])) == [5, 3.5]
     assert (tree.check.trays, tree.check.accuracy_pct) == (3, 100)
