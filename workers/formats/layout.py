@@ -20,6 +20,7 @@ from workers.formats.text import NumberedRow
 from workers.refusals import CannotRead
 
 MAX_COLUMNS = 50_000
+PREVIEW_ROWS = 8
 # Judging a row by its first cells keeps the sniff cheap on wide grids.
 _JUDGED_COLUMNS = 64
 
@@ -41,6 +42,10 @@ class Layout:
     sheet: str | None
     # How many cells the header line itself has.
     named_width: int = 0
+
+    def preview(self, most_columns: int | None = None) -> list[list[str]]:
+        """The first rows, for a person to know the file by."""
+        return [[cell[:200] for cell in row[:most_columns]] for row in self.sample[:PREVIEW_ROWS]]
 
     def number(self, cell: str) -> float | None:
         # A workbook's own numbers have points, even beside text that has commas.

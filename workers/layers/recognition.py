@@ -17,7 +17,6 @@ from workers.layers.logs.roles import (
 )
 from workers.refusals import Refusal
 
-PREVIEW_ROWS = 8
 # Above a GPX track's claim to be a centreline, since a log may come with one.
 WHOLE = 0.97
 # Part of a log is claimed so that its owner learns what it lacks.
@@ -42,7 +41,7 @@ def recognise(files: Sequence[InputFile]) -> Inspection | None:
         kind="Robot log" if confidence == WHOLE else "Part of a robot log",
         confidence=confidence,
         columns=[heading[:200] for heading in main.table.headings],
-        preview=[[cell[:200] for cell in row] for row in main.table.layout.sample[:PREVIEW_ROWS]],
+        preview=main.table.layout.preview(),
     )
 
 

@@ -12,7 +12,6 @@ from workers.refusals import Refusal
 from workers.texture.mpd import COARSEST_SPACING_MM
 from workers.texture.profile import columns
 
-PREVIEW_ROWS = 8
 # A segment takes 90 rows, and no table typed by hand has as many evenly spaced ones.
 LEAST_ROWS = 90
 # Roughness profiles are claimed up to this spacing, so that their owner learns why they fail.
@@ -34,7 +33,7 @@ def recognise(files: Sequence[InputFile]) -> Inspection | None:
         kind="CAPTIF laser profile" if captif else "Laser profile",
         confidence=confidence,
         columns=[head.name_of(column) for column in range(head.layout.width)],
-        preview=head.layout.sample[:PREVIEW_ROWS],
+        preview=head.layout.preview(),
         facts=_column_facts(head) | head.facts(),
     )
 

@@ -13,7 +13,6 @@ from workers.texture.readings.sections import MAX_COLUMNS, titles_in
 from workers.texture.readings.vocabulary import is_known_heading
 
 RECOGNISED, PLACED, PLAUSIBLE = 0.8, 0.5, 0.3
-PREVIEW_ROWS = 8
 
 
 def recognise(files: Sequence[InputFile]) -> Inspection | None:
@@ -46,7 +45,7 @@ def _inspect(layout: Layout, sheets: list[str]) -> Inspection:
         kind=_kind(roles),
         confidence=_confidence(roles),
         columns=columns,
-        preview=[[cell[:200] for cell in row] for row in layout.sample[:PREVIEW_ROWS]],
+        preview=layout.preview(),
         facts={
             "mapping": mapping,
             "sheet": layout.sheet,

@@ -25,7 +25,7 @@ LONG_LINE_CELLS = 200
 TIME_WORDS = {"t", "time", "timestamp", "seconds", "s", "ms", "millis", "date"}
 PROBES = 60
 PROBE_BYTES = 1024
-PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 12
+PREVIEW_COLUMNS = 12
 
 
 def recognise(files: Sequence[InputFile]) -> Inspection | None:
@@ -66,7 +66,7 @@ def _table(file: InputFile, layout: Layout) -> Inspection | None:
         found = is_scan and ("XYZ points", LIKELY)
     if not found:
         return None
-    preview = [cells[:PREVIEW_COLUMNS] for cells in layout.sample[:PREVIEW_ROWS]]
+    preview = layout.preview(PREVIEW_COLUMNS)
     columns = (layout.header or [])[:PREVIEW_COLUMNS]
     return Inspection("scan", *found, columns, preview, spot_facts(file, layout))
 

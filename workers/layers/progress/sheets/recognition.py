@@ -10,7 +10,6 @@ from workers.refusals import Refusal
 
 # Above a table of readings, and below a survey table, which has a layer, a date and two ends too.
 RECOGNISED, PLAUSIBLE = 0.85, 0.45
-PREVIEW_ROWS = 8
 MOST_COLUMNS = 200
 
 
@@ -50,7 +49,7 @@ def _inspect(layout: Layout, kind: columns.Kind) -> Inspection | None:
         kind=kind.label,
         confidence=RECOGNISED if is_telling or not _has_readings(layout, found) else PLAUSIBLE,
         columns=layout.header or [],
-        preview=[[cell[:200] for cell in row] for row in layout.sample[:PREVIEW_ROWS]],
+        preview=layout.preview(),
     )
 
 
