@@ -20,24 +20,9 @@ from workers.formats.road_kinds import ZIPPED_SUFFIXES, RoadKind, kind_of
 from workers.formats.road_lines import Candidate
 from workers.formats.zips import ZipLimits, member_names, open_zip
 from workers.geometry.alignment import Alignment
-from workers.refusals import CannotRead, Refusal
+from workers.refusals import CannotRead
 
 ZIP_LIMITS = ZipLimits(1000, 1000, "Export only the roads that you need.")
-
-
-def read_alignments(files: Sequence[InputFile]) -> list[Alignment]:
-    """Those that can be read. If none can, the first one's refusal is raised."""
-    results = [attempt(candidate) for candidate in read_candidates(files)]
-    if isinstance(results[0], Refusal) and all(isinstance(each, Refusal) for each in results):
-        raise results[0]
-    return [each for each in results if isinstance(each, Alignment)]
-
-
-def attempt(candidate: Candidate) -> Alignment | Refusal:
-    try:
-        return candidate.build()
-    except Refusal as refusal:
-        return refusal
 
 
 def read_candidates(

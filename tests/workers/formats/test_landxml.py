@@ -7,12 +7,12 @@ from tests.workers.geometry.road.files import (
     landxml,
     length_m,
     line,
+    read_alignments,
     refusal,
     run,
     saved,
 )
 from workers.formats import road_limits
-from workers.formats.roads import read_alignments
 
 NORTH_100 = line("0 0", "100 0")
 ENDS = "<Start>100 0</Start><End>200 100</End>"

@@ -7,13 +7,11 @@ from typing import Any
 
 from workers.contract import InputFile, Outcome, Progress, Row, ignore_progress
 from workers.formats.road_lines import Candidate, tidy_name
-from workers.formats.roads import attempt, read_alignments, read_candidates
+from workers.formats.roads import read_candidates
 from workers.geometry.alignment import Alignment
 from workers.geometry.road.setting_out import grid_note, setting_out
 from workers.geometry.road.spec import RoadSettings
 from workers.refusals import NeedsAnswer, Refusal
-
-__all__ = ["analyse", "list_alignments", "read_alignments"]
 
 NAMES_IN_A_MESSAGE = 12
 
@@ -47,7 +45,7 @@ def list_alignments(
     for number, candidate in enumerate(candidates):
         if number % 100 == 0:
             progress((1 + number / len(candidates)) / 2)
-        result = attempt(candidate)
+        result = _built(candidate)
         rows.append(_summary(candidate.name, result))
         alignments += [result] if isinstance(result, Alignment) else []
     return Outcome(
@@ -123,3 +121,10 @@ def _feature(alignment: Alignment) -> dict[str, Any]:
 
 def _encoded(document: Any) -> bytes:
     return json.dumps(document, separators=(",", ":")).encode()
+
+
+def _built(candidate: Candidate) -> Alignment | Refusal:
+    try:
+        return candidate.build()
+    except Refusal as refusal:
+        return refusal

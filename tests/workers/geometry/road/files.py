@@ -3,6 +3,7 @@
 import pytest
 
 from workers.contract import InputFile
+from workers.formats.roads import read_candidates
 from workers.geometry.road.spec import SPEC
 from workers.refusals import Refusal
 
@@ -29,6 +30,10 @@ def saved(folder, name, content):
     path = folder / f"{len(list(folder.iterdir())):08x}"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return InputFile(path, name)
+
+
+def read_alignments(files):
+    return [candidate.build() for candidate in read_candidates(files)]
 
 
 def run(*files, **settings):

@@ -13,12 +13,12 @@ from tests.workers.geometry.road.files import (
     landxml,
     length_m,
     line,
+    read_alignments,
     refusal,
     run,
     saved,
 )
 from workers.contract import InputFile
-from workers.formats.roads import read_alignments
 from workers.geometry.alignment import Alignment, plausible_crs
 from workers.geometry.road.method import list_alignments
 from workers.geometry.stations import parse_station

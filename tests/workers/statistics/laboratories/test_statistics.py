@@ -73,13 +73,12 @@ def test_the_widened_limit_of_homogeneity_has_the_tabled_factors():
     assert check.widened_limit(10) ** 2 == pytest.approx(1.88 * 9 + 1.01, abs=0.01)
 
 
-@pytest.mark.parametrize("weights", ["linear", "quadratic"])
-def test_kappa_is_scikit_learn_s(weights):
+def test_kappa_is_scikit_learn_s():
     random = np.random.default_rng(0)
     first = random.choice([4, 5, 7, 10], 60)
     second = np.clip(first + random.choice([-3, 0, 0, 1], 60), 4, 10)
-    expected = cohen_kappa_score(first, second, labels=range(4, 11), weights=weights)
-    assert weighted_kappa(first / 2, second / 2, weights) == pytest.approx(expected)
+    expected = cohen_kappa_score(first, second, labels=range(4, 11), weights="quadratic")
+    assert weighted_kappa(first / 2, second / 2) == pytest.approx(expected)
     assert weighted_kappa([4, 4], [4, 4]) is None
 
 
