@@ -7,7 +7,6 @@ learns from far fewer pixels here than in the paper, so its trees are smaller an
 """
 
 import sys
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +15,7 @@ from time import perf_counter
 import cv2
 import numpy as np
 
+from benchmarks.measuring import timed
 from workers.coating.learning.lessons import lesson_of
 from workers.coating.learning.preview import preview
 from workers.coating.learning.scoring import confusion_of, pixel_figures
@@ -35,15 +35,6 @@ LEAST_SPEED_UP, MOST_PREVIEW_S = 50, 5
 TRAINING_TRAYS, PIXELS_EACH = 12, 3000
 # The paper's stones fill boxes of about 376 by 403 pixels.
 PAPER_SIZE = {"stones": 4, "stone_px": 330, "width_px": 1600, "height_px": 1400, "touching": 0}
-
-
-def least_seconds(work: Callable[[], object], runs: int) -> float:
-    times = []
-    for _ in range(runs):
-        started = perf_counter()
-        work()
-        times.append(perf_counter() - started)
-    return min(times)
 
 
 def paper_segmenter() -> Segmenter:
@@ -69,9 +60,9 @@ def speed_up(scene: Scene, paper: Segmenter, folder: Path) -> float:
         ("paper", paper, 1),
         ("default", choose_segmenter("auto", None), 12),
     ):
-        made = []
-        times.append(least_seconds(lambda: made.append(surface_of(view_of(tray), segmenter)), runs))  # noqa: B023
-        figures = pixel_figures(confusion_of(rendering.classes, made[0].classes))
+        seconds, surface = timed(lambda each: surface_of(view_of(tray), each), segmenter, runs=runs)
+        times.append(seconds)
+        figures = pixel_figures(confusion_of(rendering.classes, surface.classes))
         accuracy = f"{figures['pixel_accuracy_pct']:.1f} % of pixels right (simulated)"
         print(f"  {name}: {1000 * times[-1] / count:.1f} ms a stone, {accuracy}")
     paper_s, default_s = times
@@ -89,7 +80,7 @@ def preview_seconds(folder: Path) -> float:
     )
     strokes = rendering.classes * (np.arange(1200) % 150 < 8)[:, None]
     files = [InputFile.at(path)]
-    return least_seconds(lambda: preview(read_tray(files, CoatingSettings()), strokes), 2)
+    return timed(lambda: preview(read_tray(files, CoatingSettings()), strokes), runs=2)[0]
 
 
 def main() -> None:

@@ -5,14 +5,13 @@ python -m benchmarks.coating_tray
 
 import resource
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
+from benchmarks.measuring import apart, peak_mb_of
 from workers.coating.simulation.render import render
 from workers.coating.simulation.scene import Scene, varied_scene
 from workers.coating.spec import SPEC, CoatingSettings
@@ -39,17 +38,13 @@ def timed(paths: list[Path]) -> tuple[float, float, float]:
         started = perf_counter()
         SPEC.run([InputFile.at(path) for path in paths], model=model)
         seconds.append(perf_counter() - started)
-    return seconds[0], median(seconds), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-
-
-def apart(function, *arguments):
-    """In a process of its own, so that rendering is no part of the memory measured."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
+    return seconds[0], median(seconds), peak_mb_of(resource.getrusage(resource.RUSAGE_SELF))
 
 
 def is_quick(scene: Scene, folder: Path) -> bool:
-    first_s, usual_s, peak_mb = apart(timed, apart(saved, scene, folder))
+    # Rendered apart, so that it is no part of the memory measured.
+    paths = apart(saved, scene, folder, start="spawn")
+    first_s, usual_s, peak_mb = apart(timed, paths, start="spawn")
     print(
         f"12 MP on {scene.background}, {scene.lights} light(s): {usual_s:.2f} s "
         f"(the first run {first_s:.2f} s), {peak_mb:.0f} MB"

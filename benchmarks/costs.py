@@ -4,15 +4,14 @@ import gc
 import resource
 import sys
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
-from multiprocessing import get_context
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import psutil
 
+from benchmarks.measuring import apart
 from workers.methods import ALL_NAMES, spec_named
 
 
@@ -34,9 +33,8 @@ def import_methods() -> None:
     gc.freeze()
 
 
-def apart(work: Callable[..., Any], *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, get_context("fork")) as pool:
-        return pool.submit(work, *arguments).result()
+def forked(work: Callable[..., Any], *arguments: Any) -> Any:
+    return apart(work, *arguments, start="fork")
 
 
 def cost_of(work: Callable[[], Any]) -> Cost:

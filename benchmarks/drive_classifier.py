@@ -8,15 +8,15 @@ With no names, all but `sweep` run. `transform` needs fCWT, from the `benchmarks
 
 import ctypes
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 from typing import Any
 
 import numpy as np
 
+from benchmarks.measuring import timed
 from tests.outside_data import ROOT
 from tests.workers.acoustics.classifier import real_takes
 from tests.workers.acoustics.classifier.models import listened, trained
@@ -31,15 +31,6 @@ PAPER_TIMES, FCWT_TIMES, TRAINING_S = 100, 3, 180
 SUBSAMPLE_S = 24
 
 
-def timed(work: Callable[..., Any], *given: Any, repeats: int = 1) -> tuple[float, Any]:
-    best_s = np.inf
-    for _ in range(repeats):
-        started = perf_counter()
-        result = work(*given)
-        best_s = min(best_s, perf_counter() - started)
-    return best_s, result
-
-
 def varied_drive(seed: int, length_m: float, laps: int = 1, channels: int = 1) -> Any:
     speeds = changing_speeds(np.random.default_rng(seed), 1500, (45, 90))
     return drive_over(NAMES * laps, speeds, length_m, seed=seed, rate_hz=RATE_HZ, channels=channels)
@@ -51,7 +42,7 @@ def transform(folder: Path) -> bool:
     lengths = [2**power for power in (15, 17, 19)]
     theirs_s = min(fcwt_s(fcwt, count, threads) for count in lengths for threads in (1, 2))
     samples = np.random.default_rng(0).standard_normal(60 * RATE_HZ, np.float32)
-    ours_s = timed(scalogram, samples, RATE_HZ, FREQUENCIES_HZ, COLUMNS_PER_S, repeats=5)[0] / 60
+    ours_s = timed(scalogram, samples, RATE_HZ, FREQUENCIES_HZ, COLUMNS_PER_S, runs=5)[0] / 60
     print(
         f"Transform of a second in {len(FREQUENCIES_HZ)} rows: {1000 * ours_s:.2f} ms, fCWT "
         f"{1000 * theirs_s:.2f} ms: {theirs_s / ours_s:.1f} times as fast (target {FCWT_TIMES})"
@@ -77,7 +68,7 @@ def fcwt_s(fcwt: Any, count: int, threads: int) -> float:
     scales = fcwt.Scales(wavelet, fcwt.FCWT_LOGSCALES, RATE_HZ, *FREQUENCIES_HZ[[0, -1]], rows)
     samples = np.random.default_rng(0).standard_normal(count, np.float32)
     output, engine = np.ones((rows, count), np.complex64), fcwt.FCWT(wavelet, threads, False, True)
-    return timed(engine.cwt, samples, scales, output, repeats=5)[0] * RATE_HZ / count
+    return timed(engine.cwt, samples, scales, output, runs=5)[0] * RATE_HZ / count
 
 
 def paper(folder: Path) -> bool:

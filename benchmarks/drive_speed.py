@@ -7,23 +7,19 @@ classes, and writing the tables, the scalogram and the listening copy.
 """
 
 import argparse
-import json
-import os
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import numpy as np
 
+from benchmarks.measuring import ROADQA, ROOT, analysed, timed
 from workers.acoustics import simulation
 from workers.acoustics.simulation import SURFACES, Drive
 
-ROOT = Path(__file__).parents[1]
 RATE_HZ, CHANNELS, MOST_SECONDS, MOST_MEMORY_MB = 51_200, 2, 60, 1000
 CLASSES = ("Dense asphalt", "Porous asphalt", "Concrete")
-ROADQA = [sys.executable, "-m", "roadqa"]
 
 
 def trained_model(folder: Path) -> Path:
@@ -53,21 +49,17 @@ def write_drive(folder: Path, minutes: float) -> Drive:
 
 def run_channel(folder: Path, drive: Drive, model: Path, channel: int) -> tuple[float, float]:
     """Its seconds, and its peak resident memory in megabytes."""
-    command = [*ROADQA, "analyse", "drive", folder / "drive.wav", folder / "drive.gpx", "--json"]
-    command += ["--model", model, "--out", folder / "out", "--set", f"channel={channel}"]
-    started = perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as process:
-        result = json.loads(process.stdout.read())
-        usage = os.wait4(process.pid, 0)[2]
-    seconds = perf_counter() - started
-    peak_mb = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    arguments = [folder / "drive.wav", folder / "drive.gpx", "--model", model]
+    arguments += ["--out", folder / "out", "--set", f"channel={channel}"]
+    seconds, result = timed(analysed, "drive", *arguments)
+    peak_mb = result["peak_mb"]
     rows = result["rows"]
     middles_m = drive.distance_at([(row["start_s"] + row["end_s"]) / 2 for row in rows])
     truth = [drive.stretches[index][1].name for index in np.searchsorted(drive.ends_m, middles_m)]
     right = np.mean([row["surface"] == name for row, name in zip(rows, truth, strict=True)])
     print(
         f"Channel {channel}: {seconds:.1f} s ({result['seconds']:.1f} s to the values, "
-        f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU), peak memory {peak_mb:.0f} MB; "
+        f"{result['cpu_s']:.1f} s of CPU), peak memory {peak_mb:.0f} MB; "
         f"{len(rows)} segments, {right:.1%} rightly classed; {result['values']['section_count']} "
         f"sections of {len(drive.stretches)}, in {result['values']['group_count']} groups of 3",
         flush=True,

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.costs import Cost, apart, cost_of, import_methods
+from benchmarks.costs import Cost, cost_of, forked, import_methods
 from tests.workers.readers.oversized import LARGE, SMALL
 from tests.workers.readers.reading import read, stored
 from workers.contract import InputFile
@@ -46,9 +46,9 @@ def measured(reader: str, files: list[InputFile]) -> Cost:
 
 def is_refused_cheaply(title: str) -> bool:
     with TemporaryDirectory() as folder:
-        files = apart(written, title, Path(folder))
+        files = forked(written, title, Path(folder))
         size_mb = files[0].path.stat().st_size / 1e6
-        cost = apart(measured, CASES[title].reader, files)
+        cost = forked(measured, CASES[title].reader, files)
     met = cost.result == CASES[title].code and cost.seconds < MOST_SECONDS
     met = met and cost.peak_mb < MOST_MB
     figures = f"{size_mb:8.2f} {cost.seconds:6.2f} {cost.peak_mb:6.0f}"

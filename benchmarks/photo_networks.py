@@ -9,10 +9,10 @@ import argparse
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import numpy as np
 
+from benchmarks.measuring import timed
 from workers.learning.dataset import Dataset
 from workers.learning.split import Split
 from workers.learning.training import train_model
@@ -32,12 +32,7 @@ RATES = {"compact": None, "paper": 0.001}
 def seconds_per_window(network: str) -> float:
     ready = TextureNetwork(TrainingSettings(network=network)).eval()
     light = np.random.default_rng(0).standard_normal(WINDOW_PX, dtype=np.float32)
-    times = []
-    for _ in range(3):
-        started = perf_counter()
-        predict_heights_mm(ready, light)
-        times.append(perf_counter() - started)
-    return min(times)
+    return timed(predict_heights_mm, ready, light, runs=3)[0]
 
 
 def errors_after(network: str, minutes: float, dataset: Dataset) -> dict[str, float]:

@@ -5,17 +5,14 @@
 The photos are ray-cast, with as much grain as makes their files the size of a phone's.
 """
 
-import json
-import os
 import statistics
-import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.measuring import analysed, apart
 from tests.workers.texture.photoset import sets, shooting
 
 MOST_SECONDS, MOST_MEMORY_MB = 3, 1500
@@ -37,11 +34,8 @@ def _above_the_waves(x_mm, y_mm):
 
 def measured(paths: list[Path]) -> tuple[float, float, float]:
     """Seconds as `roadqa analyse` counts them, peak memory in MB, and MPD."""
-    command = [sys.executable, "-m", "roadqa", "analyse", "photoset", *paths, "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        result = json.loads(process.stdout.read())
-        usage = os.wait4(process.pid, 0)[2]
-    return result["seconds"], usage.ru_maxrss / 1000, result["values"]["mpd_mm"]
+    result = analysed("photoset", *paths)
+    return result["seconds"], result["peak_mb"], result["values"]["mpd_mm"]
 
 
 def meets_limits(paths: list[Path]) -> bool:
@@ -58,8 +52,7 @@ def meets_limits(paths: list[Path]) -> bool:
 def main() -> None:
     with TemporaryDirectory() as name:
         # In a process of its own, since a child's peak memory starts from its parent's.
-        with ProcessPoolExecutor(1) as pool:
-            pool.submit(write_photos, Path(name)).result()
+        apart(write_photos, Path(name))
         met = [meets_limits(sorted(Path(name).glob(kind))) for kind in ("*.jpg", "*.heic")]
     sys.exit(0 if all(met) else 1)
 

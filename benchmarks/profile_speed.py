@@ -9,7 +9,6 @@ it needs an older NumPy than RoadQA does.
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -22,7 +21,11 @@ import numpy as np
 import polars as pl
 from scipy.ndimage import gaussian_filter1d
 
-ROOT = Path(__file__).parents[1]
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from benchmarks.measuring import analysed
+
+SETTINGS = ["mode=continuous", "reporting_length_m=10"]
 PEER = "captif-slp==0.22"
 LEAST_RATIO, MOST_MEMORY_MB, MOST_DIFFERENCE_MM = 40, 1000, 0.005
 CAPTIF_HEAD = (
@@ -75,21 +78,11 @@ def install_peer(folder: Path) -> Path:
     return python
 
 
-def run_roadqa(path: Path) -> dict:
-    """Its JSON, with the process's peak resident memory added."""
-    command = [sys.executable, "-m", "roadqa", "analyse", "profile", str(path), "--json"]
-    command += ["--set", "mode=continuous", "--set", "reporting_length_m=10"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as process:
-        output = process.stdout.read()
-        peak = os.wait4(process.pid, 0)[2].ru_maxrss
-    return json.loads(output) | {"peak_mb": peak * (1 if sys.platform == "darwin" else 1024) / 1e6}
-
-
 def compare(folder: Path, form: str, peer_python: Path) -> bool:
     path = write_profile(folder / "1km.dat", form, 1000)
     command = [peer_python, "-W", "ignore", "-c", PEER_SCRIPT, path, str(FORMS[form])]
     peer = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    runs = [run_roadqa(path) for _ in range(5)]
+    runs = [analysed("profile", path, settings=SETTINGS) for _ in range(5)]
     seconds = statistics.median(run["seconds"] for run in runs)
     pairs = zip(runs[0]["rows"], peer["mpd_mm"], strict=True)
     difference_mm = max(abs(row["mpd_mm"] - theirs) for row, theirs in pairs)
@@ -103,7 +96,7 @@ def compare(folder: Path, form: str, peer_python: Path) -> bool:
 
 def measure_memory(folder: Path) -> bool:
     path = write_profile(folder / "20km.dat", "three columns", 20_000)
-    run = run_roadqa(path)
+    run = analysed("profile", path, settings=SETTINGS)
     print(
         f"20 km at 0.5 mm, {path.stat().st_size / 1e6:.0f} MB: {run['seconds']:.1f} s, "
         f"peak memory {run['peak_mb']:.0f} MB"

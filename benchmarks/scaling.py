@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.costs import Cost, apart, cost_of, import_methods
+from benchmarks.costs import Cost, cost_of, forked, import_methods
 from benchmarks.scaling_inputs import CASES
 from workers.contract import InputFile
 from workers.learning.training import load_model
@@ -40,9 +40,9 @@ def measured(title: str, folder: Path) -> Cost:
 def cost_at(title: str, times: int) -> tuple[Cost, float]:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        apart(CASES[title].write, folder, times)
+        forked(CASES[title].write, folder, times)
         size_mb = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
-        return apart(measured, title, folder), size_mb
+        return forked(measured, title, folder), size_mb
 
 
 def keeps_in_proportion(title: str) -> bool:

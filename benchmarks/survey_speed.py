@@ -7,17 +7,14 @@ LSTM's does not: it has two layers of 64, and gets 50-sample windows in its fast
 """
 
 import argparse
-import json
-import os
 import statistics
-import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-ROOT = Path(__file__).parents[1]
+from benchmarks.measuring import analysed, apart
+
 LEAST_RATIO, MOST_MEMORY_MB = 30, 500
 SPEED_M_S, STEPS_AN_HOUR = 0.5, 30
 GEOMETRY = ["wheelbase_m=0.4", "tof_ahead_m=0.15"]
@@ -67,26 +64,12 @@ def lstm_seconds(samples: int) -> float:
     return seconds(windows, min((64, 256, 1024), key=lambda batch: seconds(windows[:4096], batch)))
 
 
-def apart(work, *arguments):
-    with ProcessPoolExecutor(1) as pool:
-        return pool.submit(work, *arguments).result()
-
-
-def analyse(path: Path, settings: list[str]) -> dict:
-    command = [sys.executable, "-m", "roadqa", "analyse", "survey", str(path), "--json"]
-    command += [part for setting in settings for part in ("--set", setting)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as process:
-        output = process.stdout.read()
-        peak = os.wait4(process.pid, 0)[2].ru_maxrss
-    return json.loads(output) | {"peak_mb": peak * (1 if sys.platform == "darwin" else 1024) / 1e6}
-
-
 def compare(path: Path, rate_hz: float) -> list[bool]:
     steps = apart(write_log, path, 1, rate_hz)
     peer_s = apart(lstm_seconds, round(3600 * rate_hz))
     met = []
     for name, settings in SETTINGS.items():
-        runs = [analyse(path, settings) for _ in range(3)]
+        runs = [analysed("survey", path, settings=settings) for _ in range(3)]
         seconds = statistics.median(run["seconds"] for run in runs)
         print(
             f"1 h at {rate_hz:g} Hz, {name}: LSTM {peer_s:.1f} s, RoadQA {seconds:.3f} s "
@@ -99,7 +82,7 @@ def compare(path: Path, rate_hz: float) -> list[bool]:
 
 def measure_memory(path: Path, rate_hz: float) -> bool:
     steps = apart(write_log, path, 8, rate_hz)
-    run = analyse(path, GEOMETRY)
+    run = analysed("survey", path, settings=GEOMETRY)
     print(
         f"8 h at {rate_hz:g} Hz, {path.stat().st_size / 1e6:.0f} MB: {run['seconds']:.1f} s, peak "
         f"memory {run['peak_mb']:.0f} MB; {len(run['rows'])} steps of {steps}"
