@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from workers.layers.logs import units
 from workers.layers.logs.series import Singles
 from workers.layers.logs.timeline import Floats
+from workers.layers.motion import GRAVITY_M_S2
 from workers.layers.signals import moving_mean
 
 AXES = "xyz"
@@ -74,7 +74,7 @@ class Inertial:
             np.sqrt(sum(float(signals[axis][logged].var()) for axis in self.level_axes))
             for signals in (self.gyro, self.accel)
         )
-        shake *= units.GRAVITY_M_S2 / np.linalg.norm(self.gravity)
+        shake *= GRAVITY_M_S2 / np.linalg.norm(self.gravity)
         return float(turn / shake) if shake else np.inf
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from workers.layers.logs import units
 from workers.layers.logs.findings import Findings
 from workers.layers.logs.inertial import AXES, TILT_BINS, Inertial, tilt_of
 from workers.layers.logs.roles import Source
 from workers.layers.logs.series import Singles
 from workers.layers.logs.timeline import Floats
+from workers.layers.motion import GRAVITY_M_S2
 from workers.refusals import CannotAnalyse, NeedsAnswer
 
 # A sensor nearer upright than this is taken as upright, so that the road's grade stays a grade.
@@ -113,7 +113,7 @@ def faces_backwards(inertial: Inertial, frame: Floats, rad_s_per: float, speed: 
         return False
     gained = tilt_of(np.gradient(speeds, inertial.bin_s))
     felt = tilt_of(inertial.forces @ frame[0]) / np.linalg.norm(inertial.gravity)
-    felt = (felt + inertial.turns @ frame[1] * rad_s_per) * units.GRAVITY_M_S2
+    felt = (felt + inertial.turns @ frame[1] * rad_s_per) * GRAVITY_M_S2
     if gained.std() < 0.02 or not felt.any():
         return False
     return bool(felt @ gained < -0.6 * np.linalg.norm(felt) * np.linalg.norm(gained))
