@@ -7,12 +7,12 @@ from tests.workers.geometry.road.files import (
     landxml,
     length_m,
     line,
-    read_alignments,
     refusal,
     run,
     saved,
 )
 from workers.formats import road_limits
+from workers.geometry.road.method import list_alignments
 
 NORTH_100 = line("0 0", "100 0")
 ENDS = "<Start>100 0</Start><End>200 100</End>"
@@ -137,8 +137,8 @@ def test_an_equation_however_its_place_is_given(design, place):
 
 def test_one_broken_alignment_leaves_the_others(tmp_path):
     text = landxml(alignment("<Line/>") + alignment(NORTH_100) + alignment(NORTH_100, "A (2)"))
-    names = [each.name for each in read_alignments([saved(tmp_path, "a.xml", text)])]
-    assert names == ["A (3)", "A (2)"]
+    rows = list_alignments([saved(tmp_path, "a.xml", text)]).rows
+    assert [row["name"] for row in rows if not row["refusal"]] == ["A (3)", "A (2)"]
 
 
 @pytest.mark.parametrize(
