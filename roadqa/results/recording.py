@@ -60,6 +60,7 @@ def record_typed(test: Test, user: User, analysed: Analysed, finding: Finding) -
     if test.pk is None:
         test.shape, test.created_by = finding.shape, user
         test.name = test.name or finding.name
+        test.purpose = test.purpose or usual_purpose(test.project, user)
         test.organisation = organisation_of(user, test.project)
     else:
         test.refresh_from_db()

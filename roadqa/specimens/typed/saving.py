@@ -14,7 +14,6 @@ from roadqa.results.details import Details
 from roadqa.results.editing import place
 from roadqa.results.findings import Analysed, Finding, Value
 from roadqa.results.models import Test
-from roadqa.results.purposes import usual_purpose
 from roadqa.results.recording import record_typed
 from roadqa.results.records.evidence import detailed
 from roadqa.results.records.moving import with_point
@@ -46,7 +45,6 @@ def enter_reading(
     if key and (earlier := typed_tests(project).filter(key=key).first()):
         return earlier, False
     test = Test(project=project, key=key, shape=Test.Shape.POINT, **details)
-    test.purpose = test.purpose or usual_purpose(project, user)
     place(test, list(project.sites.all()), **with_point(project, where))
     return _record(test, user, reduced), True
 

@@ -4,6 +4,7 @@ import uuid
 import pytest
 
 from roadqa.acceptance.models import Draw
+from roadqa.coating.recording import record_tray
 from roadqa.projects.models import TestPoint as Point
 from roadqa.projects.sites import create_site
 from roadqa.results.editing import retract_tests
@@ -195,3 +196,7 @@ def test_a_control_test_leaves_its_location_due_for_others(
     post(own, person=site_engineer.pk, reading=PATCH, place=fix(250), target="draw-1-1")
     assert own.get(f"{address}entries/").json()["tested"] == ["draw-1-1"]
     assert api_as(technician).get(f"{address}entries/").json()["tested"] == []
+
+
+def test_a_contractor_s_typed_coating_test_is_control_too(project, site_engineer):
+    assert record_tray(project, site_engineer, {}, 0).test.purpose == "control"
