@@ -36,6 +36,7 @@ FEATURES: list[str] = [
     "interlab",
     "interlab.rounds",
     "operations",
+    "workspace.closing",
     "workspace.field",
     "workspace.gis",
     "workspace.handover",

@@ -29,7 +29,9 @@ class Access:
     def __init__(self, user: User, project: Project, role: Role | None = None):
         self.user = user
         self.project = project
-        self.role = role or role_of(user, project)
+        # What the person was given, and what that comes to while the project is archived.
+        self.held_role = role or role_of(user, project)
+        self.role = Role.VIEWER if self.held_role and project.archived_at else self.held_role
 
     def has(self, least: Role) -> bool:
         return self.role is not None and Role.values.index(self.role) >= Role.values.index(least)
@@ -42,7 +44,16 @@ class Access:
     def can_manage(self) -> bool:
         return self.has(Role.MANAGER)
 
+    @property
+    def is_manager(self) -> bool:
+        """Even while the project is archived."""
+        return self.held_role == Role.MANAGER
+
     def require(self, least: Role) -> None:
+        if self.project.archived_at and not self.has(least):
+            raise PermissionDenied(
+                f"{self.project} is archived. A manager can restore it under Settings."
+            )
         if not self.has(least):
             raise PermissionDenied(
                 f"This needs the {least} role in {self.project}. Ask one of its managers."

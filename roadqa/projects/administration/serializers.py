@@ -39,6 +39,7 @@ class ProjectSerializer(serializers.ModelSerializer):
             "traffic",
             "time_zone",
             "is_sample",
+            "archived_at",
             "created_at",
             "role",
         ]

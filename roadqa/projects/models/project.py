@@ -72,6 +72,8 @@ class Project(models.Model):
     # Whether a result counts for a verdict only once a second person has approved it.
     needs_approval = models.BooleanField(default=False)
     is_sample = models.BooleanField(default=False)
+    # While it is set, everyone is a viewer.
+    archived_at = models.DateTimeField(null=True, blank=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = ProjectQuerySet.as_manager()

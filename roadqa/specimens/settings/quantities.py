@@ -172,7 +172,7 @@ def _refuse_if_in_use(quantity: OwnQuantity, consequence: str) -> None:
 def _refuse_if_others_rely_on(access: Access, quantity: OwnQuantity) -> None:
     using = _analyses(quantity).filter(values__has_key=quantity.key).values("test__project")
     projects = Project.objects.filter(pk__in=using)
-    if not all(Access(access.user, project).can_manage for project in projects):
+    if not all(Access(access.user, project).is_manager for project in projects):
         raise Refusal(
             "quantity_shared",
             f"{quantity} has measurements in projects that you do not manage. Ask an owner of "

@@ -58,7 +58,7 @@ def tell_of_late_layers() -> None:
     """Also has the day's overviews ready before anyone asks. What is left waits for next time."""
     stop_at = time.monotonic() + CHORE_S
     planned = Project.objects.filter(pk__in=PlanRevision.objects.values("project"))
-    for project in planned.order_by("?"):
+    for project in planned.filter(archived_at=None).order_by("?"):
         if time.monotonic() > stop_at:
             return
         for late in overviews_of([project])[project.pk].late:

@@ -26,9 +26,10 @@ MOST_LISTED = 5
 def home(request: UserRequest) -> HttpResponse:
     standing = Test.objects.exclude(analysis__state=Analysis.State.RETRACTED)
     visible = Project.objects.visible(request.user).select_related("organisation")
-    projects: list[Project] = list(
+    every: list[Project] = list(
         visible.annotate(site_count=_count(Site.objects.all()), test_count=_count(standing))
     )
+    projects = [it for it in every if not it.archived_at]
     waiting = set() if "caught_up" in request.GET else _left_for_later(projects)
     ready = [it for it in projects if it.pk not in waiting]
     roles, overviews = roles_of(request.user, projects), overviews_of(ready)
@@ -40,6 +41,7 @@ def home(request: UserRequest) -> HttpResponse:
     context = {
         "waiting": len(waiting),
         "cards": [(it, roles[it.pk], _tally(by_project[it.pk])) for it in projects],
+        "archived": [it for it in every if it.archived_at],
         "groups": _groups(needs, request.GET.get("all")),
         "map": {
             "projects": [each for each in drawn if each["lines"]],
@@ -47,7 +49,7 @@ def home(request: UserRequest) -> HttpResponse:
             "units": "us" if {it.units for it in projects} == {"us"} else "metric",
         },
         "is_member": request.user.memberships.exists(),
-        "has_sample": any(project.is_sample for project in projects),
+        "has_sample": any(project.is_sample for project in every),
     }
     return render(request, "workspace/home.html", context)
 
@@ -104,7 +106,7 @@ class Needs(APIView):
     @extend_schema(responses=NeedSerializer(many=True))
     def get(self, request: Any) -> Response:
         """What waits for you in all your projects."""
-        projects = list(Project.objects.visible(request.user))
+        projects = list(Project.objects.visible(request.user).filter(archived_at=None))
         roles, overviews = roles_of(request.user, projects), overviews_of(projects)
         needs = needs_of(request.user, projects, roles, overviews)
         return Response(NeedSerializer(needs, many=True).data)

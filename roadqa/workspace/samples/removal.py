@@ -4,12 +4,10 @@ from django.db import transaction
 
 from roadqa.accounts.models import Installation, Organisation, User
 from roadqa.interlab.tidying import remove_sample_consortia
-from roadqa.jobs.events import publish
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.models import Analysis, Change, Test
-from roadqa.uploads.models import project_folder
-from roadqa.uploads.removals import remove_folders
+from roadqa.workspace.closing.acts import discard
 from roadqa.workspace.samples.adding import SAMPLE_DOMAIN
 from workers.refusals import Refusal
 
@@ -20,14 +18,12 @@ def remove_sample(project: Project) -> None:
     if not project.is_sample:
         raise Refusal("not_a_sample", f"{project} is not a sample, so it cannot be removed.")
     Installation.lock()
-    project_id, organisation = project.pk, project.organisation
-    lock_project(project_id)
+    organisation = project.organisation
+    lock_project(project.pk)
     remove_sample_consortia(project)
-    project.delete()
+    discard(project)
     if not organisation.projects.exists():
         _remove_organisation(organisation)
-    publish(project_id, "results", tests=[])
-    remove_folders([project_folder(project_id)])
 
 
 def _remove_organisation(organisation: Organisation) -> None:

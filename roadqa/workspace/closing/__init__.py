@@ -1,0 +1,1 @@
+"""Archiving a finished project, and deleting one that was made by mistake."""
