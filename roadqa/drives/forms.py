@@ -33,7 +33,8 @@ class AnalysisForm(SettingsForm):
         self.standing = standing_settings(submission)
         project, names = submission.project, [it for group in GROUPS.values() for it in group]
         initial = self.standing | submission.settings | {"site": submission.details.get("site")}
-        super().__init__(DriveSettings, data, only=["offset_s", *names], initial=initial)
+        shown = ["offset_s", *names]
+        super().__init__(DriveSettings, data, only=shown, units=project.units, initial=initial)
         self.asked = submission.problem.get("setting", "")
         for name, label in CHAINAGES.items():
             self.fields[name] = StationField(station_unit_of(project), label=label, required=False)

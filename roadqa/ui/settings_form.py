@@ -8,6 +8,7 @@ from django import forms
 from django.utils.html import escape
 from pydantic import ValidationError
 
+from roadqa.ui.us_fields import in_us_units
 from workers.contract import Settings
 
 Schema = dict[str, Any]
@@ -34,6 +35,7 @@ class SettingsForm(forms.Form):
 
     `only` picks fields, in its order. `initial` may also hold settings that are not shown:
     they are checked together with those that are. Lists and tables get no field.
+    With `units="us"`, numbers are typed in US units and cleaned to metric ones.
     """
 
     def __init__(
@@ -42,6 +44,7 @@ class SettingsForm(forms.Form):
         data: Mapping[str, Any] | None = None,
         *,
         only: Iterable[str] | None = None,
+        units: str = "metric",
         **options: Any,
     ):
         super().__init__(data, **options)
@@ -50,6 +53,9 @@ class SettingsForm(forms.Form):
         for name in schemas if only is None else only:
             if name in schemas:
                 self.fields[name] = _field(schemas[name])
+            if name in schemas and units == "us":
+                present, step = self.initial.get(name), schemas[name].get("multipleOf")
+                self.fields[name] = in_us_units(name, self.fields[name], present, step)
 
     @property
     def chosen(self) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from roadqa.specimens.settings.forms import LaserForm, PendulumForm, QuantityFor
 from roadqa.specimens.settings.own_line import fit_own_line
 from roadqa.ui.feedback import announced, refusals_on
 from roadqa.ui.settings_form import choice_label, plain_settings
+from roadqa.ui.us_fields import FAHRENHEIT, INCHES
 from workers.refusals import Refusal
 from workers.texture.quantities import MTD
 from workers.texture.readings.columns import IGNORE, ROLES
@@ -35,9 +36,10 @@ def method_settings(request: ProjectRequest, project: Project) -> HttpResponse:
     if typed is not None and action == "fit":
         context = _fill_in_own_line(project, typed)
     if typed is not None and action == "preset":
-        _fill_in_preset(typed)
+        _fill_in_preset(project, typed)
     present = methods.method_settings(project)
-    laser, pendulum = LaserForm(typed, present), PendulumForm(typed, present)
+    laser = LaserForm(typed, present, project.units)
+    pendulum = PendulumForm(typed, present, project.units)
     if action == "save" and laser.is_valid() and pendulum.is_valid():
         methods.save_method_settings(project, laser.cleaned_data | pendulum.cleaned_data)
         messages.success(request, "The settings are saved. Earlier results are unchanged.")
@@ -67,7 +69,8 @@ def _fill_in_own_line(project: Project, typed: QueryDict) -> dict[str, Any]:
     except Refusal as refusal:
         return {"no_own_line": refusal.message}
     typed["mtd_conversion"] = "own"
-    typed["mtd_intercept_mm"], typed["mtd_slope"] = str(line.intercept_mm), str(line.slope)
+    write = INCHES.text if project.units == Project.Units.US else str
+    typed["mtd_intercept_mm"], typed["mtd_slope"] = write(line.intercept_mm), str(line.slope)
     depth = shown(project, MTD)
     errors_mm = {"own": line.error_mm, **line.published_errors_mm}
     return {
@@ -77,9 +80,10 @@ def _fill_in_own_line(project: Project, typed: QueryDict) -> dict[str, Any]:
     }
 
 
-def _fill_in_preset(typed: QueryDict) -> None:
+def _fill_in_preset(project: Project, typed: QueryDict) -> None:
     temperatures_c, corrections = zip(*methods.method_defaults()["temperature_table"], strict=True)
-    typed.setlist("temperature_table_c", list(map(str, temperatures_c)))
+    write = FAHRENHEIT.text if project.units == Project.Units.US else str
+    typed.setlist("temperature_table_degrees", [write(each) for each in temperatures_c])
     typed.setlist("temperature_table_bpn", list(map(str, corrections)))
 
 

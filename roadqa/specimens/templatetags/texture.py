@@ -14,6 +14,8 @@ from workers.texture.quantities import MPD
 register = template.Library()
 
 REPORTING_LENGTHS_M = (0.1, 1, 10, 20, 100)
+# 10, 25, 100 and 528 ft, to the nearest whole segment.
+US_REPORTING_LENGTHS_M = (3.0, 7.6, 30.5, 160.9)
 # Past this, a length is too fine to be worth a button: the run's page would be slow to draw.
 MOST_LENGTHS = 50_000
 
@@ -53,13 +55,20 @@ def run_facts(project: Project, analysis: Analysis) -> Steps:
 
 
 @register.simple_tag
-def reporting_lengths(analysis: Analysis) -> list[dict[str, Any]]:
+def reporting_length(project: Project, length_m: float) -> str:
+    look = shown(project, LENGTH)
+    return f"{round(length_m * look.factor, 1):g} {look.unit}"
+
+
+@register.simple_tag
+def reporting_lengths(project: Project, analysis: Analysis) -> list[dict[str, Any]]:
     """The lengths that would divide this run, beside the one in use."""
     used_m, run_m = analysis.settings["reporting_length_m"], analysis.values["length_m"]
-    fitting_m = [each for each in REPORTING_LENGTHS_M if run_m / MOST_LENGTHS <= each < run_m]
+    offered_m = US_REPORTING_LENGTHS_M if project.units == Project.Units.US else REPORTING_LENGTHS_M
+    fitting_m = [each for each in offered_m if run_m / MOST_LENGTHS <= each < run_m]
     return [
         {
-            "label": f"{each:g} m",
+            "label": reporting_length(project, each),
             "is_used": each == used_m,
             "settings": {"reporting_length_m": each},
         }

@@ -27,7 +27,8 @@ class RerunForm(SettingsForm):
         with suppress(Refusal):
             parsed = spec.parse_settings(self.standing | submission.settings)
             in_force = parsed.model_dump(exclude_unset=True)
-        super().__init__(spec.settings, data, initial=in_force, auto_id="rerun-%s")
+        units = submission.project.units
+        super().__init__(spec.settings, data, units=units, initial=in_force, auto_id="rerun-%s")
 
     @property
     def amendments(self) -> dict[str, Any]:

@@ -6,7 +6,11 @@ from tests.fixtures.people import api_as, signed_in
 from tests.fixtures.results import sine_profile
 
 PENDULUM = "Point,Temperature (C),Swing 1,Swing 2,Swing 3,Swing 4,Swing 5\nP1,10,60,60,60,60,60\n"
-FORM = {"mtd_conversion": "astm", "temperature_table_c": [0, 40], "temperature_table_bpn": [-8, 8]}
+FORM = {
+    "mtd_conversion": "astm",
+    "temperature_table_degrees": [0, 40],
+    "temperature_table_bpn": [-8, 8],
+}
 
 
 @pytest.fixture
@@ -74,7 +78,7 @@ def test_the_methods_own_rules_refuse_bad_settings(project, api, change):
 
 def test_the_page_saves_and_offers_the_rerun(project, send, post):
     send("swings.csv", PENDULUM)
-    page = post(temperature_table_c=[40, "", 0], temperature_table_bpn=[8, "", -8])
+    page = post(temperature_table_degrees=[40, "", 0], temperature_table_bpn=[8, "", -8])
     assert TextureSettings.of(project) == {"temperature_table": [[0, -8], [40, 8]]}
     assert "Rerun 1 file with these settings" in page.text
     assert "Unconfirmed preset" not in page.text
@@ -82,7 +86,7 @@ def test_the_page_saves_and_offers_the_rerun(project, send, post):
 
 
 def test_a_half_filled_pair_is_refused_and_kept(project, post):
-    page = post(temperature_table_c=[0, 17.5], temperature_table_bpn=[-8, ""])
+    page = post(temperature_table_degrees=[0, 17.5], temperature_table_bpn=[-8, ""])
     assert "both boxes" in page.text
     assert 'value="17.5"' in page.text
     assert TextureSettings.of(project) == {}
@@ -112,3 +116,22 @@ def test_others_read_but_cannot_change(project, technician):
     assert "Save" not in client.get(url).text
     assert client.post(url, FORM).status_code == 403
     assert client.post(f"{url}rerun/").status_code == 403
+
+
+def test_a_us_project_types_feet_inches_and_fahrenheit(project, manager, post):
+    project.units = "us"
+    project.save()
+    page = signed_in(manager).get(f"/projects/{project.pk}/settings/methods/")
+    length = page.context["laser"]["reporting_length_m"]
+    assert (length.label, length.value()) == ("Reporting length (ft)", "32.81")
+    degrees, corrections = zip(*page.context["pendulum"].table_rows(), strict=True)
+    assert degrees[:3] == ("32", "41", "50")
+    table = {"temperature_table_degrees": degrees, "temperature_table_bpn": corrections}
+    post(reporting_length_m="32.81", **table)
+    assert TextureSettings.of(project) == {}
+
+    line = {"mtd_conversion": "own", "mtd_intercept_mm": "0.01", "mtd_slope": "0.9"}
+    post(reporting_length_m="528", temperature_table_degrees=[32, 104], **line)
+    chosen = TextureSettings.of(project)
+    assert (chosen["reporting_length_m"], chosen["mtd_intercept_mm"]) == (160.9, 0.254)
+    assert chosen["temperature_table"] == [[0, -8], [40, 8]]
