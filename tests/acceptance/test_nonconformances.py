@@ -6,13 +6,14 @@ from PIL import Image
 
 from roadqa.acceptance.lots.cutting import delete_lots
 from roadqa.acceptance.lots.deciding import decide
-from roadqa.acceptance.nonconformances import acts
+from roadqa.acceptance.nonconformances import acts, repeats
 from roadqa.projects.access import Access
 from roadqa.results.history.acts import check_history
 from roadqa.results.review.reviewing import approve, set_needs_approval
 from roadqa.uploads.store import store_upload
 from roadqa.workspace.samples.removal import remove_sample
-from tests.acceptance.lots import failing_lot, make_lot, patches, set_limit
+from tests.acceptance.lots import failing_lot, make_lot, patches, set_limit, verdict_of
+from tests.fixtures.measurements import record, spot
 from tests.fixtures.people import api_as, signed_in
 from tests.workspace.handover.moving import exported, imported
 from workers.formats.photos import jpeg_of
@@ -117,3 +118,25 @@ def test_the_contractor_hears_that_one_opens_and_closes(
     closed, opened = site_engineer.notices.all()
     assert ("Opened" in opened.text, "Planed and relaid" in closed.text) == (True, True)
     assert not technician.notices.exists()
+
+
+def test_later_tests_at_the_same_places_are_linked_in_one_go(site, manager, access):
+    lot, firsts = failing_lot(site, manager)
+    case = acts.open_for(access, lot)
+    assert [use.test_id for use in verdict_of(lot).limits[0].outside] == [firsts[1].pk]
+    patches(site, 1.25)
+    later = patches(site, 1.1, 1.2, start_m=20, date="2025-06-20")
+    assert repeats.likely_retests(lot) == list(zip(firsts[1:], later, strict=True))
+    page = signed_in(manager)
+    assert "Link these retests" in page.get(case.get_absolute_url()).text
+    page.post(case.get_absolute_url(), {"act": "likely", "retests": [later[0].pk]})
+    assert verdict_of(lot).outcome == "pass"
+    assert repeats.likely_retests(lot) == [(firsts[2], later[1])]
+
+
+def test_a_pendulum_test_is_no_retest_of_a_sand_patch(project, site, manager, access):
+    lot, firsts = failing_lot(site, manager)
+    swings = spot(55, "bpn20", site=site.name, lane="R1", station_m=20.0, date="2025-06-20")
+    pendulum = record(project, swings).tests.get()
+    with pytest.raises(Refusal, match="does not measure what"):
+        acts.link_retest(access, acts.open_for(access, lot), firsts[1], pendulum)

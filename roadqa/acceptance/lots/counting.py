@@ -67,7 +67,7 @@ def _replaced(limit: Limit, turns: list[tuple[Tested, int]]) -> set[int]:
     return {pk for test, _ in turns for pk in test.earlier}
 
 
-class _Spot(NamedTuple):
+class Spot(NamedTuple):
     test: int
     point: int
     lane: int
@@ -75,7 +75,7 @@ class _Spot(NamedTuple):
     to_mm: int
     offset_mm: float
 
-    def is_at(self, other: "_Spot") -> bool:
+    def is_at(self, other: "Spot") -> bool:
         if self.point and other.point:
             return self.point == other.point
         apart_mm = max(self.from_mm, other.from_mm) - min(self.to_mm, other.to_mm)
@@ -88,9 +88,9 @@ class _Taken:
     """The spots that hold their places so far, found by test point or by the metre."""
 
     def __init__(self) -> None:
-        self._near: dict[tuple[str, int], list[_Spot]] = defaultdict(list)
+        self._near: dict[tuple[str, int], list[Spot]] = defaultdict(list)
 
-    def take(self, spot: _Spot, retested: frozenset[int]) -> bool:
+    def take(self, spot: Spot, retested: frozenset[int]) -> bool:
         first, last = (spot.from_mm - SAME_SPOT_MM) // 1000, (spot.to_mm + SAME_SPOT_MM) // 1000
         keys = [("metre", each) for each in range(first, last + 1)]
         keys += [("point", spot.point)] if spot.point else []
@@ -129,9 +129,9 @@ def _count_spots(limit: Limit, rows: Rows, usable: np.ndarray, tests: Tests) -> 
     return Count(Values(*map(np.array, zip(*found, strict=True))), places) if found else Count()
 
 
-def _spot(test: Tested, rows: Rows, own: list[int]) -> _Spot:
+def _spot(test: Tested, rows: Rows, own: list[int]) -> Spot:
     ends = int(rows["from_mm"][own[0]]), int(rows["to_mm"][own[-1]])
-    return _Spot(test.pk, test.point, rows["lane"][own[0]], *ends, rows["offset_m"][own[0]] * 1000)
+    return Spot(test.pk, test.point, rows["lane"][own[0]], *ends, rows["offset_m"][own[0]] * 1000)
 
 
 def _means(rows: Rows, own: list[int]) -> tuple[float, float]:

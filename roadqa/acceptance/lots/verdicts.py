@@ -26,6 +26,14 @@ REASONS = {
     "repeat": "A repeat of a place already tested. To let it count, mark it as a retest",
     "sparse": "Under half of its averaging length was measured",
 }
+# The reasons that are put right at a desk, each with what is missing.
+LACKING = {
+    "no_layer": "a layer or a paving record",
+    "lane": "a lane",
+    "unapproved": "approval",
+    "undated": "a date",
+    "no_age": "a test date and a laying date",
+}
 
 
 class Check(NamedTuple):
@@ -107,6 +115,16 @@ class LimitVerdict:
     @property
     def left_out(self) -> list[Use]:
         return [use for use in self.uses if use.reason]
+
+    @property
+    def outside(self) -> list[Use]:
+        """The tests that gave a single value outside the limit."""
+        ids = {each.test_id for each in self.values if each.state == "outside"}
+        return [use for use in self.counted if use.test_id in ids]
+
+    @property
+    def lacks_details(self) -> bool:
+        return any(use.reason in LACKING for use in self.uses)
 
     @property
     def tests_lacking(self) -> int:

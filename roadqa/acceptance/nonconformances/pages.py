@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from roadqa.acceptance.lots.standing import lots_of
 from roadqa.acceptance.models import Disposition, NonConformance
-from roadqa.acceptance.nonconformances import acts
+from roadqa.acceptance.nonconformances import acts, repeats
 from roadqa.accounts.models import User
 from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project, Role
@@ -41,6 +41,12 @@ class RetestForm(forms.Form):
     retest = TestChoice(Test.objects.none(), empty_label="Choose…")
 
 
+class LikelyForm(forms.Form):
+    retests = forms.ModelMultipleChoiceField(
+        Test.objects.none(), error_messages={"required": "Tick the tests that are retests."}
+    )
+
+
 class CloseForm(forms.Form):
     disposition = forms.ChoiceField(choices=[("", "Choose…"), *Disposition.choices])
     reasons = _words("Reasons")
@@ -54,6 +60,7 @@ ACTS: dict[str, tuple[type[forms.Form], Any]] = {
     "comment": (CommentForm, acts.comment),
     "assign": (OwnerForm, acts.assign),
     "retest": (RetestForm, acts.link_retest),
+    "likely": (LikelyForm, repeats.link_likely),
     "close": (CloseForm, acts.close),
     "reopen": (ReopenForm, acts.reopen),
 }
@@ -95,6 +102,7 @@ def detail(request: ProjectRequest, project: Project, case_id: int) -> HttpRespo
         "refused": shown[act].non_field_errors() if act in ACTS else (),
         "photos": case.photos.select_related("upload", "job"),
         "retests": _retests(case),
+        "likely": _likely(case) if case.is_open and request.access.can_record else [],
     }
     return render(request, "nonconformances/detail.html", context)
 
@@ -108,20 +116,26 @@ def _forms(case: NonConformance, act: str, typed: Any) -> dict[str, Any]:
     }
     shown["assign"].fields["owner"].queryset = acts.possible_owners(case.project)
     tests = acts.tests_in(case.lot).select_related("analysis").prefetch_related("site__project")
-    for field in shown["retest"].fields.values():
+    for field in (*shown["retest"].fields.values(), shown["likely"].fields["retests"]):
         field.queryset = tests.order_by("distance_m", "pk")
     return shown
 
 
 def _retests(case: NonConformance) -> list[list[tuple[Test, Any]]]:
     """Each beside its first result, even if either has since been retracted or moved away."""
-    inside, quantities = acts.tests_in(case.lot), quantities_of(case.project)
+    inside = acts.tests_in(case.lot)
     retests = case.project.tests.filter(Q(pk__in=inside) | Q(retest_of__in=inside))
     retests = retests.exclude(retest_of=None).select_related("analysis", "retest_of__analysis")
+    return _with_figures(case.project, [(it.retest_of, it) for it in retests.order_by("pk")])
+
+
+def _likely(case: NonConformance) -> list[list[tuple[Test, Any]]]:
+    return _with_figures(case.project, repeats.likely_retests(case.lot))
+
+
+def _with_figures(project: Project, pairs: list[Any]) -> list[list[tuple[Test, Any]]]:
+    quantities = quantities_of(project)
     return [
-        [
-            (test, figures_of(case.project, test.analysis, quantities)[:2])
-            for test in filter(None, (retest.retest_of, retest))
-        ]
-        for retest in retests.order_by("pk")
+        [(test, figures_of(project, test.analysis, quantities)[:2]) for test in pair]
+        for pair in pairs
     ]

@@ -19,6 +19,7 @@ from roadqa.results.models import Test
 from roadqa.results.records.changing import selected_tests, technicians_page, way_back
 from roadqa.results.records.evidence import detailed
 from roadqa.results.records.facts import date_label, start_label
+from roadqa.results.records.figures import method_label
 from roadqa.results.records.table import table_of
 from roadqa.results.review import reviewing
 from roadqa.results.review.retests import mark_retest
@@ -41,7 +42,8 @@ class ReviewForm(forms.Form):
 
 class TestChoice(forms.ModelChoiceField):
     def label_from_instance(self, test: Any) -> str:
-        parts = (test.name, test.site_id and start_label(test), date_label(test.tested_on))
+        place = test.site_id and start_label(test)
+        parts = (test.name, place, date_label(test.tested_on), method_label(test))
         return " · ".join(filter(None, parts))
 
 

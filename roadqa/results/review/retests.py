@@ -5,6 +5,7 @@ from roadqa.projects.locking import lock_project
 from roadqa.results.history.acts import record_for_tests
 from roadqa.results.measurements import announce
 from roadqa.results.models import Change, Test
+from roadqa.results.records.figures import method_label
 from workers.refusals import Refusal
 
 
@@ -27,9 +28,22 @@ def mark_retest(retest: Test, first: Test | None, user: User) -> None:
     announce(retest.project_id, [retest], [retest])
 
 
+def measure_alike(one: Test, other: Test) -> bool:
+    """Sand patches and pendulum tests come by one method, but share no quantity."""
+    own, others = (set(test.analysis.values if test.analysis else ()) for test in (one, other))
+    return not (own and others) or not own.isdisjoint(others)
+
+
 def _check(retest: Test, first: Test) -> None:
     if first.project_id != retest.project_id or first.method != retest.method:
         raise Refusal("bad_retest", f"{retest} and {first} are not tests by the same method.")
+    if not measure_alike(retest, first):
+        kinds = [method_label(test).lower() for test in (retest, first)]
+        raise Refusal(
+            "bad_retest",
+            f"{retest} ({kinds[0]}) does not measure what {first} ({kinds[1]}) does, so it is "
+            "no retest of it.",
+        )
     if retest.tested_on and first.tested_on and retest.tested_on < first.tested_on:
         raise Refusal("bad_retest", f"{retest} was tested before {first}, so it is no retest.")
     earlier: Test | None = first
