@@ -1,7 +1,7 @@
 """What every change to the stack, the record or the plan does."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from zoneinfo import ZoneInfo
 
@@ -13,6 +13,13 @@ from roadqa.projects.models import Project
 from roadqa.results.measurements import announce
 from roadqa.surveys.inheriting import inherit_on_sites
 from roadqa.surveys.models import WorksVersion
+
+_ON_CHANGE: list[Callable[[int, set[int]], None]] = []
+
+
+def register_on_works(callback: Callable[[int, set[int]], None]) -> None:
+    """It gets the ids of the project and of the changed sites, inside the transaction."""
+    _ON_CHANGE.append(callback)
 
 
 def today(project: Project) -> dt.date:
@@ -28,4 +35,6 @@ def changing_works(project: Project) -> Iterator[set[int]]:
         yield site_ids
         if site_ids:
             announce(project.pk, inherit_on_sites(site_ids))
+            for callback in _ON_CHANGE:
+                callback(project.pk, site_ids)
         WorksVersion.renew(project.pk)

@@ -63,10 +63,15 @@ def keep_stations(site: Site, moved: Callable[[float], float]) -> None:
 def move_stretches(chosen: QuerySet[Any], moved: Callable[[float], float]) -> None:
     stretches = list(chosen)
     for each in stretches:
-        # An end on an equation has two stations, and its own is the one inside the stretch.
-        ends_m = moved(each.from_m), moved(each.to_m - 1e-6) + 1e-6
-        each.from_m, each.to_m = sorted(round(end_m, 5) for end_m in ends_m)
+        each.from_m, each.to_m = moved_ends(each.from_m, each.to_m, moved)
     save_fields(stretches, ["from_m", "to_m"])
+
+
+def moved_ends(from_m: float, to_m: float, moved: Callable[[float], float]) -> list[float]:
+    # An end on an equation has two stations, and its own is the one inside the stretch.
+    inward_m = 1e-6 * (to_m > from_m)
+    ends_m = moved(from_m), moved(to_m - inward_m) + inward_m
+    return sorted(round(end_m, 5) for end_m in ends_m)
 
 
 def _usage(rows: Q, surveys: Q) -> str:

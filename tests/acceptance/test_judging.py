@@ -109,7 +109,10 @@ def test_what_is_left_out_and_why(project, site, manager, limit):
     patches(site, 1.2, start_m=100, **good)
     record(project, sections([0.1], quantity="mtd_mm", site="A1", lane="R1", **good))
     assert reasons(lot) == sorted([*odd, "repeat", "method"])
-    assert verdict_of(lot).sentence == "Texture depth: 1 of 3 tests required."
+    assert verdict_of(lot).sentence == (
+        "Texture depth: 1 of 3 tests required. "
+        "1 test left out for want of a layer or a paving record."
+    )
 
 
 @pytest.mark.parametrize(

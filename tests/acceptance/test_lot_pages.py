@@ -100,7 +100,9 @@ def test_random_locations_follow_their_seed_and_become_test_points(api, project,
 
 def test_verdicts_and_limits_reach_the_map(api, site, manager, read):
     assert read.layer("lot_verdict") is None
-    failing_lot(site, manager)
+    set_limit(site.project, manager)
+    make_lot(site, manager, layer="Surface")
+    patches(site, 1.2, 0.6, 1.3, layer="Surface")
     make_lot(site, manager, 50.0, 150.0, layer="Binder")
     assert [it["name"] for it in read.layer("lot_verdict")["classes"]][-1] == "✕ Fail"
     rows = read.rows(quantity="lot_verdict", method="lots")

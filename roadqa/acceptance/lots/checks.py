@@ -1,12 +1,13 @@
 """Holds a lot's values against a limit, by its decision rule, and says why in words."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from roadqa.acceptance.lots.verdicts import Check, LimitVerdict
+from roadqa.acceptance.lots.verdicts import LACKING, Check, LimitVerdict
 from roadqa.acceptance.models import Limit, Lot, Outcome
 from roadqa.acceptance.specifications.wording import bounds_text
 from roadqa.wording import counted
@@ -61,6 +62,16 @@ def conclude(lot: Lot, found: LimitVerdict, values: np.ndarray, uncertainty: np.
     found.outcome = worst(check.outcome for check in found.checks).value
     clauses = [clause for check, clause in findings if check.outcome == found.outcome and clause]
     found.sentence = f"{limit.name}: {'; '.join(clauses)}."
+    if found.outcome == NOT_ENOUGH and not is_enough:
+        found.sentence += _commonest_gap(found)
+
+
+def _commonest_gap(found: LimitVerdict) -> str:
+    """Tests that only lack a detail or an approval need no second trip to the site."""
+    tally = Counter(reason for _, reason in {(it.test_id, it.reason) for it in found.uses})
+    reason = max(LACKING, key=lambda each: tally[each])
+    count, lack = tally[reason], LACKING[reason]
+    return f" {counted(count, 'test')} left out for want of {lack}." if count else ""
 
 
 def _amount(found: LimitVerdict) -> Finding:

@@ -66,7 +66,8 @@ def change_lot(access: Access, lot: Lot, **fields: Any) -> Lot:
         raise Refusal("lot_decided", f"{before} is decided, so its place, layer and mix are fixed.")
     if changed:
         _refuse_name(lot, set(project.lots.exclude(pk=lot.pk).values_list("name", flat=True)))
-        _refuse_overlap([lot])
+        if set(changed) - OPEN_ONCE_DECIDED:
+            _refuse_overlap([lot])
         lot.save(update_fields=changed)
         record(access, "lot changed", f"Changed {_described(before)} to {_described(lot)}.", lot)
         outdate(project.pk)
@@ -162,10 +163,21 @@ def _refuse_overlap(lots: Sequence[Lot]) -> None:
     for lot in lots:
         by_lane[lot.lane_id].append(lot)
     others = Lot.objects.filter(site=first.site).exclude(pk=first.pk or 0)
-    alike = [each for each in others if name_words(each.layer) == name_words(first.layer)]
+    alike = [each for each in others if _may_share_a_layer(each, first)]
     for lane, own in by_lane.items():
         for other in alike:
             shared_m = min(own[-1].to_m, other.to_m) - max(own[0].from_m, other.from_m)
             if shared_m > TOUCHING_M and (not lane or other.lane_id in (lane, None)):
-                fault = f"This overlaps {_described(other)}. Change the chainages or that lot."
-                raise ValidationError({"to_m": fault})
+                raise ValidationError(_overlap_fault(first, other))
+
+
+def _may_share_a_layer(one: Lot, other: Lot) -> bool:
+    """A lot that names no layer takes the results of any."""
+    return not (one.layer and other.layer) or name_words(one.layer) == name_words(other.layer)
+
+
+def _overlap_fault(lot: Lot, other: Lot) -> dict[str, str]:
+    fault = f"This overlaps {_described(other)}."
+    if bool(lot.layer) == bool(other.layer):
+        return {"to_m": f"{fault} Change the chainages or that lot."}
+    return {"layer": f"{fault} A lot with no layer takes the results of any, so give both a layer."}

@@ -124,10 +124,21 @@ def follow_tests(project_id: int, test_ids: Collection[int]) -> list[Test]:
 
 
 def _flag_at_once(project_id: int, test_ids: list[int]) -> None:
-    """The decided lots that these tests lie in. Others wait until someone looks at them."""
+    """The decided lots that these tests lie in. Others wait for `flag_the_rest`."""
     decided = Lot.objects.filter(project=project_id).exclude(decision=None)
     if not decided.exists():
         return
     placed = Measurement.objects.filter(test__in=test_ids[:BATCH]).exclude(from_m=None)
     for site, from_m, to_m in placed.values_list("site").annotate(Min("from_m"), Max("to_m")):
         refresh(decided.filter(site=site, to_m__gte=from_m, from_m__lte=to_m))
+
+
+def follow_works(project_id: int, site_ids: Collection[int]) -> None:
+    """Relaying ends results without changing any test."""
+    decided = Lot.objects.filter(project=project_id, site__in=site_ids).exclude(decision=None)
+    transaction.on_commit(partial(refresh, decided), robust=True)
+
+
+def flag_the_rest() -> None:
+    """A chore, for such changes as a test moved out of its lot or a mix's new laying date."""
+    refresh(Lot.objects.exclude(decision=None))
