@@ -15,6 +15,7 @@ from roadqa.ui.feedback import refusals_on
 from roadqa.workspace.intake import questions
 from roadqa.workspace.intake.cards import submissions_of
 from roadqa.workspace.intake.columns import ColumnsForm
+from roadqa.workspace.intake.copies import keep_one_of_each
 from roadqa.workspace.intake.gap_form import GapForm
 from roadqa.workspace.intake.gaps import gaps_in
 from roadqa.workspace.intake.pages import card_or_404, ids_in
@@ -109,6 +110,9 @@ def retry(request: ProjectRequest, project: Project, submission_id: int) -> Http
 @require_POST
 def retract(request: ProjectRequest, project: Project, submission_id: int) -> HttpResponse:
     card, form = card_or_404(project, submission_id), RetractForm(request.POST)
+    if "copies" in request.POST:
+        keep_one_of_each(card.submission, request.user)
+        return changed()
     if not form.is_valid():
         return render(request, "intake/retract.html", {"card": card, "form": form})
     tests = card.submission.current_tests().only("pk", "submission")

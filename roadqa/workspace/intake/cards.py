@@ -17,6 +17,7 @@ from roadqa.results.registry import METHODS, quantities_of
 from roadqa.specimens.mappings import proposed_answers
 from roadqa.surveys.models import Sheet
 from roadqa.surveys.runs.listing import has_all_passes_confirmed
+from roadqa.workspace.intake.copies import Copy, copies_in
 from roadqa.workspace.intake.questions import Question, question_of
 from roadqa.workspace.intake.tallies import CURRENT, Tally, tallies_of
 from workers.contract import Quantity
@@ -41,6 +42,7 @@ class Card:
     quantities: Mapping[str, Quantity]
     proposals: dict[str, Any]
     waits_for_import: bool
+    copies: list[Copy]
     # Keeps the ids of its fields apart from those of another card of the same submission.
     scope: str
 
@@ -64,6 +66,10 @@ class Card:
         return (
             ("Failed", "bad") if self._has_passing_fault else STANDINGS[Job.State(self.job.state)]
         )
+
+    @property
+    def changed_copies(self) -> int:
+        return sum(each.is_changed for each in self.copies)
 
     @property
     def can_retry(self) -> bool:
@@ -147,7 +153,7 @@ def cards_of(project: Project, chosen: Iterable[Submission], scope: str = "page"
     """`chosen` come from `submissions_of`."""
     submissions = list(chosen)
     tallies, quantities = tallies_of(project, submissions), quantities_of(project)
-    proposals = proposed_answers(submissions)
+    proposals, copies = proposed_answers(submissions), copies_in(project, submissions)
     return [
         Card(
             submission=each,
@@ -156,6 +162,7 @@ def cards_of(project: Project, chosen: Iterable[Submission], scope: str = "page"
             quantities=quantities,
             proposals=proposals[each.pk],
             waits_for_import=vars(each)["waits_for_import"],
+            copies=copies[each.pk],
             scope=scope,
         )
         for each in submissions
