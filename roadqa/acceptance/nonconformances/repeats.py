@@ -19,11 +19,12 @@ def likely_retests(lot: Lot) -> list[tuple[Test, Test]]:
     """Each counted spot test with the next one at its place, where that is of a later day."""
     pairs: dict[Test, Test] = {}
     spots = [each for each in judge([lot])[0].limits if not each.limit.averaging_m]
-    dated = lot.project.tests.exclude(tested_on=None).select_related("analysis")
+    used = lot.project.tests.filter(pk__in={use.test_id for each in spots for use in each.uses})
+    tests = list(used.select_related("analysis").order_by("tested_on", "pk"))
     for found in spots:
-        firsts = list(dated.filter(pk__in=[use.test_id for use in found.counted]))
-        repeats = [use.test_id for use in found.uses if use.reason == "repeat"]
-        for later in dated.filter(pk__in=repeats, retest_of=None).order_by("tested_on", "pk"):
+        reasons = {use.test_id: use.reason for use in found.uses}
+        firsts = [it for it in tests if reasons.get(it.pk) == ""]
+        for later in (it for it in tests if reasons.get(it.pk) == "repeat" and not it.retest_of_id):
             own = [first for first in firsts if _repeats(later, first)]
             if len(own) == 1:
                 pairs.setdefault(own[0], later)
