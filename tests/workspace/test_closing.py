@@ -1,10 +1,14 @@
+import datetime as dt
+
 import pytest
+from django.db.models import F
 
 from roadqa.projects.models import Project
 from roadqa.results.editing import retract_tests
 from roadqa.uploads.store import store_upload
 from tests.acceptance.lots import failing_lot, make_lot, patches, set_limit
 from tests.fixtures.people import api_as, signed_in
+from tests.workspace.handover.moving import exported
 
 
 @pytest.fixture
@@ -51,3 +55,13 @@ def test_an_archived_project_is_read_only_and_asks_nothing(project, site, manage
     assert client.post(f"{api}lots/{lot.pk}/decisions/").status_code == 201
     kinds = set(project.acts.values_list("kind", flat=True))
     assert {"project archived", "project restored"} <= kinds
+
+
+def test_the_handover_page_says_when_its_archive_is_behind(project, manager, run_jobs):
+    exported(project, manager, run_jobs)
+    client, page = signed_in(manager), f"/projects/{project.pk}/settings/handover/"
+    assert "has changed since" not in client.get(page).text
+    # The history keeps whole seconds.
+    project.jobs.update(started_at=F("started_at") - dt.timedelta(seconds=2))
+    set_limit(project, manager)
+    assert "has changed since" in client.get(page).text

@@ -22,9 +22,12 @@ def handover(request: ProjectRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         jobs.start_export(request.access)
         return redirect("project-handover", project.pk)
+    export = jobs.latest(project, jobs.EXPORT)
+    made_at = export.started_at if export else None
     context = {
         "project": project,
-        "export": jobs.latest(project, jobs.EXPORT),
+        "export": export,
+        "is_outdated": made_at and project.acts.filter(made_at__gt=made_at).exists(),
         "size": jobs.archive_file(project).size() or 0,
         "imported": jobs.latest(project, jobs.IMPORT),
         "is_empty": is_empty(project),
