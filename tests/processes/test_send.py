@@ -109,10 +109,11 @@ def test_a_shapefile_takes_its_companions_along(send):
 def test_an_upload_outlasts_the_server_and_the_command(live, start, tmp_path):
     with (tmp_path / "long.bin").open("wb") as sparse:
         sparse.truncate(30 * CHUNK_BYTES)
-    parts = live.server.data_dir / f"files/projects/{live.id}/parts"
+    parts = live.server.data_dir / "files/parts"
+    of_other_tests = set(parts.glob("*"))
 
     def received():
-        return sum(part.stat().st_size for part in parts.glob("*"))
+        return sum(part.stat().st_size for part in set(parts.glob("*")) - of_other_tests)
 
     first = start("long.bin")
     wait_until(received)
