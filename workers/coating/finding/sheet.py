@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from workers.coating.finding.masks import Mask, regions
 from workers.coating.lighting import Levels, Pixels
+from workers.images import reduced
 
 SURVEY_PX = 320
 # Added to levels before their logarithm, so that noise in the blacks is not taken for contrast.
@@ -85,10 +86,7 @@ def lighting_of(
 
 
 def reduced_logs(photo: Pixels, longest_px: int, least_px: int = 1) -> Levels:
-    shrink = min(1.0, longest_px / max(photo.shape))
-    size = [max(least_px, round(side * shrink)) for side in photo.shape[1::-1]]
-    small = cv2.resize(photo, size, interpolation=cv2.INTER_AREA)
-    return np.log(small.astype(np.float32) + FLOOR_LEVEL)
+    return np.log(reduced(photo, longest_px, least_px).astype(np.float32) + FLOOR_LEVEL)
 
 
 def _plain(logs: Levels) -> Mask:

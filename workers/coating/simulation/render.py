@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from workers.coating.simulation.materials import BACKGROUNDS
 from workers.coating.simulation.scene import Scene
-from workers.coating.simulation.stones import BORDER, Map, Stones, lay_stones, smooth_noise
+from workers.coating.simulation.stones import BORDER, Map, Stones, lay_stones
 from workers.coating.surface.colour import encoded
 from workers.formats.photos import Pixels, jpeg_of
+from workers.images import smooth_noise
 
 # Bitumen reflects this share of light that meets it squarely.
 FRESNEL = 0.045

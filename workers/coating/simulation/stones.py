@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from workers.coating.simulation.materials import AGGREGATES, Aggregate
 from workers.coating.simulation.scene import Scene
+from workers.images import smooth_noise
 
 Map = NDArray[np.float32]
 
@@ -75,12 +76,6 @@ def lay_stones(scene: Scene) -> Stones:
             places.append(place + len(stone.ids) / 2)
             tray.add(stone, int(place[0]), int(place[1]), len(places))
     return tray
-
-
-def smooth_noise(rng: np.random.Generator, shape: tuple[int, ...], grain_px: float) -> Map:
-    """With a deviation of about 1, and features about two grains across."""
-    coarse = rng.standard_normal([int(side / grain_px) + 3 for side in shape], dtype=np.float32)
-    return 1.15 * cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC).astype(np.float32)
 
 
 def _find_place(

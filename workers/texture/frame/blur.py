@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from workers.formats.photos import Pixels
+from workers.images import reduced
 from workers.texture.frame.markers import grey_of
 
 # The limit for `Markers.blur_mm` and `Window.blur_mm`.
@@ -21,10 +22,7 @@ def sharpness(image: Pixels, power: int = 1) -> float:
     It is 1 for a picture with no fine detail, whatever the exposure and contrast. A higher
     `power` heeds the steepest edges more.
     """
-    grey = grey_of(image)
-    shrink = min(1.0, JUDGED_PX / max(grey.shape))
-    size = [max(4, round(side * shrink)) for side in grey.shape[::-1]]
-    small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+    small = reduced(grey_of(image), JUDGED_PX, least_px=4).astype(np.float32)
     fine, coarse = (cv2.GaussianBlur(small, (0, 0), sigma) for sigma in (0.8, 2.0))
     return min(_steepness(fine, way, power) / _steepness(coarse, way, power) for way in DIRECTIONS)
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from workers.formats.photos import Pixels
+from workers.images import regridded
 from workers.texture.frame.markers import grey_of
 from workers.texture.mpd import SEGMENT_MM
 
@@ -23,10 +24,8 @@ def on_grid(field: np.ndarray, spacing_mm: float, row_spacing_mm: float = 0) -> 
     """Averages along an axis that is finer than the grid, and interpolates along a coarser one."""
     rows, columns = field.shape[:2]
     sides_mm = columns * spacing_mm, rows * (row_spacing_mm or spacing_mm)
-    size = [max(1, round(side_mm / PITCH_MM)) for side_mm in sides_mm]
-    smaller = min(size[0], columns), min(size[1], rows)
-    averaged = cv2.resize(field, smaller, interpolation=cv2.INTER_AREA)
-    return cv2.resize(averaged, size, interpolation=cv2.INTER_CUBIC)
+    across, down = (max(1, round(side_mm / PITCH_MM)) for side_mm in sides_mm)
+    return regridded(field, across, down, cv2.INTER_CUBIC)
 
 
 def middle_of(field: np.ndarray, most_px: int) -> np.ndarray:

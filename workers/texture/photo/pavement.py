@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from workers.formats.photos import Pixels
+from workers.images import reduced
 from workers.texture.frame.markers import grey_of
 from workers.texture.photo.grid import middle_of
 
@@ -62,7 +63,7 @@ class Look:
 
 
 def look_of(image: Pixels) -> Look:
-    small = _small(image)
+    small = reduced(image, JUDGED_PX, least_px=8 * CELLS)
     light = _log_light(small)
     grey, detail = grey_of(small), np.abs(_band(light, 0, 3))
     by_cell = cv2.resize(detail, (CELLS, CELLS), interpolation=cv2.INTER_AREA)
@@ -77,12 +78,6 @@ def look_of(image: Pixels) -> Look:
         regularity=_regularity(fine),
         coherence=_coherence(image),
     )
-
-
-def _small(image: Pixels) -> Pixels:
-    shrink = min(1.0, JUDGED_PX / max(image.shape[:2]))
-    size = [max(8 * CELLS, round(side * shrink)) for side in image.shape[1::-1]]
-    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA))
 
 
 def _log_light(image: Pixels) -> np.ndarray:

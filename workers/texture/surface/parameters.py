@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from scipy.special import entr
 
+from workers.images import regridded
 from workers.texture.surface.cleaning import CleanSurface
 from workers.texture.surface.height_map import Heights, row_blocks
 
@@ -54,12 +55,8 @@ def sum_entropy(surface: CleanSurface) -> float | None:
 
 def resampled(surface: CleanSurface, columns: int, rows: int) -> tuple[Heights, np.ndarray]:
     """Heights on another grid over the same area, and which of them are inside the outline."""
-    inside = _resized(surface.inside.view(np.uint8) * np.uint8(255), columns, rows) > 127
-    return _resized(surface.map.heights_mm, columns, rows), inside
-
-
-def _resized(image: np.ndarray, columns: int, rows: int) -> np.ndarray:
-    """Averages where the new grid is coarser and interpolates where it is finer, axis by axis."""
-    smaller = min(columns, image.shape[1]), min(rows, image.shape[0])
-    averaged = cv2.resize(image, smaller, interpolation=cv2.INTER_AREA)
-    return cv2.resize(averaged, (columns, rows), interpolation=cv2.INTER_LINEAR)
+    inside = (
+        regridded(surface.inside.view(np.uint8) * np.uint8(255), columns, rows, cv2.INTER_LINEAR)
+        > 127
+    )
+    return regridded(surface.map.heights_mm, columns, rows, cv2.INTER_LINEAR), inside

@@ -5,6 +5,8 @@ import math
 import cv2
 import numpy as np
 
+from workers.images import smooth_noise
+
 PITCH_MM = 0.25
 
 
@@ -18,9 +20,7 @@ def blurred(field: np.ndarray, sigma_mm: float) -> np.ndarray:
 
 def mottle(rng: np.random.Generator, shape: tuple[int, ...], grain_mm: float) -> np.ndarray:
     """Smooth noise with a standard deviation near 1, whose blobs are about `grain_mm` across."""
-    knots = [3 + int(side * PITCH_MM / max(grain_mm, PITCH_MM)) for side in shape]
-    noise = rng.standard_normal(knots, dtype=np.float32)
-    return 1.15 * cv2.resize(noise, shape[::-1], interpolation=cv2.INTER_CUBIC)
+    return smooth_noise(rng, shape, max(grain_mm / PITCH_MM, 1))
 
 
 def ramp(field: np.ndarray, width: float) -> np.ndarray:
