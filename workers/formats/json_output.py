@@ -12,5 +12,5 @@ def plain(values: np.ndarray, decimals: int | None = None) -> list[Any]:
     return np.where(np.isfinite(values), values.astype(object), np.array(None)).tolist()
 
 
-def json_of(content: dict[str, Any]) -> bytes:
+def json_of(content: dict[str, Any] | list[Any]) -> bytes:
     return json.dumps(content, separators=(",", ":"), allow_nan=False).encode()

@@ -11,7 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from workers.acoustics.simulation.drive import Drive
 from workers.acoustics.simulation.sound import sound_of
-from workers.geometry.centreline import WGS84
+from workers.geometry.centreline import WGS84, geodesic_distances
 
 PA_PER_UNIT = 50.0
 NORTHWARDS = ((21.5, 61.0), (21.5, 63.0))
@@ -40,7 +40,7 @@ def wav_of(drive: Drive) -> bytes:
 def gpx_of(drive: Drive, line: ArrayLike = NORTHWARDS, wander_m: float = 1.5) -> bytes:
     """A fix each second along `line`: rows of longitude and latitude, in the order driven."""
     lon, lat = np.asarray(line, float).T[:2]
-    along_m = np.r_[0, np.cumsum(WGS84.line_lengths(lon, lat))]
+    along_m = geodesic_distances(lon, lat)
     times_s = np.arange(np.ceil(drive.duration_s) + 1)
     driven_m = drive.distance_at(times_s)
     east_m, north_m = wander_m * _wander(np.random.default_rng(drive.seed), len(times_s))

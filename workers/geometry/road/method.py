@@ -1,11 +1,11 @@
 """The `road` method: one alignment's length and setting-out table, or a list of them all."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from workers.contract import InputFile, Outcome, Progress, Row, ignore_progress
+from workers.contract import InputFile, Outcome, Progress, Row, ignore_progress, stage
+from workers.formats.json_output import json_of
 from workers.formats.road_lines import Candidate, tidy_name
 from workers.formats.roads import read_candidates
 from workers.geometry.alignment import Alignment
@@ -40,7 +40,7 @@ def list_alignments(
     files: Sequence[InputFile], settings: Any = None, progress: Progress = ignore_progress
 ) -> Outcome:
     """A row for each alignment. `alignments.json` is the list of those that could be read."""
-    candidates = read_candidates(files, lambda share: progress(share / 2))
+    candidates = read_candidates(files, stage(progress, 0, 0.5))
     rows, alignments = [], []
     for number, candidate in enumerate(candidates):
         if number % 100 == 0:
@@ -51,7 +51,7 @@ def list_alignments(
     return Outcome(
         values={"count": len(alignments)},
         rows=rows,
-        artefacts={"alignments.json": lambda: _encoded([each.as_json() for each in alignments])},
+        artefacts={"alignments.json": lambda: json_of([each.as_json() for each in alignments])},
     )
 
 
@@ -107,7 +107,7 @@ def _which(code: str, cause: str, candidates: list[Candidate]) -> NeedsAnswer:
 
 
 def _artefacts(alignment: Alignment) -> dict[str, Any]:
-    return {"centreline.geojson": lambda: _encoded(_feature(alignment))} if alignment.crs else {}
+    return {"centreline.geojson": lambda: json_of(_feature(alignment))} if alignment.crs else {}
 
 
 def _feature(alignment: Alignment) -> dict[str, Any]:
@@ -117,10 +117,6 @@ def _feature(alignment: Alignment) -> dict[str, Any]:
         "properties": {"name": alignment.name, "length_m": alignment.length_m},
         "geometry": {"type": "LineString", "coordinates": coordinates},
     }
-
-
-def _encoded(document: Any) -> bytes:
-    return json.dumps(document, separators=(",", ":")).encode()
 
 
 def _built(candidate: Candidate) -> Alignment | Refusal:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from workers.geometry.centreline import WGS84
+from workers.geometry.centreline import WGS84, geodesic_distances
 from workers.layers.motion import DOWN, NO_CHANGE, UP, Signal
 from workers.layers.simulation.run import Run
 
@@ -56,7 +56,7 @@ def _clock(time_s: Signal, started: datetime.datetime | None) -> dict[str, Signa
 
 def _fixes(run: Run, line: Sequence[tuple[float, float]], error_m: float) -> list[Signal]:
     corners = np.transpose(line)
-    corners_m = np.concatenate([[0], np.cumsum(WGS84.line_lengths(*corners))])
+    corners_m = geodesic_distances(*corners)
     second = run.motion.time_s.astype(int)
     along_m = np.interp(np.arange(second[-1] + 1), run.motion.time_s, run.along_m)
     longitudes, latitudes = (np.interp(along_m, corners_m, values) for values in corners)

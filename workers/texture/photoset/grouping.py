@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict
 
 from workers.contract import InputFile
 from workers.formats.photos import read_facts, read_photo
+from workers.geometry.units import METRES_PER_DEGREE
 from workers.texture.frame.markers import find_markers
 from workers.texture.frame.window import shows_whole_window
 from workers.texture.photoset.likeness import (
@@ -28,7 +29,6 @@ SUMMARY_PX = 1000
 SET_GAP_S, RETAKE_GAP_S = 45, 600
 # Two fixes of one spot differ by less than this plus the accuracy that they state.
 SAME_PLACE_M = 15
-METRES_PER_DEGREE = 111_320
 # Each window is compared with this many before it, so the work grows only with the count.
 # With no clock, names may be in any order.
 LOOK_BACK, UNDATED_LOOK_BACK = 2 * MOST_PHOTOS, 200

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from workers.contract import InputFile, Outcome, Progress, Row, only_file
+from workers.contract import InputFile, Outcome, Progress, Row, only_file, stage
 from workers.formats.cells import shown
 from workers.formats.faults import too_large
 from workers.formats.layout import Layout, sheet_layouts, sniff_layout
@@ -30,7 +30,7 @@ _PLACE_ROLES = {"station", "from_station", "latitude", "coordinates"}
 def analyse(files: Sequence[InputFile], settings: ReadingsSettings, progress: Progress) -> Outcome:
     file = only_file(files)
     findings = Findings(file.name)
-    sections = _sections(file, settings, findings, lambda done: progress(done * _READING_SHARE))
+    sections = _sections(file, settings, findings, stage(progress, 0, _READING_SHARE))
     mapped = _with_roles(sections, settings, findings)
     total, done = sum(len(section.row_numbers) for section, _ in mapped), 0
     rows: list[Row] = []
@@ -59,13 +59,11 @@ def _sections(
     return [
         section
         for done, layout in enumerate(layouts)
-        for section in read_sections(file, layout, _part_of(progress, done, len(layouts)))
+        for section in read_sections(
+            file, layout, stage(progress, done / len(layouts), (done + 1) / len(layouts))
+        )
         if section.row_numbers or section.broken
     ]
-
-
-def _part_of(progress: Progress, done: int, count: int) -> Progress:
-    return lambda share: progress((done + share) / count)
 
 
 def _without_summaries(layouts: list[Layout], findings: Findings) -> list[Layout]:

@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from workers.contract import Notice, Outcome, Progress, ignore_progress
+from workers.contract import Notice, Outcome, Progress, ignore_progress, stage
 from workers.refusals import CannotAnalyse
 from workers.texture.surface import parameters, views
 from workers.texture.surface.cleaning import CleanSurface, clean
@@ -22,7 +22,7 @@ def analyse_surface(
     measured: HeightMap, settings: SurfaceSettings, progress: Progress = ignore_progress
 ) -> Outcome:
     """`measured` is left as it was."""
-    surface = clean(measured, settings.spike_factor, lambda share: progress(0.7 * share))
+    surface = clean(measured, settings.spike_factor, stage(progress, 0, 0.7))
     outcome = Outcome(values={}, warnings=_cleaning_notices(surface))
     height_values = _height_values(surface)
     progress(0.75)
