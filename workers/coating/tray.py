@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workers.coating import faults
+from workers.coating.camera_movement import is_same_view, refuse_moved
 from workers.coating.figures import StoneIds, cut_ids
 from workers.coating.finding.masks import Mask
 from workers.coating.finding.sheet import Sheet, find_sheet, lighting_of
@@ -14,7 +15,6 @@ from workers.coating.finding.stones import Aggregate, find_aggregate, masked_agg
 from workers.coating.frames import read_frames, read_mask, roles_of
 from workers.coating.lighting import Fused, Pixels, fuse
 from workers.coating.spec import CoatingSettings, Layout
-from workers.coating.views import is_same_view, refuse_moved
 from workers.contract import InputFile, Notice, Progress, ignore_progress, stage
 from workers.refusals import CannotAnalyse
 

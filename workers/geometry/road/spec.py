@@ -37,5 +37,5 @@ SPEC = MethodSpec(
         _length("end_station_m", "Chainage at the end", "End"),
     ),
     entry="workers.geometry.road.method:analyse",
-    recogniser="workers.geometry.road.recognise:recognise",
+    recogniser="workers.geometry.road.recognition:recognise",
 )

@@ -95,5 +95,5 @@ SPEC = MethodSpec(
     settings=ProfileSettings,
     quantities=(MPD, MTD),
     entry="workers.texture.profile.method:analyse",
-    recogniser="workers.texture.profile.recognise:recognise",
+    recogniser="workers.texture.profile.recognition:recognise",
 )
