@@ -55,8 +55,6 @@ def sum_entropy(surface: CleanSurface) -> float | None:
 
 def resampled(surface: CleanSurface, columns: int, rows: int) -> tuple[Heights, np.ndarray]:
     """Heights on another grid over the same area, and which of them are inside the outline."""
-    inside = (
-        regridded(surface.inside.view(np.uint8) * np.uint8(255), columns, rows, cv2.INTER_LINEAR)
-        > 127
-    )
+    mask = surface.inside.view(np.uint8) * np.uint8(255)
+    inside = regridded(mask, columns, rows, cv2.INTER_LINEAR) > 127
     return regridded(surface.map.heights_mm, columns, rows, cv2.INTER_LINEAR), inside
