@@ -87,6 +87,10 @@ def test_three_days_of_surveys_reach_the_contractors_map(server, new_page, tmp_p
     )
     drag(surveyor, edge, 100)
     assert float(edge.get_attribute("aria-valuenow")) > 123
+    for _ in range(20):
+        edge.press("PageDown")
+    upper = surveyor.get_by_role("slider", name="Start").bounding_box()
+    assert upper["y"] + upper["height"] <= edge.bounding_box()["y"] + 1, "neither hides the other"
     typed.fill("0+121")
     typed.press("Enter")
     edge.press("ArrowLeft")
