@@ -36,7 +36,7 @@ _BY_UNIT = {
 
 class UsField(forms.FloatField):
     def __init__(self, metric: forms.FloatField, unit: UsUnit, present: Any, step: float | None):
-        bounds = metric.min_value, metric.max_value
+        bounds: tuple[Any, Any] = metric.min_value, metric.max_value
         self.known = [
             it for it in (present, metric.initial, *bounds) if isinstance(it, int | float)
         ]

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from roadqa.acceptance.models import Limit
 from roadqa.acceptance.specifications.presets import PRESETS
 from roadqa.workspace.roads.sites import delete_site
-from tests.acceptance.lots import PATCHES, failing_lot, make_lot, patches, set_limit
+from tests.acceptance.lots import PATCHES, make_lot, patches, set_limit
 from tests.fixtures.people import api_as, signed_in
 from tests.fixtures.roads import lane_named
 from workers.refusals import Refusal

@@ -1,5 +1,7 @@
 """Evidence is never deleted: a project that holds any can only be archived."""
 
+from typing import Any
+
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils import timezone
@@ -59,7 +61,7 @@ def discard(project: Project) -> None:
 def evidence_in(access: Access) -> str:
     """The first kind found, in words. What is retracted or withdrawn is evidence too."""
     project = access.project
-    kinds = {
+    kinds: dict[str, Any] = {
         "tests": project.tests,
         "paving records": project.paving_records,
         "reports": project.reports,

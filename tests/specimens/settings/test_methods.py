@@ -135,3 +135,13 @@ def test_a_us_project_types_feet_inches_and_fahrenheit(project, manager, post):
     chosen = TextureSettings.of(project)
     assert (chosen["reporting_length_m"], chosen["mtd_intercept_mm"]) == (160.9, 0.254)
     assert chosen["temperature_table"] == [[0, -8], [40, 8]]
+
+
+def test_a_us_run_is_reported_and_rerun_in_feet(project, manager, send):
+    project.units = "us"
+    project.save()
+    run, client = send("run.csv", sine_profile(12, 2.0)), signed_in(manager)
+    page = client.get(f"/projects/{project.pk}/tests/{run.tests.get().pk}/").text
+    assert "MPD of each 32.8 ft" in page
+    assert ">24.9 ft</button>" in page
+    assert "Reporting length (ft)" in client.get(f"/projects/{project.pk}/files/{run.pk}/").text
