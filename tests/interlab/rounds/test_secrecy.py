@@ -40,13 +40,13 @@ def test_what_others_send_changes_nothing_that_anyone_sees_until_it_closes(labs)
         views = [everything_seen(run, lab) for lab in (labs[0], labs[2])]
         return [*views, guest.get().text, guest.get("report/").text, Event.objects.count()]
 
-    def without_dates(views):
-        return [re.sub(r"Expires: .*", "", str(view)) for view in views]
+    def without_stamps(views):
+        return [re.sub(r"Expires: .*|X-Request-ID: [0-9a-f]{16}", "", str(view)) for view in views]
 
     before = seen()
     ok(run.send(labs[1], [71.125, 72.375], uncertainty=3.625))
     ok(run.send(guest, [61.125, 62.375]))
-    assert without_dates(seen()) == without_dates(before)
+    assert without_stamps(seen()) == without_stamps(before)
     assert "71.125" in everything_seen(run, labs[1])
 
 
