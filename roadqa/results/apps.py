@@ -6,7 +6,10 @@ class ResultsConfig(AppConfig):
 
     def ready(self) -> None:
         from roadqa.jobs.handlers import register_chore, register_handler, register_live_warm_up
+        from roadqa.results.retracted import retracted_among
+        from roadqa.training.validations import lapse_finders
 
+        lapse_finders.append(retracted_among)
         register_handler("inspect", "roadqa.results.pipeline:inspect")
         register_handler("analyse", "roadqa.results.pipeline:analyse")
         register_handler("read stream", "roadqa.results.streams.jobs:read_on")

@@ -1,6 +1,6 @@
 """The one way for a model to become `validated`, and the way back."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from roadqa.accounts.models import Organisation
 from roadqa.projects.access import Access
-from roadqa.results.models import Analysis, Test
 from roadqa.training.announcing import announce_models
 from roadqa.training.models import ModelVersion, Validation
 from roadqa.training.rights import lock_models, require_model_manager
@@ -17,6 +16,9 @@ from roadqa.training.versions import version_with_hash
 from workers.refusals import Refusal
 
 LAPSED = "A test behind the model's validation was retracted, so it must be validated again."
+
+# Each gives those of some test ids that are evidence no longer. `results` adds its own.
+lapse_finders: list[Callable[[Collection[int]], set[int]]] = []
 
 
 @dataclass(frozen=True)
@@ -92,8 +94,8 @@ def standing_validations(organisation: Organisation, method: str) -> dict[str, V
 
 def lapsed_among(validations: Collection[Validation]) -> set[Validation]:
     behind = {each: {*each.test_ids, *each.reference_test_ids} for each in validations}
-    retracted = Test.objects.filter(analysis__state=Analysis.State.RETRACTED)
-    gone = set(retracted.filter(pk__in=set().union(*behind.values())).values_list("pk", flat=True))
+    every = {pk for test_ids in behind.values() for pk in test_ids}
+    gone = {pk for find in lapse_finders for pk in find(every)}
     return {each for each, test_ids in behind.items() if test_ids & gone}
 
 
