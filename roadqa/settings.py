@@ -1,6 +1,5 @@
 """One settings file for every installation. docs/deployment.md lists the variables."""
 
-import gc
 import os
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -9,9 +8,6 @@ from django.http.request import split_domain_port
 
 from roadqa import environment
 from roadqa.web import configuration, logs
-
-# At Python's own threshold, a quarter of every start goes on collecting among new modules.
-gc.set_threshold(20_000)
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 IN_CHECKOUT = environment.IN_CHECKOUT

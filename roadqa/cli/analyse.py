@@ -1,6 +1,8 @@
 """`roadqa analyse`: one method on local files, with no server and no database."""
 
+import atexit
 import csv
+import gc
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -42,6 +44,8 @@ def analyse(
     as_json: bool,
 ) -> None:
     """Analyse files on this computer, with no server."""
+    # As it exits, Python would otherwise walk every library's objects again, several times.
+    atexit.register(gc.freeze)
     try:
         spec = spec_named(method)
         files = [readable(path) for path in paths]
