@@ -8,7 +8,7 @@ from typing import Any
 
 from roadqa.cli.sending.connection import Unusable, refusal_from
 from roadqa.cli.sending.parcels import Parcel
-from roadqa.cli.sending.sender import ACTIVE_STATES, LONGEST_POLL_S, Sender, Sent
+from roadqa.cli.sending.sender import ACTIVE_STATES, FIRST_POLL_S, Sender, Sent, next_pause_s
 from roadqa.cli.sending.transfer import plain_name
 from workers.refusals import Refusal
 
@@ -40,9 +40,9 @@ def _sorted(sender: Sender, paths: dict[int, Parcel], patience_s: float) -> dict
     files = [{"upload": pk, "name": _with_folder(copies[0])} for pk, copies in paths.items()]
     said = {part: sender.instructions[part] for part in ("method", "settings", "details")}
     batch = connection.request("POST", address, json={"files": files, **said}).json()
-    pause_s, sorted_by = 0.1, time.monotonic() + patience_s
+    pause_s, sorted_by = FIRST_POLL_S, time.monotonic() + patience_s
     while batch["state"] in ACTIVE_STATES and time.monotonic() < sorted_by:
-        time.sleep(pause_s := min(1.5 * pause_s, LONGEST_POLL_S))
+        time.sleep(pause_s := next_pause_s(pause_s))
         batch = connection.request("GET", f"{address}{batch['id']}/").json()
     if batch["problem"]:
         raise refusal_from(batch["problem"])

@@ -15,7 +15,12 @@ from roadqa.cli.sending.transfer import Transfer, check_size, plain_name
 from workers.refusals import CannotRead, Refusal
 
 ACTIVE_STATES = ("queued", "running")
-LONGEST_POLL_S = 1.0
+FIRST_POLL_S, LONGEST_POLL_S = 0.04, 1.0
+
+
+def next_pause_s(pause_s: float) -> float:
+    """So that an end is noticed within about a tenth of the time that it took."""
+    return min(1.1 * pause_s, LONGEST_POLL_S)
 
 
 @dataclass
@@ -64,7 +69,7 @@ class Sender:
 
     def follow(self, sent: Sent, recognised_by: float = math.inf) -> None:
         """Until it has ended. Given a time, only until its kind is known or that time has come."""
-        pause_s = 0.02
+        pause_s = FIRST_POLL_S
         while sent.is_active:
             if math.isfinite(recognised_by) and sent.submission["inspection"]:
                 return
@@ -72,7 +77,7 @@ class Sender:
             sent.take(self.connection.request("GET", address).json())
             if not sent.is_active or time.monotonic() > recognised_by:
                 return
-            time.sleep(pause_s := min(1.5 * pause_s, LONGEST_POLL_S))
+            time.sleep(pause_s := next_pause_s(pause_s))
 
     def upload(self, parcel: Parcel) -> list[dict[str, Any]]:
         files = []

@@ -13,7 +13,7 @@ from roadqa.cli.local_files import readable
 from roadqa.cli.sending.connection import Answered, Connection, Unusable
 from roadqa.cli.sending.live.readings import Json, Moment, layout_of, moments_of
 from roadqa.cli.sending.parcels import Parcel
-from roadqa.cli.sending.sender import LONGEST_POLL_S, Sent
+from roadqa.cli.sending.sender import FIRST_POLL_S, Sent, next_pause_s
 from roadqa.cli.sending.transfer import plain_name
 from workers.acoustics.spec import DriveSettings
 from workers.contract import refuse_empty
@@ -100,7 +100,7 @@ class Replayer:
         return number + 1
 
     def _follow(self, sent: Sent, address: str, deadline: float) -> dict[str, Json]:
-        pause_s = 0.05
+        pause_s = FIRST_POLL_S
         while True:
             stream = self.connection.request("GET", address).json()
             if stream["submission"]:
@@ -108,7 +108,7 @@ class Replayer:
             is_pending = stream["state"] != "closed" or sent.is_active
             if not is_pending or time.monotonic() > deadline:
                 break
-            time.sleep(pause_s := min(1.5 * pause_s, LONGEST_POLL_S))
+            time.sleep(pause_s := next_pause_s(pause_s))
         sent.note = "" if sent.submission else "Streamed. With --wait, the result is printed here."
         described = {"name": stream["method"], "details": {"properties": {}}}
         return {stream["method"]: described | {"quantities": stream["quantities"]}}
