@@ -1,7 +1,7 @@
 """Many rows at once. The ORM's own bulk calls spend most of their time on each row's objects."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar, cast
 
 from django.db import connection, connections, models, transaction
@@ -10,6 +10,8 @@ Item = TypeVar("Item")
 
 # Well under the number of parameters that either database takes in one query.
 BATCH = 5000
+# The most that every build of SQLite takes in one statement.
+SQLITE_PARAMETERS = 999
 
 
 def in_batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
@@ -24,8 +26,23 @@ def insert_rows(
         if connection.vendor == "postgresql":
             _copy(cursor, target, rows)
         else:
-            places = ", ".join(["%s"] * len(names))
-            _execute_each(cursor, f"INSERT INTO {target} VALUES ({places})", rows)
+            _insert_together(cursor, target, len(names), rows)
+
+
+def _insert_together(cursor: Any, target: str, width: int, rows: Iterable[Sequence[Any]]) -> None:
+    """SQLite opens the table, its indexes and its counter of ids anew for each statement."""
+    places, most = f"({', '.join(['%s'] * width)})", SQLITE_PARAMETERS // width
+
+    def insert(count: int, batch: Sequence[Sequence[Any]]) -> None:
+        groups = (batch[start : start + count] for start in range(0, len(batch), count))
+        statement = f"INSERT INTO {target} VALUES {', '.join([places] * count)}"
+        cursor.executemany(statement, [tuple(chain.from_iterable(group)) for group in groups])
+
+    for batch in _drawn(rows):
+        whole = len(batch) - len(batch) % most
+        for count, part in ((most, batch[:whole]), (1, batch[whole:])):
+            if part:
+                insert(count, part)
 
 
 def update_rows(
