@@ -8,7 +8,6 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 from uuid import UUID
 
@@ -18,6 +17,7 @@ from django.db.models import QuerySet
 from roadqa.interlab import vocabulary
 from roadqa.interlab.models import Consortium, Contribution, Record, Term
 from roadqa.results.bulk import in_batches
+from roadqa.results.rollup.rows import fetched_frames
 
 KINDS = tuple(Term.Kind.values)
 STORED: dict[str, Any] = {
@@ -34,7 +34,7 @@ SHOWN = (
     *("procedure", "conditioning_h", "scale", "method", "basis", "model_version", "year"),
     *("coverage_pct", "grade", "rating", "has_images", "has_labels", "protocol", "treatment"),
 )
-POOLS_KEPT, ROWS_AT_ONCE = 8, 50_000
+POOLS_KEPT = 8
 
 
 @dataclass(frozen=True)
@@ -99,9 +99,7 @@ def _refreshed(consortium: Consortium, stamp: tuple[Any, ...], old: Pool | None)
 
 
 def _stored(records: QuerySet[Record]) -> pl.DataFrame:
-    rows = records.values_list(*STORED).iterator(ROWS_AT_ONCE)
-    blocks = iter(lambda: list(islice(rows, ROWS_AT_ONCE)), [])
-    frames = (pl.DataFrame(block, STORED, orient="row") for block in blocks)
+    frames = fetched_frames(records.values_list(*STORED), STORED)
     return pl.concat([pl.DataFrame(schema=STORED), *frames])
 
 

@@ -1,9 +1,11 @@
 """Rows of the measurement table as data frames, a slab at a time."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
 from django.db.models.functions import Cast
 
@@ -25,20 +27,37 @@ def slabs(measurements: models.QuerySet[Measurement], size: int) -> Iterator[pl.
     """From one statement, so a write in the meantime can neither double a row nor drop one."""
     # SQLite would parse each date in Python.
     rows = measurements.values_list(*list(SCHEMA)[:-1], Cast("tested_on", models.TextField()))
-    with connection.chunked_cursor() as cursor:
+    held = []
+    for frame in fetched_frames(rows, SCHEMA, min(size, FETCHED)):
+        held.append(frame)
+        if sum(map(len, held)) >= size:
+            yield _typed(pl.concat(held, rechunk=True))
+            held = []
+    if held:
+        yield _typed(pl.concat(held, rechunk=True))
+
+
+def fetched_frames(
+    rows: models.QuerySet[Any, Any], schema: dict[str, Any], size: int = FETCHED
+) -> Iterator[pl.DataFrame]:
+    """Of a `values_list`, as the database gives it: without the ORM's work on each row."""
+    with suppress(EmptyResultSet), connection.chunked_cursor() as cursor:
         cursor.execute(*rows.query.sql_with_params())
-        held = []
-        while fetched := cursor.fetchmany(min(size, FETCHED)):
-            held.append(as_frame(fetched))
-            if sum(map(len, held)) >= size:
-                yield pl.concat(held, rechunk=True)
-                held = []
-        if held:
-            yield pl.concat(held, rechunk=True)
+        while fetched := cursor.fetchmany(size):
+            yield _frame(fetched, schema)
 
 
 def as_frame(rows: Sequence[tuple[Any, ...]]) -> pl.DataFrame:
-    return pl.DataFrame(rows, SCHEMA, orient="row").with_columns(
+    return _typed(_frame(rows, SCHEMA))
+
+
+def _frame(rows: Sequence[tuple[Any, ...]], schema: dict[str, Any]) -> pl.DataFrame:
+    """Polars takes columns three times as fast as rows."""
+    return pl.DataFrame(dict(zip(schema, zip(*rows, strict=True), strict=False)), schema)
+
+
+def _typed(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(
         pl.col("wheel_path").cast(PATHS), pl.col("tested_on").str.to_date("%Y-%m-%d")
     )
 
