@@ -25,7 +25,9 @@ def csv_parts(selection: Selection, grid: Grid) -> Iterator[bytes]:
 
 
 def _inert(texts: pl.Series) -> pl.Series:
-    changed = {text: safe for text in texts.unique() if (safe := inert(text) or None) != text}
+    # Every station is a text of its own, and none need be looked at in Python.
+    doubtful = texts.filter(~texts.str.contains("^[0-9A-Za-z]")).unique()
+    changed = {text: safe for text in doubtful if (safe := inert(text) or None) != text}
     return texts.replace(changed) if changed else texts
 
 
