@@ -136,7 +136,11 @@ def _extremes(values: np.ndarray) -> np.ndarray:
     """Of too many, the indices of each stretch's lowest and highest, so that no defect is lost."""
     if len(values) <= MOST_DRAWN:
         return np.arange(len(values))
-    stretches = np.array_split(np.arange(len(values)), MOST_DRAWN // 2)
-    return np.unique(
-        [each[pick(values[each])] for each in stretches for pick in (np.argmin, np.argmax)]
-    )
+    size, longer = divmod(len(values), MOST_DRAWN // 2)
+    first, rest = np.split(np.arange(len(values)), [longer * (size + 1)])
+    picked = [
+        stretches[:, 0] + pick(values[stretches], axis=1)
+        for stretches in (first.reshape(-1, size + 1), rest.reshape(-1, size))
+        for pick in (np.argmin, np.argmax)
+    ]
+    return np.unique(np.concatenate(picked))
