@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import polars as pl
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from roadqa.acceptance.lots.standing import lots_of
@@ -18,6 +19,8 @@ from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, Role
 from roadqa.results.history.acts import record_act
 from roadqa.results.models import Test
+from roadqa.results.queries.reading import measurements_of
+from roadqa.results.queries.selection import Condition, Selection
 from roadqa.results.review.retests import mark_retest
 from workers.refusals import Refusal
 
@@ -30,11 +33,16 @@ def possible_owners(project: Project) -> QuerySet[User]:
 
 def tests_in(lot: Lot) -> QuerySet[Test]:
     """All that have a value on its stretch, whether or not they count."""
-    along = lot.project.measurements.filter(site=lot.site_id, is_current=True)
-    along = along.filter(to_m__gte=lot.from_m, from_m__lte=lot.to_m)
-    if lot.lane_id:
-        along = along.filter(Q(lane=lot.lane_id) | Q(lane=None))
-    return lot.project.tests.filter(pk__in=along.values("test"))
+    touching = (
+        Condition("site", "in", (lot.site_id,)),
+        Condition("to_m", "gte", lot.from_m),
+        Condition("from_m", "lte", lot.to_m),
+    )
+    # Wider, since a range leaves out a length that only touches it.
+    along = Selection(lot.project, (), touching, (lot.from_m - 1, lot.to_m + 1))
+    in_lane = (pl.col("lane") == lot.lane_id).fill_null(True) if lot.lane_id else pl.lit(True)
+    ids = {pk for rows in measurements_of(along) for pk in rows.filter(in_lane)["test"].unique()}
+    return lot.project.tests.filter(pk__in=ids)
 
 
 def follow_decision(decision: Decision) -> None:
