@@ -46,9 +46,9 @@ print(json.dumps({"seconds": time.perf_counter() - started, "mpd_mm": list(table
 """
 
 
-def simulated_blocks(length_m: int, spacing_mm: float) -> Iterator[pl.DataFrame]:
+def simulated_blocks(length_m: int, spacing_mm: float, seed: int) -> Iterator[pl.DataFrame]:
     """Asphalt-like texture on a bouncing vehicle, with 2 % drop-outs."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     size = round(100_000 / spacing_mm)
     for block in range(length_m // 100):
         numbers = np.arange(size) + block * size
@@ -59,12 +59,12 @@ def simulated_blocks(length_m: int, spacing_mm: float) -> Iterator[pl.DataFrame]
         yield pl.DataFrame({"no": numbers + 1.0, "distance": distance_mm, "height": heights_mm})
 
 
-def write_profile(path: Path, form: str, length_m: int) -> Path:
+def write_profile(path: Path, form: str, length_m: int, seed: int = 0) -> Path:
     one_column = form == "one column"
     head = f"profile_name: simulated\nsample_spacing_mm: {FORMS[form]}\n"
     with path.open("wb") as stream:
         stream.write((head if one_column else CAPTIF_HEAD).encode())
-        for block in simulated_blocks(length_m, FORMS[form]):
+        for block in simulated_blocks(length_m, FORMS[form], seed):
             table = block.select("height") if one_column else block
             text = table.write_csv(include_header=False, separator="\t", float_precision=3)
             stream.write(text.encode())

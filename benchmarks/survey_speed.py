@@ -24,7 +24,7 @@ SETTINGS = {
 }
 
 
-def write_log(path: Path, hours: int, rate_hz: float) -> int:
+def write_log(path: Path, hours: int, rate_hz: float, seed: int = 0) -> int:
     """Gives its number of steps. Runs in a process of its own, whose memory no child inherits."""
     from dataclasses import replace
 
@@ -37,7 +37,7 @@ def write_log(path: Path, hours: int, rate_hz: float) -> int:
     from workers.layers.simulation.scenarios import random_road
 
     robot, length_m = Robot(rate_hz=rate_hz), 3600 * SPEED_M_S
-    lane = random_road(np.random.default_rng(0), robot, STEPS_AN_HOUR, apart_m=45)
+    lane = random_road(np.random.default_rng(seed), robot, STEPS_AN_HOUR, apart_m=45)
     features = [feature for feature in lane.features if feature.at_m < length_m - 10]
     run = simulate(Road(length_m, features), robot, SPEED_M_S)
     with path.open("w") as stream:
