@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import click
+from django.conf import settings
 
+from roadqa.backup.left_behind import require_current
 from roadqa.cli.installation import data_option
 from roadqa.cli.safekeeping import failing_clearly, open_as_it_is, show_faults
 from roadqa.wording import counted
@@ -22,6 +24,7 @@ def backup(data: Path | None, out: Path) -> None:
     """Write the database, files and keys to one file. RoadQA may be running."""
     with failing_clearly("No backup was written."):
         open_as_it_is(data)
+        require_current(settings.DATA_DIR)
         from roadqa.backup.destination import checked_destination
         from roadqa.backup.writing import write_backup
         from roadqa.operations.last_backup import note_backup

@@ -15,6 +15,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError
 
 from roadqa import environment
+from roadqa.backup.left_behind import note_any_return
 from roadqa.backup.running import mark_in_use
 from roadqa.cli.outages import explain_outage
 from workers.refusals import Refusal
@@ -35,6 +36,7 @@ def setup_django(data: Path | None) -> None:
         _migrate()
         _check_store()
     prepare_broker()
+    note_any_return(settings.DATA_DIR)
 
 
 def connect(data: Path | None) -> None:

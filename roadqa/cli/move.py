@@ -7,12 +7,13 @@ import click
 from django.conf import settings
 
 from roadqa import environment
+from roadqa.backup.left_behind import DESTINATIONS, note_move
 from roadqa.backup.running import name_own_sessions, stopped
 from roadqa.cli.installation import connect, data_option, prepare_broker
 from roadqa.cli.safekeeping import failing_clearly, show_faults
 from roadqa.wording import counted
 
-SERVERS = ("DATABASE_URL", "STORAGE_URL", "REDIS_URL")
+SERVERS = (*DESTINATIONS, "REDIS_URL")
 
 
 @click.command()
@@ -30,10 +31,11 @@ def move(data: Path | None) -> None:
         the_store().prepare(create=True)
         prepare_broker()
         findings = move_installation(the_store())
+        note_move(folder)
     show_faults(findings.faults)
     click.echo(
         f"Moved. Checked the database, the history of {counted(findings.history_count, 'project')} "
-        f"and {counted(findings.hashed_count, 'file')}. {folder} is as it was.\n"
+        f"and {counted(findings.hashed_count, 'file')}. The old copy stays in {folder}.\n"
     )
     click.echo("\n".join(_next_steps(folder)))
     if findings.faults:
@@ -44,7 +46,7 @@ def move(data: Path | None) -> None:
 
 
 def _embedded_folder(data: Path | None) -> Path:
-    if not any(map(os.environ.get, SERVERS[:2])):
+    if not any(map(os.environ.get, DESTINATIONS)):
         raise click.UsageError("Say where to: set DATABASE_URL, STORAGE_URL or both.")
     folder = (data or environment.data_dir()).resolve()
     if not (folder / environment.DATABASE_FILE).is_file():
@@ -59,7 +61,7 @@ def _next_steps(folder: Path) -> list[str]:
     is_given = os.environ.get("ROADQA_SECRET_KEY")
     key = "as it is now" if is_given else f"the one line of {folder / 'secret.key'}"
     steps = [
-        "From now on, start every process of RoadQA with:",
+        "From now on, start every process of RoadQA, and the nightly backup, with:",
         *(f"  {name:<18} as it is now" for name in SERVERS if os.environ.get(name)),
         f"  ROADQA_SECRET_KEY  {key}",
         "  ROADQA_URL         the address that people type",

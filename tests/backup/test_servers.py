@@ -127,6 +127,9 @@ def test_a_move_copies_everything_and_leaves_the_source(embedded, on_servers):
         analysis["notes"] = {"a": "\ufffd"}
     assert servers.contents() == wanted
     assert "already holds data" in servers.command("move", "--data", embedded.data_dir).stderr
+    stale = embedded.command("backup", "--out", embedded.data_dir.with_name("stale.zip"))
+    assert stale.returncode == 1
+    assert "Set DATABASE_URL and STORAGE_URL" in stale.stderr
 
     _migrates_only_under_the_lock(servers)
 
