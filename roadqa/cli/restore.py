@@ -1,6 +1,7 @@
 """`roadqa restore`: a backup into an empty installation, on either database and either storage."""
 
 import os
+import shlex
 from pathlib import Path
 
 import click
@@ -24,7 +25,7 @@ def restore(data: Path | None, file: Path, replace: bool) -> None:
     name_own_sessions()
     from roadqa.backup.replacing import is_database_copy
 
-    outcome = "The restore did not finish. Put that right, and run the same command again."
+    outcome = "The restore did not finish. To finish it, run the same command again."
     with failing_clearly(outcome), stopped(settings.DATA_DIR):
         require_no_other_machine()
         (_undo_upgrade if is_database_copy(file) else _restore)(file, replace)
@@ -52,8 +53,8 @@ def _restore(file: Path, replace: bool) -> None:
     manifest = archive.manifest
     click.echo(
         f"Restored the database and {counted(len(manifest.files), 'file')}, as of "
-        f"{manifest.made_at:%Y-%m-%d %H:%M} UTC, into {settings.DATA_DIR}. "
-        "Start RoadQA with `roadqa serve`."
+        f"{manifest.made_at:%Y-%m-%d %H:%M} UTC. "
+        f"Start RoadQA with `roadqa serve --data {shlex.quote(str(settings.DATA_DIR))}`."
     )
     _mind_the_key()
     if manifest.faults:
