@@ -10,6 +10,17 @@ COMMANDS = (
     *("serve", "web", "worker", "sample", "send", "analyse", "frame", "train", "station"),
     *("backup", "restore", "verify", "move"),
 )
+# Described here, because asking Django would load the settings and so make a data folder.
+ADMINISTRATION = {
+    "check": "With --deploy, check that the settings are safe to serve.",
+    "migrate": "Upgrade the database without serving.",
+    "reset_link": "Print a link that sets an account's password.",
+    "reset_two_step": "Forget an account's authenticator app, for a lost phone.",
+    "gis_login": "Add, list or remove read-only PostgreSQL logins for QGIS.",
+    "handover": "Export or import a project's handover archive.",
+    "accept_secret_key": "Make this machine's secret key the installation's.",
+    "rebuild_rollup": "Work out the map's rollup anew from the measurements.",
+}
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "roadqa.settings")
 
@@ -17,6 +28,10 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "roadqa.settings")
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Administration"):
+            formatter.write_dl(list(ADMINISTRATION.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -35,7 +50,7 @@ class Commands(click.Group):
 
 @click.group(cls=Commands)
 def main() -> None:
-    """Road quality assurance. Any other command, such as `migrate`, is passed to Django.
+    """Road quality assurance. A command that is not listed here is passed to Django.
 
-    Those take --data DIR too.
+    Those, and the ones under Administration, take --data DIR too.
     """
