@@ -27,6 +27,8 @@ class Method:
     earlier_answers: Callable[[Submission], dict[str, Any]] = _no_settings
     # The settings that describe the instrument, and so can be saved as a rig.
     rig_settings: tuple[str, ...] = ()
+    # The settings that had no bearing on a test with these values, and so are not its provenance.
+    idle_settings: Callable[[dict[str, Any]], set[str]] = lambda values: set()
     # Shown in a test's panel, with `test` and `analysis`.
     evidence_template: str = ""
     # Shown for a finished submission in place of its tests, with `submission`.

@@ -21,7 +21,7 @@ from roadqa.specimens.mappings import (
 from workers.contract import Notice, Row
 from workers.refusals import CannotAnalyse
 from workers.texture.readings.columns import RESULT_ROLES
-from workers.texture.readings.spec import SPEC
+from workers.texture.readings.spec import SPEC, idle_settings
 
 MAX_TESTS = 50_000
 FIELD_TEST_QUANTITIES = {"mtd_mm", "bpn", "bpn20"}
@@ -146,5 +146,6 @@ READINGS = Method(
     store=store_sheet,
     project_settings=sheet_settings,
     earlier_answers=layout_answers,
+    idle_settings=idle_settings,
     evidence_template="specimens/evidence/readings.html",
 )

@@ -18,7 +18,7 @@ from roadqa.results.models import Analysis, Change, Test
 from roadqa.results.records.facts import date_label, description_facts, is_placed, place_facts
 from roadqa.results.records.figures import HEADLINE_COUNT, figures_of, method_label
 from roadqa.results.records.history import history_of
-from roadqa.results.records.provenance import settings_label, settings_of
+from roadqa.results.records.provenance import bearing_on, settings_label, settings_of
 from roadqa.results.registry import METHODS, quantities_of
 from roadqa.results.submitting import resubmit
 from roadqa.training.models import ModelVersion
@@ -184,4 +184,4 @@ def _other_settings(earlier: Analysis, latest: Analysis) -> str:
     """And readings, which are what a correction changes."""
     then, now = earlier.settings | earlier.raw, latest.settings | latest.raw
     differing = {name: value for name, value in then.items() if now.get(name) != value}
-    return settings_label(earlier.method, differing)
+    return settings_label(earlier.method, bearing_on(earlier, differing))

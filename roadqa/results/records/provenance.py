@@ -16,13 +16,18 @@ class Setting:
 
 
 def settings_of(analysis: Analysis) -> list[Setting]:
-    used = analysis.settings | analysis.inferred
+    used = bearing_on(analysis, analysis.settings | analysis.inferred)
     known = METHODS[analysis.method].spec.settings.model_fields
     return [
         Setting(setting_label(analysis.method, name), _text(used[name]), name in analysis.inferred)
         for name in dict.fromkeys([*known, *used])
         if used.get(name) not in (None, [], {})
     ]
+
+
+def bearing_on(analysis: Analysis, settings: dict[str, Any]) -> dict[str, Any]:
+    idle = METHODS[analysis.method].idle_settings(analysis.values)
+    return {name: value for name, value in settings.items() if name not in idle}
 
 
 def setting_label(method: str, name: str) -> str:

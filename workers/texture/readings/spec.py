@@ -17,6 +17,16 @@ _ROW_FIELDS = {"row", "sheet", "raw", "warnings", "texture", "accuracy_m", "offs
 RESERVED_KEYS = frozenset({*ROLES, *_ROW_FIELDS, "from_station_m", "to_station_m"})
 _IF_UNSTATED = "Used where the file does not state it."
 
+# Settings that bear on these quantities alone.
+_PARTICULAR = {
+    (MTD.key,): {"volume_ml", "volume_unit", "diameter_unit"},
+    (MTD.key, MPD.key): {"depth_unit"},
+    (BPN.key, BPN20.key): {
+        *("swing_count", "swing_tolerance_bpn"),
+        *("temperature_c", "temperature_table", "temperature_unit"),
+    },
+}
+
 
 class OwnQuantity(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -121,6 +131,12 @@ class ReadingsSettings(Settings):
     @property
     def own_quantities(self) -> list[dict[str, str]]:
         return [quantity.model_dump() for quantity in self.quantities]
+
+
+def idle_settings(values: dict[str, Any]) -> set[str]:
+    """A sand patch owes nothing to the pendulum's settings, nor a pendulum test to the sand's."""
+    lacking = (names for keys, names in _PARTICULAR.items() if values.keys().isdisjoint(keys))
+    return {name for names in lacking for name in names}
 
 
 SPEC = MethodSpec(
