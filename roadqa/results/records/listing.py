@@ -4,10 +4,20 @@ from typing import Any
 
 import django_filters as filters
 from django import forms
-from django.db.models import BigIntegerField, Expression, F, FloatField, Q, QuerySet
+from django.db.models import (
+    BigIntegerField,
+    Exists,
+    Expression,
+    F,
+    FloatField,
+    OuterRef,
+    Q,
+    QuerySet,
+)
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, Lower
 
+from roadqa.projects.models import Site
 from roadqa.results.models import Analysis, Test
 from roadqa.results.registry import off_road_methods
 
@@ -32,8 +42,10 @@ RETRACTED = Q(analysis__state=Analysis.State.RETRACTED)
 
 
 def awaiting_place(tests: QuerySet[Test]) -> QuerySet[Test]:
+    """In a project with no road, as in a laboratory's, no test waits for a place."""
+    has_road = Exists(Site.objects.filter(project=OuterRef("project")))
     needs_none = Q(method__in=off_road_methods(), place_note="")
-    return tests.filter(UNPLACED).exclude(RETRACTED).exclude(needs_none)
+    return tests.filter(UNPLACED, has_road).exclude(RETRACTED).exclude(needs_none)
 
 
 class IdFilter(filters.NumberFilter):

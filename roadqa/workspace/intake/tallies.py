@@ -26,10 +26,11 @@ class Tally:
     site_count: int = 0
     site_id: int | None = None
     where: str = ""
+    has_road: bool = True
 
     @property
     def unplaced(self) -> int:
-        return self.count - self.placed
+        return self.count - self.placed if self.has_road else 0
 
 
 def tallies_of(project: Project, submissions: Sequence[Submission]) -> dict[int, Tally]:
@@ -45,8 +46,8 @@ def tallies_of(project: Project, submissions: Sequence[Submission]) -> dict[int,
         test = lone_tests.get(tally.first)
         tally.where = _place_of(test, sites) if test else _sites_of(tally, sites)
         if not sites:
-            # With no road, as in a laboratory, nobody could act on a note.
-            tally.noted, tally.note = 0, None
+            # With no road, as in a laboratory, nobody needs a place or could act on a note.
+            tally.has_road, tally.noted, tally.note = False, 0, None
     return tallies
 
 

@@ -10,6 +10,7 @@ from roadqa.results.models import Analysis
 from roadqa.results.records import along
 from tests.fixtures.people import api_as, signed_in
 from tests.fixtures.results import sine_profile, wavy_scan
+from tests.fixtures.roads import straight_site
 from tests.results.records.reading import address, api_address, words
 from workers.geometry.stations import Equation, Stationing
 
@@ -57,7 +58,24 @@ def test_a_scan_lists_every_parameter(project, send, viewer):
     shown = words(signed_in(viewer).get(address(test, "panel/")))
     for name in ("MPD", "MTD", "f8", "Sa", "Sq", "Ssk", "Sku"):
         assert name in shown
-    assert "no position yet" in shown
+    assert "needs no position" in shown
+    straight_site(project)
+    assert "no position yet" in words(signed_in(viewer).get(address(test, "panel/")))
+
+
+def test_provenance_holds_only_the_settings_that_bear_on_the_test(project, site, send, viewer):
+    def labels(name, sheet):
+        test = send(name, sheet, settings={"volume_ml": 25}).tests.get()
+        page = signed_in(viewer).get(address(test))
+        return {setting.label for setting in page.context["settings"]}
+
+    sand = {"Sand volume (mL)"}
+    pendulum = {"Swings in a test", "Pendulum temperature corrections"}
+    patch = "Point,D1 (mm),D2 (mm),D3 (mm),D4 (mm)\nA,200,200,200,200\n"
+    swings = "Point,Swing 1,Swing 2,Swing 3,Swing 4,Swing 5,Temp (°C)\nB,60,61,62,61,61,10\n"
+    assert labels("patch.csv", patch) & (sand | pendulum) == sand
+    assert labels("swings.csv", swings) & (sand | pendulum) == pendulum
+    assert labels("both.csv", SHEET) >= sand | pendulum
 
 
 def test_other_tests_at_the_point_are_listed(project, site, send, viewer):

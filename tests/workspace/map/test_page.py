@@ -2,6 +2,7 @@ import pytest
 
 from roadqa.results.editing import retract_tests
 from tests.fixtures.people import signed_in
+from tests.fixtures.roads import straight_site
 
 
 def text(user, project, path=""):
@@ -32,6 +33,18 @@ def test_tests_with_no_position_are_counted_as_the_list_counts_them(
     note = text(viewer, project, "map/unplaced/")
     assert "1 test has no position" in note
     assert f"/projects/{project.pk}/tests/?placed=no" in note
+
+
+def test_with_no_road_no_test_is_asked_for_a_position(project, send, technician):
+    sheet = send("patch.csv", "Point,MTD (mm)\nA,1.1\nB,1.2\n")
+    assert sheet.tests.count() == 2
+    paths = ("", "tests/", "files/", f"files/{sheet.pk}/")
+    shown = "".join(text(technician, project, path) for path in paths)
+    asking = ("have no position", "Place it", "No position yet", "No position</div>")
+    assert [words for words in asking if words in shown] == []
+    straight_site(project)
+    assert "2 tests have no position" in text(technician, project)
+    assert "Place it" in text(technician, project, "tests/")
 
 
 @pytest.mark.parametrize("path", ["", "map/unplaced/"])
