@@ -1,5 +1,6 @@
 import pytest
 
+from tests.fixtures.people import signed_in
 from tests.surveys.conftest import march
 
 
@@ -10,6 +11,14 @@ def test_an_overlap_is_flagged_and_counts_once_but_rework_is_not_flagged(works):
     works.pave(5, works.base, 499.8, 600)
     assert works.flags() == [("overlap", 250, 300)]
     assert works.lengths(5) == [600, 0, 0]
+
+
+def test_checks_name_a_row_by_its_work_and_not_by_a_number(works):
+    works.pave(3, works.base, 0, 300)
+    works.pave(4, works.base, 500, 250)
+    page = signed_in(works.user).get(f"/projects/{works.project.pk}/progress/checks/").text
+    assert ">3 Mar 2025, R1, Base, 0+000.0 to 0+300.0</a>" in page
+    assert ">4 Mar 2025, R1, Base, 0+500.0 to 0+250.0</a>" in page
 
 
 def areas_m2(works, *days):

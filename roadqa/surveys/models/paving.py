@@ -3,9 +3,11 @@
 from typing import Self
 
 from django.db import models
+from django.utils.dateformat import format as date_format
 
 from roadqa.accounts.models import User
 from roadqa.projects.models import Mix, Project, ProjectScoped
+from roadqa.projects.road import station_label
 from roadqa.results.models import Submission
 from roadqa.surveys.models.stretch import LayerStretch
 
@@ -52,6 +54,12 @@ class PavingRecord(LayerStretch):
 
     def __str__(self) -> str:
         return f"{self.layer} in {self.lane} on {self.date}"
+
+    @property
+    def label(self) -> str:
+        """Its number in the database would be taken for a row of the sheet that it came from."""
+        chainage = " to ".join(station_label(self.layer.site, end_m) for end_m in self.ends_m)
+        return f"{date_format(self.date, 'j M Y')}, {self.lane}, {self.layer}, {chainage}"
 
 
 class Sheet(models.Model):

@@ -51,7 +51,7 @@ def to_check(request: ProjectRequest, project: Project) -> HttpResponse:
     steps, compared = checks.odd_steps(study)
     context: dict[str, object] = {
         "page": page,
-        "queries": [checks.query_of(*pair) for pair in page],
+        "queries": checks.with_records(study, [checks.query_of(*pair) for pair in page]),
     }
     context |= {"steps": steps[: 4 * PER_PAGE], "odd": len(steps), "compared": compared}
     return scope.page("checks", "progress-checks", study=study, **context)

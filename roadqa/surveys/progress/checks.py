@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from roadqa.projects.road import station_label
-from roadqa.surveys.models import ConfirmedSurvey, SurveyStep
+from roadqa.surveys.models import ConfirmedSurvey, PavingRecord, SurveyStep
 from roadqa.surveys.progress.study import LaneWorks, Study
 from workers.layers.progress.evidence import Doubt, Flag
 from workers.layers.progress.heights import design_steps_mm, differs
 
+ROWS_NAMED = 4
 # A title, and a sentence about `layer` and `other`.
 WORDING = {
     Doubt.OVERLAP: (
@@ -106,6 +107,19 @@ def query_of(lane: LaneWorks, flag: Flag) -> Query:
         record_ids=list(flag.record_ids),
         **_named(lane),
     )
+
+
+def with_records(study: Study, queries: list[Query]) -> list[tuple[Query, list[PavingRecord]]]:
+    """Each with the first few of the paving record's rows behind it."""
+    shown = [query.record_ids[:ROWS_NAMED] for query in queries]
+    records = study.project.paving_records.select_related("lane", "layer")
+    # The 0 keeps the page's count of queries the same, with rows or without.
+    found = records.in_bulk({0, *(pk for ids in shown for pk in ids)})
+    sites = {works.site.pk: works.site for works in study.works}
+    for record in found.values():
+        record.layer.site = sites[record.layer.site_id]
+    rows = ([found[pk] for pk in ids if pk in found] for ids in shown)
+    return list(zip(queries, rows, strict=True))
 
 
 def odd_steps(study: Study) -> tuple[list[OddStep], int]:
