@@ -30,6 +30,7 @@ def choose_file(page, button, name, content):
 
 def test_a_file_with_no_coordinate_system_is_asked_about_and_seen_before_saving(page, live):
     choose_file(page, "Choose a file", "design.xml", design("Main", "Ramp"))
+    expect(page.locator(".tray-toggle")).to_have_text("1 to import")
     page.get_by_role("link", name="Import the road").click()
     press(page, "Select all")
     page.get_by_label("Name of the site").first.fill("A7")
@@ -48,6 +49,16 @@ def test_a_file_with_no_coordinate_system_is_asked_about_and_seen_before_saving(
     save.click()
     expect(page.get_by_role("row", name="A7")).to_contain_text("1+000.0 to 1+500.0")
     expect(page.get_by_role("row", name="Ramp")).to_contain_text("500.0 m")
+
+    page.get_by_role("link", name="A7", exact=True).click()
+    page.wait_for_load_state("networkidle")
+    expect(page.locator("#site-tests")).to_have_text("0")
+    live.django(
+        "from tests.fixtures.measurements import record, spot",
+        "record(project, spot(1.1, site='A7', lane='R1', station='1+100'))",
+    )
+    expect(page.locator("#site-tests")).to_have_text("1")
+    expect(page.get_by_role("row", name="R1").locator("[id^=lane-tests]")).to_have_text("1")
 
 
 def test_a_line_is_drawn_edited_and_then_replaced_from_a_file(page, live):

@@ -1,6 +1,7 @@
 """Where tests end up when the road arrives, changes or goes."""
 
 import pytest
+from django.urls import reverse
 
 from roadqa.jobs.models import Event, Job
 from roadqa.jobs.queue import cancel
@@ -151,3 +152,15 @@ def test_many_measurements_follow_in_a_job_that_can_be_resumed(
     client.post(f"{road}resume/")
     run_jobs()
     assert [spot(test)[1] for test in tests] == [300, 400]
+
+
+def test_a_sites_page_fetches_its_counts_when_results_change(project, site, manager, send):
+    client, url = signed_in(manager), reverse("site", args=(project.pk, site.pk))
+    lane = f"lane-tests-{lane_named(site, 'R1').pk}"
+    [refresher] = [line for line in client.get(url).text.splitlines() if "#site-tests" in line]
+    assert "live:results" in refresher
+    assert f"#{lane}" in refresher
+    send("patch.csv", "Point,Chainage,Lane,MTD (mm)\nA,0+100,R1,1.1\nB,0+200,L1,1.2\n")
+    page = client.get(url).text
+    assert 'id="site-tests">2<' in page
+    assert f'id="{lane}">1<' in page

@@ -7,6 +7,7 @@ from roadqa.projects.road import road_of
 from roadqa.results.submitting import resubmit
 from roadqa.workspace.roads.importing import waiting_files
 from roadqa.workspace.roads.sites import add_site
+from tests.fixtures.people import signed_in
 from tests.outside_data import outside
 from tests.workspace.roads.files import UTM_32, design, track
 from tests.workspace.roads.test_method import BROKEN
@@ -28,6 +29,16 @@ def test_a_file_lists_its_alignments_and_what_it_could_not_read(api, drop):
         ("B", "1+000.0 to 1+500.0"),
     ]
     assert "Broken" in file["refusals"][0]
+
+
+def test_the_tray_counts_a_road_file_as_to_import_until_it_is(api, drop, project, manager):
+    file = drop("road.xml", design("A"))
+    client, tray = signed_in(manager), f"/projects/{project.pk}/files/tray/?ids={file.pk}"
+    assert "data-to-import" in client.get(tray).text
+    api("post", address(file), {"crs": UTM_32, "sites": [{"alignment": "A", "name": "A1"}]})
+    card = client.get(tray).text
+    assert 'data-state="succeeded"' in card
+    assert "data-to-import" not in card
 
 
 def test_a_preview_shows_where_a_line_would_lie_and_saves_nothing(api, drop, project):

@@ -164,8 +164,9 @@ export class Tray {
       uploading: this.outbox.unsent.length,
       analysing: count("[data-state=queued], [data-state=running]") + inPhotos("analysing"),
       "to answer": count("[data-state=needs_answer]") + gaps,
+      "to import": count("[data-to-import]"),
       refused: count(".tray-line > .badge.bad"),
-      done: count("[data-state=succeeded]") + inPhotos("done"),
+      done: count("[data-state=succeeded]:not([data-to-import])") + inPhotos("done"),
     };
     const parts = Object.entries(counts).filter(([, number]) => number);
     return parts.map(([words, number]) => `${number} ${words}`).join(" · ") || "Added files";
