@@ -21,7 +21,7 @@ from roadqa.results.history.acts import record_act
 from roadqa.results.models import Test
 from roadqa.results.queries.reading import measurements_of
 from roadqa.results.queries.selection import Condition, Selection
-from roadqa.results.review.retests import mark_retest
+from roadqa.results.review.retests import mark_retest, names_of
 from workers.refusals import Refusal
 
 Step = NonConformance.Step
@@ -92,7 +92,9 @@ def link_retest(access: Access, case: NonConformance, first: Test, retest: Test)
         if tests_in(case.lot).filter(pk__in=[first.pk, retest.pk]).count() < 2:
             raise Refusal("bad_retest", f"Choose two different tests that lie in {case.lot}.")
         mark_retest(retest, first, access.user)
-        note(case, access.user, Step.RETEST, f"{retest} is a retest of {first}.")
+        note(
+            case, access.user, Step.RETEST, "{} is a retest of {}.".format(*names_of(retest, first))
+        )
 
 
 def close(access: Access, case: NonConformance, disposition: str, reasons: str) -> None:

@@ -109,12 +109,13 @@ def _act(request: ProjectRequest, listed: Any, act: str, test: Any, **given: Any
 
 
 @project_page()
-@require_POST
 def setting(request: ProjectRequest, project: Project) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "review/setting.html", {"project": project})
     reviewing.set_needs_approval(request.access, "needs_approval" in request.POST)
     rule = "only once approved" if project.needs_approval else "as soon as they are recorded"
     messages.success(request, f"Results count {rule}.")
-    return redirect("review", project.pk)
+    return redirect(way_back(request) if "next" in request.GET else request.path)
 
 
 @technicians_page

@@ -5,6 +5,7 @@ from roadqa.projects.locking import lock_project
 from roadqa.results.history.acts import record_for_tests
 from roadqa.results.measurements import announce
 from roadqa.results.models import Change, Test
+from roadqa.results.records.facts import date_label
 from roadqa.results.records.figures import method_label
 from workers.refusals import Refusal
 
@@ -18,14 +19,28 @@ def mark_retest(retest: Test, first: Test | None, user: User) -> None:
         return
     if first:
         _check(retest, Test.objects.get(pk=first.pk))
-    names = [test.name if test else None for test in (retest.retest_of, first)]
+    names = [name_beside(test, retest) if test else None for test in (retest.retest_of, first)]
     retest.retest_of = first
     retest.save(update_fields=["retest_of"])
     edit = {"retest_of": names}
     Change.objects.create(test=retest, action=Change.Action.EDITED, fields=edit, made_by=user)
-    said = f"Marked as a retest of {first}." if first else f"No longer a retest of {names[0]}."
+    said = f"Marked as a retest of {names[1]}." if first else f"No longer a retest of {names[0]}."
     record_for_tests(user, "retest", [(retest, said)])
     announce(retest.project_id, [retest], [retest])
+
+
+def name_beside(test: Test, other: Test) -> str:
+    """A retest is often named after its point, as the first test was."""
+    if test.name != other.name or test.pk == other.pk:
+        return test.name
+    marks = [date_label(test.tested_on) or "undated"]
+    if test.tested_on == other.tested_on:
+        marks.append("recorded first" if test.pk < other.pk else "recorded second")
+    return f"{test.name} ({', '.join(marks)})"
+
+
+def names_of(one: Test, other: Test) -> tuple[str, str]:
+    return name_beside(one, other), name_beside(other, one)
 
 
 def measure_alike(one: Test, other: Test) -> bool:
@@ -45,7 +60,8 @@ def _check(retest: Test, first: Test) -> None:
             "no retest of it.",
         )
     if retest.tested_on and first.tested_on and retest.tested_on < first.tested_on:
-        raise Refusal("bad_retest", f"{retest} was tested before {first}, so it is no retest.")
+        said = "{} was tested before {}, so it is no retest.".format(*names_of(retest, first))
+        raise Refusal("bad_retest", said)
     earlier: Test | None = first
     while earlier:
         if earlier.pk == retest.pk:

@@ -7,7 +7,7 @@ PROJECT = "projects/<int:project_id>/"
 
 _pages = [
     path("review/", views.review, name="review"),
-    path("review/setting/", views.setting, name="review-setting"),
+    path("settings/review/", views.setting, name="review-setting"),
     path("tests/<int:test_id>/submit/", views.submit_again, name="test-submit"),
     path("tests/<int:test_id>/retest/", views.retest, name="test-retest"),
 ]

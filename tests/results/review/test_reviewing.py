@@ -118,3 +118,32 @@ def test_a_retest_hides_nothing_and_cannot_go_in_a_circle(result, project, techn
     assert "A retest of" in client.get(f"{base}{retest.pk}/").text
     with pytest.raises(Refusal, match="its retest"):
         mark_retest(result, retest, technician)
+
+
+@pytest.mark.parametrize(
+    ("date", "first_as", "retest_as"),
+    [
+        ("2025-06-12", "P6 (10 Jun 2025)", "P6 (12 Jun 2025)"),
+        ("2025-06-10", "P6 (10 Jun 2025, recorded first)", "P6 (10 Jun 2025, recorded second)"),
+    ],
+)
+def test_a_retest_of_the_same_name_is_told_apart(project, technician, date, first_as, retest_as):
+    first, retest = (
+        record(project, spot(1.1, name="P6", date=day)).tests.get() for day in ("2025-06-10", date)
+    )
+    mark_retest(retest, first, technician)
+    client, base = signed_in(technician), f"/projects/{project.pk}/"
+    assert f"Marked as a retest of {first_as}." in client.get(f"{base}history/").text
+    assert f">{first_as}</a>" in client.get(f"{base}tests/{retest.pk}/").text
+    assert f">{retest_as}</a>" in client.get(f"{base}tests/{first.pk}/").text
+
+
+def test_the_review_tab_stays_in_settings(project, manager, viewer):
+    client, tab = signed_in(manager), f"/projects/{project.pk}/settings/review/"
+    assert f'href="{tab}"' in client.get(f"/projects/{project.pk}/settings/people/").text
+    assert "<h1>Settings</h1>" in client.get(tab).text
+    assert client.post(tab, {"needs_approval": "on"}).url == tab
+    assert "only once it is approved" in signed_in(viewer).get(tab).text
+    queue = f"/projects/{project.pk}/review/"
+    assert client.post(f"{tab}?next={queue}").url == queue
+    assert "as soon as they are recorded" in signed_in(viewer).get(tab).text

@@ -11,6 +11,7 @@ from roadqa.results.models import Analysis, Change, Test
 from roadqa.results.records.facts import description_facts, place_facts
 from roadqa.results.records.figures import figures_of
 from roadqa.results.records.provenance import settings_of
+from roadqa.results.review.retests import name_beside
 from workers.contract import Quantity
 from workers.formats.pdf.document import Block, Facts, Heading, Paragraph, Pictures, Table
 
@@ -38,7 +39,7 @@ def section_of(
     facts += description_facts(test)
     facts.append(("Recorded on", day_of(test.created_at)))
     if test.retest_of:
-        facts.append(("Retest of", test.retest_of.name))
+        facts.append(("Retest of", name_beside(test.retest_of, test)))
     body: list[Block] = [
         Facts(facts + [("Review", review)] * bool(review)),
         *_results(exhibit, quantities),
