@@ -54,8 +54,7 @@ class SettingsForm(forms.Form):
             if name in schemas:
                 self.fields[name] = _field(schemas[name])
             if name in schemas and units == "us":
-                present, step = self.initial.get(name), schemas[name].get("multipleOf")
-                self.fields[name] = in_us_units(name, self.fields[name], present, step)
+                self.fields[name] = in_us_units(name, self.fields[name], self.initial.get(name))
 
     @property
     def chosen(self) -> dict[str, Any]:

@@ -35,17 +35,16 @@ _BY_UNIT = {
 
 
 class UsField(forms.FloatField):
-    def __init__(self, metric: forms.FloatField, unit: UsUnit, present: Any, step: float | None):
+    def __init__(self, metric: forms.FloatField, unit: UsUnit, present: Any):
         bounds: tuple[Any, Any] = metric.min_value, metric.max_value
         self.known = [
             it for it in (present, metric.initial, *bounds) if isinstance(it, int | float)
         ]
-        self.unit, self.step = unit, step
-        note = f" It goes to the nearest {unit.text(step)} {unit.name}." if step else ""
+        self.unit = unit
         least, most = (None if it is None else float(unit.text(it)) for it in bounds)
         super().__init__(
             label=f"{str(metric.label).rpartition(' ')[0]} ({unit.name})",
-            help_text=f"{metric.help_text}{note}".strip(),
+            help_text=metric.help_text,
             initial=metric.initial,
             required=metric.required,
             min_value=least,
@@ -57,15 +56,11 @@ class UsField(forms.FloatField):
 
     def clean(self, value: Any) -> float | None:
         typed = super().clean(value)
-        if typed is None:
-            return None
-        metric = self.unit.metric(typed, self.known)
-        return round(round(metric / self.step) * self.step, 10) if self.step else metric
+        return None if typed is None else self.unit.metric(typed, self.known)
 
 
-def in_us_units(name: str, field: forms.Field, present: Any, step: float | None) -> forms.Field:
-    """`step` is what the metric value must be a multiple of."""
+def in_us_units(name: str, field: forms.Field, present: Any) -> forms.Field:
     unit = _BY_NAME.get(name) or _BY_UNIT.get(str(field.label).rpartition(" ")[2])
     if unit is None or not isinstance(field, forms.FloatField):
         return field
-    return UsField(field, unit, present, step)
+    return UsField(field, unit, present)

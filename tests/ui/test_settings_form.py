@@ -44,7 +44,7 @@ def test_an_empty_field_stands_for_the_default():
 @pytest.mark.parametrize(
     ("data", "field"),
     [
-        ({"reporting_length_m": "0.25"}, "reporting_length_m"),
+        ({"reporting_length_m": "0.05"}, "reporting_length_m"),
         ({"end_mm": "0"}, "end_mm"),
         ({"spike_factor": "nan"}, "spike_factor"),
         ({"start_mm": "50", "end_mm": "20"}, "end_mm"),

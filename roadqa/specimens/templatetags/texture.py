@@ -14,8 +14,8 @@ from workers.texture.quantities import MPD
 register = template.Library()
 
 REPORTING_LENGTHS_M = (0.1, 1, 10, 20, 100)
-# 10, 25, 100 and 528 ft, to the nearest whole segment.
-US_REPORTING_LENGTHS_M = (3.0, 7.6, 30.5, 160.9)
+# 10, 25, 100 and 528 ft.
+US_REPORTING_LENGTHS_M = (3.048, 7.62, 30.48, 160.9344)
 # Past this, a length is too fine to be worth a button: the run's page would be slow to draw.
 MOST_LENGTHS = 50_000
 

@@ -63,7 +63,7 @@ def test_only_departures_from_the_defaults_are_stored(project, api):
     [
         {"mtd_conversion": "own"},
         {"mtd_conversion": "guess"},
-        {"reporting_length_m": 0.25},
+        {"reporting_length_m": 0.05},
         {"spike_factor": "nan"},
         {"temperature_table": [[0, 1], [0, 2]]},
         {"temperature_table": [[0, 1, 2], [3]]},
@@ -133,7 +133,7 @@ def test_a_us_project_types_feet_inches_and_fahrenheit(project, manager, post):
     line = {"mtd_conversion": "own", "mtd_intercept_mm": "0.01", "mtd_slope": "0.9"}
     post(reporting_length_m="528", temperature_table_degrees=[32, 104], **line)
     chosen = TextureSettings.of(project)
-    assert (chosen["reporting_length_m"], chosen["mtd_intercept_mm"]) == (160.9, 0.254)
+    assert (chosen["reporting_length_m"], chosen["mtd_intercept_mm"]) == (160.9344, 0.254)
     assert chosen["temperature_table"] == [[0, -8], [40, 8]]
 
 
@@ -143,5 +143,5 @@ def test_a_us_run_is_reported_and_rerun_in_feet(project, manager, send):
     run, client = send("run.csv", sine_profile(12, 2.0)), signed_in(manager)
     page = client.get(f"/projects/{project.pk}/tests/{run.tests.get().pk}/").text
     assert "MPD of each 32.8 ft" in page
-    assert ">24.9 ft</button>" in page
+    assert ">25 ft</button>" in page
     assert "Reporting length (ft)" in client.get(f"/projects/{project.pk}/files/{run.pk}/").text

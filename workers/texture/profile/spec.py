@@ -14,7 +14,6 @@ class ProfileSettings(ConversionSettings):
         default=10,
         ge=0.1,
         le=10_000,
-        multiple_of=0.1,
         title="Reporting length (m)",
         description="One result is given for each such length of the run.",
     )

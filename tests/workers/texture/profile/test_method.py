@@ -33,6 +33,16 @@ def test_each_reporting_length_has_its_own_depth(tmp_path):
     assert outcome.notes["mtd_mm"].startswith("1.1·MPD")
 
 
+def test_a_length_in_feet_is_exact_and_takes_the_segments_whose_middles_it_holds(tmp_path):
+    path = table(tmp_path, HEADER, *rough())
+    depths_mm = column(run(path, reporting_length_m=0.1), "mpd_mm")
+    outcome = run(path, reporting_length_m=1.524)
+    assert column(outcome, "from_m") == [0, 1.524, 3.048, 4.572]
+    assert column(outcome, "to_m") == [1.524, 3.048, 4.572, 6]
+    expected_mm = [np.mean(part) for part in np.split(np.array(depths_mm), [15, 30, 46])]
+    assert column(outcome, "mpd_mm") == pytest.approx(expected_mm)
+
+
 def test_uncertainty_is_the_standard_error_of_the_segments(tmp_path):
     path = table(tmp_path, HEADER, *rough())
     depths_mm = column(run(path, reporting_length_m=0.1), "mpd_mm")
