@@ -98,6 +98,16 @@ def test_a_site_with_no_centreline_is_drawn_straight(project, manager):
     assert b">0+300<" in strip.content
 
 
+def test_a_road_that_runs_north_is_turned_to_cross_the_page(project):
+    ends = [north_of_start(0), north_of_start(2000)]
+    view = PlanView(project, *np.transpose(ends), may_turn=True)
+    start, end, east = (np.array(view.at(*it)) for it in (*ends, north_of_start(0, 100)))
+    assert end - start == pytest.approx([130, 0], abs=0.1)
+    assert east - start == pytest.approx([0, 6.5], abs=0.1)
+    eastward = np.transpose([north_of_start(0), north_of_start(300, 2000)])
+    assert not PlanView(project, *eastward, may_turn=True).is_turned
+
+
 def test_a_progress_report_splits_quantities_at_the_period(project, manager):
     works = Works(project, manager)
     works.plan(works.base, 0, 1000, 3, 14)

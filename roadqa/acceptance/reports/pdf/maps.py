@@ -43,10 +43,12 @@ def _site(project: Project, site: Site, spots: list[Spot], bands: list[Band]) ->
     strip, centreline = _strip(site, from_m, to_m, spots, bands), road_of(site).centreline
     if centreline is None:
         return [strip.picture(f"{site} has no centreline, so it is drawn straight, with no north.")]
-    view = PlanView(project, *centreline.position(np.linspace(from_m, to_m, POINTS_ALONG)))
+    lon, lat = centreline.position(np.linspace(from_m, to_m, POINTS_ALONG))
+    view = PlanView(project, lon, lat, may_turn=True)
+    turned = " It is turned to fit: the arrow shows north." * view.is_turned
     view.road(site, from_m, to_m, bands)
     return [
-        view.finish(spots).picture(f"{site}, to scale, with the road at its true width."),
+        view.finish(spots).picture(f"{site}, to scale, with the road at its true width.{turned}"),
         strip.picture("The same length straightened, with its lanes widened."),
     ]
 

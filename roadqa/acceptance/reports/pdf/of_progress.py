@@ -102,7 +102,7 @@ def _site(study: Study, works: SiteWorks, figures: Figures, is_one_of_many: bool
         *maps_of(study.project, [], _on_top(study, works)),
         *(schedule if is_one_of_many else []),
         *(Heading(f"{works.site}: quantities"), _quantities(study, figures)),
-        *(Heading(f"{works.site}: diagrams", on_new_page=True), Pictures(drawn)),
+        *(Heading(f"{works.site}: diagrams"), Pictures(drawn)),
     ]
 
 

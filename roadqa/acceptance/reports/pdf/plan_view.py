@@ -1,4 +1,4 @@
-"""A map to scale, with north up."""
+"""A map to scale, with north up unless that would make its road small."""
 
 from typing import Any
 
@@ -17,25 +17,30 @@ from workers.formats.pdf.sketch import INK, SOFT, Sketch, text_width_mm
 HEIGHT_MM, MARGIN_MM = 62, 11
 LEAST_VIEW_M = 30
 POINTS_ALONG = 240
+# Readers expect north to be up, so the map turns only to become this much larger.
+WORTH_TURNING = 1.5
 
 
 class PlanView:
-    def __init__(self, project: Project, lon: ArrayLike, lat: ArrayLike):
-        """It is fitted round these points."""
+    def __init__(self, project: Project, lon: ArrayLike, lat: ArrayLike, may_turn: bool = False):
+        """It is fitted round these points. Turned, it has the first left and the last right."""
         self.project, self.sketch = project, Sketch(FULL_WIDTH_MM, HEIGHT_MM)
         lons, lats = np.atleast_1d(lon), np.atleast_1d(lat)
         middle = len(lons) // 2
         self._flat = Proj(proj="aeqd", lon_0=lons[middle], lat_0=lats[middle], ellps="WGS84")
         points = np.array(self._flat(lons, lats))
+        turn = _levelling(*(points[:, -1] - points[:, 0]))
+        self.is_turned = may_turn and _scale(turn @ points) > WORTH_TURNING * _scale(points)
+        self._turn = turn if self.is_turned else np.eye(2)
+        points = self._turn @ points
         self._centre = (points.min(axis=1) + points.max(axis=1)) / 2
-        room_mm = np.array([FULL_WIDTH_MM - 2 * MARGIN_MM, HEIGHT_MM]) - 2 * MARGIN_MM
-        self.mm_per_m = float((room_mm / np.ptp(points, axis=1).clip(LEAST_VIEW_M)).min())
+        self.mm_per_m = _scale(points)
 
     def at(self, lon: Any, lat: Any) -> tuple[Any, Any]:
-        east_m, north_m = self._flat(lon, lat)
+        right_m, up_m = self._turn @ np.array(self._flat(lon, lat))
         return (
-            FULL_WIDTH_MM / 2 + (east_m - self._centre[0]) * self.mm_per_m,
-            HEIGHT_MM / 2 - (north_m - self._centre[1]) * self.mm_per_m,
+            FULL_WIDTH_MM / 2 + (right_m - self._centre[0]) * self.mm_per_m,
+            HEIGHT_MM / 2 - (up_m - self._centre[1]) * self.mm_per_m,
         )
 
     def road(self, site: Site, from_m: float, to_m: float, bands: list[Band]) -> None:
@@ -100,6 +105,18 @@ class PlanView:
         self.sketch.text((4 + end) / 2, y - 2.4, f"{length:,.0f} {look.unit}", colour=INK)
 
     def _north_arrow(self) -> None:
-        x = FULL_WIDTH_MM - 6
-        self.sketch.fill([x, x + 1.8, x, x - 1.8], [6, 13, 11.3, 13], INK)
-        self.sketch.text(x, 3.8, "N", colour=INK)
+        x, y = FULL_WIDTH_MM - 9, 9
+        right, up = self._turn @ np.array([[0, 1.8, 0, -1.8, 0], [3, -4, -2.3, -4, 5.2]])
+        self.sketch.fill(x + right[:-1], y - up[:-1], INK)
+        self.sketch.text(x + right[-1], y - up[-1], "N", colour=INK)
+
+
+def _levelling(east_m: float, north_m: float) -> np.ndarray:
+    """The rotation that makes this direction point to the right."""
+    angle = np.arctan2(north_m, east_m)
+    return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+
+
+def _scale(points_m: np.ndarray) -> float:
+    room_mm = np.array([FULL_WIDTH_MM - 2 * MARGIN_MM, HEIGHT_MM]) - 2 * MARGIN_MM
+    return float((room_mm / np.ptp(points_m, axis=1).clip(LEAST_VIEW_M)).min())
