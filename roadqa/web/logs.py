@@ -41,6 +41,7 @@ def configuration(variables: Mapping[str, str]) -> dict[str, Any]:
         "filters": {
             "paths": {"()": WithoutPaths},
             "outages": {"()": "roadqa.web.outages.InOneLine"},
+            "repeats": {"()": "roadqa.web.outages.OnceAMinute"},
         },
         "handlers": {"stderr": handler | {"filters": ["paths", "outages"]}},
         # Below a warning, libraries quote addresses, signatures and queries.
@@ -49,6 +50,7 @@ def configuration(variables: Mapping[str, str]) -> dict[str, Any]:
             "roadqa": {"level": level},
             "django": {"handlers": [], "level": "NOTSET"},
             "django.request": {"level": "ERROR"},
+            "psycopg.pool": {"filters": ["repeats"]},
         },
     }
 

@@ -1,6 +1,7 @@
 """Telling a service that is away from a fault. Requests then get a 503, and jobs wait."""
 
 import logging
+import math
 import sys
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from roadqa.web.logs import facts_at_hand
 DATABASE, REDIS = "The database", "Redis"
 STORAGE, DISK = "The file storage", "The server's disk"
 RETRY_AFTER_S = 5
+REPEAT_AFTER_S = 60
 # A lost connection, a shutdown, a deadlock, no free connection, and a standby not yet promoted.
 PASSING_SQL_STATES = ("08", "57P", "40", "53300", "25006")
 FOR_REQUESTS = (
@@ -90,6 +92,21 @@ class InOneLine(logging.Filter):
         if record.exc_info and (service := service_away(error := record.exc_info[1])):
             record.msg, record.args = "%s: %s", (trouble_with(service), error)
             record.exc_info = None
+        return True
+
+
+class OnceAMinute(logging.Filter):
+    """The pool of connections says the same of each one that it tries while PostgreSQL is away."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said_s: dict[str, float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        kind = str(record.msg)
+        if 0 <= record.created - self._said_s.get(kind, -math.inf) < REPEAT_AFTER_S:
+            return False
+        self._said_s[kind] = record.created
         return True
 
 

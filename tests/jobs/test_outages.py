@@ -117,6 +117,16 @@ def test_an_outage_takes_one_line_of_the_log_and_a_fault_keeps_its_traceback():
     assert lines == ["The database is not answering: lost", "Failed\nKeyError: 'fault'"]
 
 
+def test_the_pool_repeats_a_warning_only_once_a_minute():
+    def is_said(message, at_s):
+        record = logging.makeLogRecord({"msg": message, "created": at_s})
+        return bool(logging.getLogger("psycopg.pool").filter(record))
+
+    said = [is_said("cannot connect: %s", at_s) for at_s in (0, 0.2, 59, 61, 62)]
+    assert said == [True, False, False, True, False]
+    assert is_said("something else", 62)
+
+
 def test_the_device_is_named_and_a_gpu_that_torch_cannot_use_is_pointed_out(monkeypatch):
     monkeypatch.setattr(devices, "DRIVER_FILES", ())
     assert devices.training_device() == "CPU"
