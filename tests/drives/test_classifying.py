@@ -1,6 +1,7 @@
 from roadqa.drives.examples import TRAINABLE
 from roadqa.drives.surfaces import UNKNOWN_ID, edit_class
 from roadqa.projects.access import Access
+from roadqa.results.editing import reinstate_tests, retract_tests
 from roadqa.results.rigs.saving import add_rig, save_rig, use_rig
 from roadqa.training.choosing import chosen_offers, freeze, offers_for
 from roadqa.training.promoting import promote
@@ -44,6 +45,13 @@ def test_a_model_is_validated_only_by_drives_that_it_never_heard(driver, project
     assert {it.basis for it in driver.measured(driver.rerun(other), "surface_class")} == {
         "validated"
     }
+
+    retract_tests(project, other.tests.all(), manager, "The road was wet")
+    assert api.get(address).json()["is_validated"] is False
+    later = driver.send(roads.pair(2))
+    assert {it.basis for it in driver.measured(later, "surface_class")} == {"indicative"}
+    reinstate_tests(project, other.tests.all(), manager)
+    assert api.get(address).json()["is_validated"] is True
 
     use_rig(access, other, add_rig(access, "drive", name="Car"))
     shown = driver.read(driver.ended(other))
