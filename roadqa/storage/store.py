@@ -15,7 +15,7 @@ from django.core.exceptions import SuspiciousFileOperation
 BLOCK_BYTES = 1024**2
 DRAFTS, PARTS = "drafts", "parts"
 DRAFT_LIFE_S = 24 * 3600
-PASSING = re.compile(rf"({DRAFTS}|{PARTS}|projects/\d+/parts)/.*|.*\.part", re.DOTALL)
+PASSING = re.compile(rf"({DRAFTS}|{PARTS})/.*|.*\.part", re.DOTALL)
 
 
 class Entry(NamedTuple):

@@ -17,14 +17,10 @@ from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
 from roadqa.results.artefacts import artefact_file
 from roadqa.results.history.views import ActSerializer
-from roadqa.results.review.api import LARGEST_ID, valid
+from roadqa.results.review.api import valid
 from roadqa.ui.api import AnyAccept
-from roadqa.ui.serializers import Strict
+from roadqa.ui.serializers import Strict, id_field
 from roadqa.web.downloads import opened
-
-
-def _id() -> s.IntegerField:
-    return s.IntegerField(min_value=1, max_value=LARGEST_ID)
 
 
 class NonConformanceSerializer(s.ModelSerializer):
@@ -45,7 +41,7 @@ class FullNonConformanceSerializer(NonConformanceSerializer):
 
 
 class FailedLotSerializer(Strict):
-    lot = _id()
+    lot = id_field()
 
 
 class CommentSerializer(Strict):
@@ -53,16 +49,16 @@ class CommentSerializer(Strict):
 
 
 class NewOwnerSerializer(Strict):
-    owner = _id()
+    owner = id_field()
 
 
 class UploadedPhotoSerializer(Strict):
-    upload = _id()
+    upload = id_field()
 
 
 class RetestPairSerializer(Strict):
-    first = _id()
-    retest = _id()
+    first = id_field()
+    retest = id_field()
 
 
 class ReasonsSerializer(Strict):

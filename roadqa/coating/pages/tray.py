@@ -19,6 +19,7 @@ from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project, Role
 from roadqa.training.rights import can_manage_models
 from roadqa.ui.feedback import announced, refusals_on
+from roadqa.ui.forms import posted
 from workers.coating.film import COLOURS, NAMES, SURFACES
 from workers.coating.scales import GRADES
 
@@ -29,7 +30,7 @@ MOST_DESCRIBED = 200
 @for_technicians
 def new(request: ProjectRequest, project: Project) -> HttpResponse:
     like = next(iter(_chosen(request, "like")), None)
-    form = RecordForm(_typed(request), project, [], like)
+    form = RecordForm(posted(request), project, [], like)
     if form.is_valid():
         said = form.said()
         tray = recording.record_tray(project, request.user, said, said["held_for"])
@@ -42,7 +43,7 @@ def describe(request: ProjectRequest, project: Project) -> HttpResponse:
     if not (trays := _chosen(request, "tray")):
         messages.error(request, "Tick the trays that you want to describe.")
         return redirect("coating", project.pk)
-    form = RecordForm(_typed(request), project, trays)
+    form = RecordForm(posted(request), project, trays)
     if form.is_valid():
         with refusals_on(form):
             recording.describe_trays(trays, request.user, form.said())
@@ -56,7 +57,7 @@ def describe(request: ProjectRequest, project: Project) -> HttpResponse:
 @project_page(write=Role.TECHNICIAN)
 def page(request: ProjectRequest, project: Project, tray_id: int) -> HttpResponse:
     tray = get_object_or_404(trays_of(project), pk=tray_id)
-    form = EstimateForm(_typed(request), tray, str(request.user)[:100])
+    form = EstimateForm(posted(request), tray, str(request.user)[:100])
     if form.is_valid():
         with refusals_on(form):
             recording.add_estimate(tray, request.user, **form.cleaned_data)
@@ -133,7 +134,3 @@ def _record_page(request: ProjectRequest, form: RecordForm, trays: list[Tray]) -
 def _chosen(request: ProjectRequest, name: str) -> list[Tray]:
     ids = [int(it) for it in request.GET.getlist(name) if re.fullmatch("[0-9]{1,18}", it)]
     return list(current_trays(request.access.project).filter(pk__in=ids[:MOST_DESCRIBED]))
-
-
-def _typed(request: ProjectRequest) -> Any:
-    return request.POST if request.method == "POST" else None

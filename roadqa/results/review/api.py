@@ -10,10 +10,9 @@ from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
 from roadqa.results.review import reviewing
 from roadqa.results.review.retests import mark_retest
-from roadqa.ui.serializers import Strict, valid_data
+from roadqa.ui.serializers import Strict, id_field, valid_data
 
 MOST_AT_ONCE = 10_000
-LARGEST_ID = 2**63 - 1
 
 
 class ReviewSettingSerializer(Strict):
@@ -21,9 +20,7 @@ class ReviewSettingSerializer(Strict):
 
 
 class ApprovalSerializer(Strict):
-    tests = s.ListField(
-        child=s.IntegerField(min_value=1, max_value=LARGEST_ID), max_length=MOST_AT_ONCE
-    )
+    tests = s.ListField(child=id_field(), max_length=MOST_AT_ONCE)
     seen_at = s.DateTimeField(required=False, help_text="Refuses tests that changed after this.")
 
 
@@ -36,7 +33,7 @@ class ReviewedSerializer(s.Serializer):
 
 
 class RetestOfSerializer(Strict):
-    retest_of = s.IntegerField(allow_null=True, min_value=1, max_value=LARGEST_ID)
+    retest_of = id_field(allow_null=True)
 
 
 def valid(kind: type[s.Serializer], request: Request) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404
 from roadqa.accounts.api.account import UserApiView
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Site
+from roadqa.ui.serializers import valid_data
 
 
 class WorksView(ProjectApiView, UserApiView):
@@ -20,8 +21,7 @@ class WorksView(ProjectApiView, UserApiView):
             context=self.get_serializer_context(),
             **options,
         )
-        serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
+        return valid_data(serializer)
 
     def site(self) -> Site:
         return get_object_or_404(self.project.sites, pk=self.kwargs["site_id"])

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
 from roadqa.results.purposes import usual_purpose
+from roadqa.ui.serializers import valid_data
 from roadqa.workspace.field import serializers
 from roadqa.workspace.field.kit import kit_of, tested_targets
 from roadqa.workspace.field.recording import record_entry, recorded_before
@@ -56,6 +57,4 @@ class Entries(FieldView):
         return Response(Receipt(entry).data, 201 if is_new else 200)
 
     def _given(self, serializer: Any) -> dict[str, Any]:
-        body = serializer(data=self.request.data, context={"project": self.project})
-        body.is_valid(raise_exception=True)
-        return body.validated_data
+        return valid_data(serializer(data=self.request.data, context={"project": self.project}))

@@ -15,6 +15,7 @@ from roadqa.interlab.rounds.pages.entry_form import EntryForm
 from roadqa.interlab.rounds.reports.own import own_report
 from roadqa.interlab.rounds.reports.showing import cards
 from roadqa.ui.feedback import refusals_on
+from roadqa.ui.forms import posted
 from roadqa.web.rates import TooMany
 
 COOKIE = "round_secret"
@@ -75,7 +76,7 @@ def _report(guest: Participant) -> dict[str, Any]:
 
 def _entry(request: HttpRequest, guest: Participant, secret: str) -> dict[str, Any]:
     items, receipt = sending.asked_items(guest.round), []
-    form = EntryForm(request.POST if request.method == "POST" else None, items, {})
+    form = EntryForm(posted(request), items, {})
     if form.is_valid():
         with refusals_on(form):
             receipt = seals.send_sealed(guest, secret, form.entries())
