@@ -2,6 +2,7 @@
 
 import type { Data, Layout } from "plotly.js";
 
+import { dateText } from "../../map-page/wording";
 import { token } from "../dom";
 import { axis, draw, plain } from "../plot";
 import { builtOn, dateOf, dayOf, described, type History, type LaneHistory, type Plan, type SiteHistory } from "./history";
@@ -71,7 +72,7 @@ export function drawTimeChainage(target: HTMLElement, history: History, site: Si
   const takenUp = lane.taken_up.filter((each) => each[3] <= date).map(([level, fromM, toM, day]) => [bar(fromM, toM, day, words(level, fromM, toM, `taken up ${day}`))[1]]);
   data.push(trace(takenUp, { mode: "markers", marker: { symbol: "x-thin", size: 11, line: { color: token("bad"), width: 2 } } }));
   const end = dateOf(dayOf(date) + 1);
-  data.push(trace([[[0, end, date], [site.road.lengthM, end, date]]], { name: "The day shown", showlegend: true, line: { color: token("bad"), width: 1 } }));
+  data.push(trace([[[0, end, date], [site.road.lengthM, end, date]]], { name: dateText(date), showlegend: true, line: { color: token("bad"), width: 1 } }));
   return draw(target, data, {
     ...frame(target, site),
     yaxis: { ...axis(""), type: "date", autorange: "reversed", tickformat: "%-d %b\n%Y" },
