@@ -32,7 +32,7 @@ def fill() -> dict:
     sample = Project.objects.get()
     large = Project.objects.create(organisation=sample.organisation, name="Motorway")
     people = [add_person(number, [sample, large]) for number in range(PEOPLE)]
-    map_data.add_sites(large, "short_runs")
+    map_data.add_sites(large, [map_data.LONG_SITE_M], 0.4)
     for tables in (map_data.short_runs(RUN_VALUES), map_data.point_tests(20 * POINT_TESTS)):
         map_data.record(large, people[0], next(tables))
     return {
