@@ -14,7 +14,7 @@ from rest_framework.utils.urls import replace_query_param
 from roadqa.projects.access import ProjectApiView
 from roadqa.results import tiles
 from roadqa.results.queries import shapes
-from roadqa.results.queries.layers import is_version_of, layers_of
+from roadqa.results.queries.layers import layers_of, version_to_serve
 from roadqa.results.queries.selection import Filter, ids
 from roadqa.results.queries.strip import strip_json
 from roadqa.results.queries.table import ORDERINGS, page_of
@@ -52,10 +52,12 @@ class Reading(AnyAccept, ProjectApiView):
 
     def drawn(self, draw: Callable[[], bytes], content_type: str) -> HttpResponse:
         """A map that passes the layers' `version` as `v` asks anew when anything changes."""
-        version = self.request.query_params.get("v")
-        if version and is_version_of(self.project, version):
-            period = time.monotonic() // KEPT_S
-            key = (self.request.get_full_path(), period)
+        query = self.request.query_params.copy()
+        version = query.get("v")
+        if version:
+            # Maps that are a result behind share the answers of those that are not.
+            query["v"] = version_to_serve(self.project, version)
+            key = (self.request.path, query.urlencode(), time.monotonic() // KEPT_S)
             response = shared_response(self.request, key, draw, content_type)
         else:
             content = draw()

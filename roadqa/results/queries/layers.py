@@ -59,9 +59,9 @@ def _edition_of(project: Project) -> Edition:
     return Edition(derived, tuple(unstored), revision, sites, version)
 
 
-def is_version_of(project: Project, version: str) -> bool:
-    """True if it is the latest that this process knows. What is drawn now is then no older."""
-    return version == _latest_versions.get(project.pk) or version == _edition_of(project).version
+def version_to_serve(project: Project, asked: str) -> str:
+    """The one asked for if it is the latest that this process knows, and else the present one."""
+    return asked if asked == _latest_versions.get(project.pk) else _edition_of(project).version
 
 
 def layers_of(selection: Selection) -> dict[str, Any]:

@@ -61,7 +61,7 @@ def test_it_needs_one_site_and_a_sensible_number_of_bins(site, read):
     assert read.json("strip/", site=site.pk, from_m=9000, to_m=9000)["series"] == []
 
 
-def test_one_version_s_answer_is_shared_and_a_made_up_version_shares_nothing(
+def test_one_version_s_answer_is_shared_and_any_other_version_gets_the_present_one(
     project, site, read, monkeypatch
 ):
     drawn, cells_at = [], strip.cells_at
@@ -75,4 +75,5 @@ def test_one_version_s_answer_is_shared_and_a_made_up_version_shares_nothing(
     assert (means(first), means(first), len(drawn)) == ([0.8], [0.8], 1)
     assert means("mine") == [0.8]
     record(project, spot(0.9, station_m=500))
-    assert means("mine") == means(read.json("layers/")["version"]) == [0.8, 0.9]
+    assert means("mine") == means(read.json("layers/")["version"]) == means(first) == [0.8, 0.9]
+    assert len(drawn) == 2
