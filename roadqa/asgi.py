@@ -4,11 +4,11 @@ import os
 from importlib import import_module
 from typing import Any
 
+import django
 from django.conf import settings
-from django.core.asgi import get_asgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "roadqa.settings")
-django_application = get_asgi_application()
+django.setup(set_prefix=False)
 
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 from servestatic import ServeStaticASGI  # noqa: E402
@@ -17,10 +17,12 @@ from roadqa.jobs.broker import warm_sender  # noqa: E402
 from roadqa.jobs.sockets import sockets  # noqa: E402
 from roadqa.results.streams.sockets import routes as stream_routes  # noqa: E402
 from roadqa.web.ceilings import SocketCeiling  # noqa: E402
+from roadqa.web.handler import OneThreadHandler  # noqa: E402
 from roadqa.web.limits import BodyLimit  # noqa: E402
 from roadqa.web.observing import CountSockets  # noqa: E402
 from roadqa.web.policy import add_to_static_file  # noqa: E402
 
+django_application = OneThreadHandler()
 static_files = ServeStaticASGI(
     django_application,
     root=settings.ASSETS_DIR / "static",
