@@ -58,7 +58,10 @@ async def listen(url: str, session: str, record: Record, take: Callable[[dict], 
 
 
 class Person:
-    def __init__(self, url: str, session: str, project: Project, record: Record, seed: int):
+    def __init__(
+        self, url: str, session: str, project: Project, record: Record, seed: int, think_s=THINK_S
+    ):
+        self.think_s = think_s
         self.url, self.session, self.project, self.record = url, session, project, record
         self.random = random.Random(seed)
         self.client = httpx.AsyncClient(
@@ -72,7 +75,7 @@ class Person:
         self.spread_s = 0.0
 
     async def browse(self) -> None:
-        await asyncio.sleep(self.random.uniform(0, THINK_S[1]))
+        await asyncio.sleep(self.random.uniform(0, self.think_s[1]))
         while True:
             [name] = self.random.choices(list(PAGES), list(PAGES.values()))
             self.tasks: list[asyncio.Task] = []
@@ -84,7 +87,7 @@ class Person:
                     task.cancel()
 
     async def think(self) -> None:
-        await asyncio.sleep(self.random.uniform(*THINK_S))
+        await asyncio.sleep(self.random.uniform(*self.think_s))
 
     async def get(self, kind: str, path: str, accept: str = "*/*", **query) -> httpx.Response:
         """The time includes the wait for one of a browser's six connections."""

@@ -1,6 +1,6 @@
 """50 people browse and 500 more sockets listen, while files arrive and jobs run.
 
-    python -m benchmarks.load_speed [--seconds N] [--keep DIR]
+    python -m benchmarks.load_speed [--processes N] [--think LEAST_S MOST_S] [--keep DIR]
     .ci/with-servers python -m benchmarks.load_speed      (on PostgreSQL and Redis)
 
 Half are in the sample project and half in a large one (agency_data.py). Each of the 50 takes a
@@ -27,7 +27,7 @@ import soundfile
 import uvloop
 
 from benchmarks.agency_data import filled
-from benchmarks.browsing import Person, Project, Record, listen
+from benchmarks.browsing import THINK_S, Person, Project, Record, listen
 from roadqa.cli.sending.connection import Connection
 from roadqa.cli.sending.sender import Sender, Sent
 from tests.fixtures.server import Server, services
@@ -127,7 +127,8 @@ async def crowd(server: Server, facts: dict, record: Record, options: argparse.N
                 group.create_task(listen(url, session, record, lambda batch: None))
                 await asyncio.sleep(0.01)
             for seed, (session, project) in enumerate(people[: options.people]):
-                group.create_task(Person(server.url, session, project, record, seed).browse())
+                person = Person(server.url, session, project, record, seed, options.think)
+                group.create_task(person.browse())
             await asyncio.sleep(WARM_UP_S)
             record.times_ms.clear()
             record.heard_at.clear()
@@ -139,9 +140,13 @@ async def crowd(server: Server, facts: dict, record: Record, options: argparse.N
 
 
 def cpu_times(server: Server) -> dict[str, float]:
-    processes = {name: server.child(name) for name in ("roadqa.web.process", "quick", "batch")}
-    processes["this program"] = psutil.Process()
-    return {name: sum(process.cpu_times()[:2]) for name, process in processes.items()}
+    children = psutil.Process(server.process.pid).children()
+    groups = {
+        name: [child for child in children if name in " ".join(child.cmdline()).split()]
+        for name in ("roadqa.web.process", "quick", "batch")
+    }
+    groups["this program"] = [psutil.Process()]
+    return {name: sum(sum(it.cpu_times()[:2]) for it in group) for name, group in groups.items()}
 
 
 def line(name: str, times_ms: list[float]) -> float:
@@ -185,9 +190,12 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--people", type=int, default=50)
     parser.add_argument("--sockets", type=int, default=500)
+    parser.add_argument("--processes", default="1", help="How many web processes.")
+    parser.add_argument("--think", type=float, nargs=2, default=THINK_S, help="Seconds a step.")
     parser.add_argument("--keep", type=Path, help="Keeps a SQLite installation here, to use again.")
     options = parser.parse_args()
     with TemporaryDirectory() as temporary, services() as environment:
+        environment = environment | {"ROADQA_WEB_PROCESSES": options.processes}
         server = Server(options.keep or Path(temporary), **environment)
         facts = filled(server)
         try:
