@@ -35,6 +35,11 @@ function colour(layer: Layer): Expression {
   return ["interpolate", ["linear"], ["get", "value"], ...stops] as Expression;
 }
 
+/** A plain colour would need a shader of its own, and without a GPU each is slow to compile. */
+function byFeature(paint: Expression | string): Expression {
+  return typeof paint === "string" ? ["case", ["has", "value"], paint, paint] : paint;
+}
+
 function all(...conditions: Expression[]): Expression {
   return ["all", ...conditions];
 }
@@ -75,12 +80,12 @@ export function markSize(zoom: number): number {
 function lineMaker(road: RoadLayers) {
   const widthPx = (zoom: number) =>
     Math.max(2.5, (zoom < LANES_ZOOM ? SIDE_WIDTH_M : PATH_WIDTH_M) * widening(zoom), TRUE_PATH_WIDTH_M * road.across(zoom).true);
-  const offset = byZoom((zoom) => ["*", OFFSET_M, road.across(zoom).drawn - road.across(zoom).true]);
+  const offset: Expression = ["let", "offset", OFFSET_M, byZoom((zoom) => ["*", ["var", "offset"], road.across(zoom).drawn - road.across(zoom).true])];
   return (id: string, filter: Expression, paint: Expression | string, share: number, extraPx = 0): LayerSpecification => ({
     id, filter, type: "line", source: SOURCE, "source-layer": "lines",
     // Widening pulls short pieces apart round a bend, and square ends close the gaps.
     layout: { "line-join": "round", "line-cap": ["step", ["zoom"], "square", 16, "butt"] },
-    paint: { "line-color": paint, "line-width": byZoom((zoom) => share * widthPx(zoom) + extraPx), "line-offset": offset },
+    paint: { "line-color": byFeature(paint), "line-width": byZoom((zoom) => share * widthPx(zoom) + extraPx), "line-offset": offset },
   });
 }
 
@@ -93,10 +98,10 @@ function markMaker(road: RoadLayers) {
       "icon-image": image,
       "symbol-sort-key": ["match", image, "mark-circle", 1, 0],
       "icon-size": atEachZoom((zoom) => size * markSize(zoom)),
-      "icon-offset": atEachZoom((zoom) => rightOfRoad(markShiftPx(road, zoom) / (size * markSize(zoom)))),
+      "icon-offset": rightOfRoad((zoom) => markShiftPx(road, zoom) / (size * markSize(zoom))),
       "icon-rotation-alignment": "map", "icon-allow-overlap": true, "icon-ignore-placement": true, "icon-padding": 0,
     },
-    paint: { "icon-color": fill, "icon-halo-color": edge || "#fff", "icon-halo-width": edge ? 1.6 : 0 },
+    paint: { "icon-color": byFeature(fill), "icon-halo-color": edge || "#fff", "icon-halo-width": edge ? 1.6 : 0 },
   });
 }
 
@@ -105,8 +110,11 @@ function atEachZoom(value: (zoom: number) => unknown): Expression {
   return ["step", ["zoom"], value(0), ...steps] as Expression;
 }
 
-function rightOfRoad(pxPerM: number): unknown {
+/** The long parts are named once, since whatever stands in the steps is parsed for every zoom. */
+function rightOfRoad(pxPerM: (zoom: number) => number): Expression {
   const radians = ["*", ["number", ["get", "bearing"], 0], Math.PI / 180];
   const offsetM = ["case", ["has", "bearing"], OFFSET_M, 0];
-  return ["semiliteral", ["cos", "sin"].map((part) => ["*", pxPerM, offsetM, [part, radians]])];
+  const parts = ["cos", "sin"];
+  const steps = atEachZoom((zoom) => ["semiliteral", parts.map((part) => ["*", pxPerM(zoom), ["var", part]])]);
+  return ["let", ...parts.flatMap((part) => [part, ["*", offsetM, [part, radians]]]), steps] as unknown as Expression;
 }

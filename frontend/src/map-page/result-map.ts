@@ -6,7 +6,7 @@ import { coalesced } from "../lib/coalesce";
 import { element } from "../lib/dom";
 import { type Box, boxAround, createRoadMap, LOWEST_LABEL_LAYER, type Road, type RoadMap } from "../lib/map";
 import { boxAroundAll, boxWithin, type Span } from "../lib/map/road";
-import { restyle } from "../lib/map/road-layers";
+import { addUnchecked, restyle } from "../lib/map/road-layers";
 import { scaleOf, viewBox } from "../lib/map/scale";
 import { apiUrl, type Reading } from "./data";
 import { addMarkImages } from "./mark-images";
@@ -32,15 +32,16 @@ export interface MapListener {
 
 export async function createResultMap(container: HTMLElement, latest: () => Scene, view: View, listener: MapListener): Promise<ResultMap> {
   const [lat, lon, zoom, bearing] = view.numbers("at", 4) ?? [NaN];
+  const { network } = latest();
   const roadMap = await createRoadMap(container, {
     projectId: document.body.dataset.projectId!,
-    network: latest().network,
+    network,
     camera: Math.abs(lat) <= 90 ? { center: [lon, lat], zoom, bearing } : undefined,
     extent: () => resultsNearRoads(latest()),
     widening,
     coveredLeftPx: () => coveredByLegend(container),
   });
-  return new ResultMap(roadMap, view, listener);
+  return new ResultMap(roadMap, network.roads, view, listener);
 }
 
 /** One fix with its latitude and longitude swapped would otherwise shrink the road to a dot. */
@@ -82,6 +83,7 @@ export class ResultMap {
 
   constructor(
     private readonly roadMap: RoadMap,
+    private roads: Road[],
     private readonly view: View,
     private readonly listener: MapListener,
   ) {
@@ -106,8 +108,8 @@ export class ResultMap {
   }
 
   show(scene: Scene): void {
-    const isNewNetwork = scene.network.roads !== this.scene?.network.roads;
-    this.scene = scene;
+    const isNewNetwork = scene.network.roads !== this.roads;
+    [this.scene, this.roads] = [scene, scene.network.roads];
     if (isNewNetwork) this.roadMap.show(scene.network.roads);
     else this.roadMap.frame();
     this.verdicts.show(scene);
@@ -177,7 +179,7 @@ export class ResultMap {
     if (this.drawn.style === (this.drawn.style = JSON.stringify(layers))) return;
     for (const each of layers) {
       if (this.map.getLayer(each.id)) restyle(this.map, each);
-      else this.map.addLayer(each, LOWEST_LABEL_LAYER);
+      else addUnchecked(this.map, each, LOWEST_LABEL_LAYER);
     }
     this.map.triggerRepaint();
     await this.map.once("render");

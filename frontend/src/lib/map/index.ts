@@ -53,17 +53,17 @@ export class RoadMap {
   ) {
     this.hasView = Boolean(options.camera);
     addGround(map);
-    this.layers = new RoadLayers(map, options.widening ?? (() => 1));
-    addControls(map, network, () => this.fit(this.everything(), true));
     map.on("movestart", (event) => (this.hasView ||= Boolean(event.originalEvent)));
     map.on("resize", () => this.frame());
-    this.show(network.roads);
+    // Framed first, so that the roads are laid out once, for the view in which they will be seen.
+    this.take(network.roads);
+    this.layers = new RoadLayers(map, options.widening ?? (() => 1), this.roads);
+    addControls(map, network, () => this.fit(this.everything(), true));
     if (!options.network) this.followChanges();
   }
 
   show(roads: Road[]): void {
-    this.roads = roads.filter(this.options.shows ?? (() => true));
-    this.frame();
+    this.take(roads);
     this.layers.show(this.roads);
   }
 
@@ -92,6 +92,11 @@ export class RoadMap {
   remove(): void {
     this.listening.abort();
     this.map.remove();
+  }
+
+  private take(roads: Road[]): void {
+    this.roads = roads.filter(this.options.shows ?? (() => true));
+    this.frame();
   }
 
   private moveTo(box: Box, animate: boolean): void {
@@ -129,6 +134,8 @@ export async function createRoadMap(container: HTMLElement, options: RoadMapOpti
     transformRequest: (url) => ({ url, referrerPolicy: "strict-origin-when-cross-origin" }),
     ...options.camera,
   });
+  // A map that cannot tilt shows no sky, yet MapLibre would shade every pixel of each frame with a clear one.
+  map.painter.drawFunctions.sky = () => {};
   const [network] = await Promise.all([options.network ?? loadNetwork(options.projectId), map.once("style.load")]);
   return new RoadMap(map, network, options);
 }

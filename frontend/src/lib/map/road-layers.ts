@@ -1,11 +1,12 @@
 /** Draws a project's roads, and keeps their detail in step with the view. */
 
+import type { FeatureCollection } from "geojson";
 import type { ExpressionSpecification, GeoJSONSource, LayerSpecification, Map } from "maplibre-gl";
 
 import { token } from "../dom";
 import { GROUND } from "./ground";
 import type { Box, Road } from "./road";
-import { centrelines, collection, details } from "./road-features";
+import { centrelines, details } from "./road-features";
 import { pxPerMetre, scaleOf, viewBox, zoomFor } from "./scale";
 
 export const FONT = ["Inter Variable"];
@@ -33,6 +34,12 @@ export function byZoom(size: (zoom: number) => number | ExpressionSpecification)
   return ["interpolate", ["exponential", 2], ["zoom"], ...stops] as ExpressionSpecification;
 }
 
+/** For the layers of the first view. Checking one parses it a second time, and copies the whole style. */
+export function addUnchecked(map: Map, layer: LayerSpecification, before?: string): void {
+  map.style.addLayer(layer, before, { validate: false });
+  map._update(true);
+}
+
 /** Brings a layer that is on the map in line with this, without the blink of adding it again. */
 export function restyle(map: Map, layer: LayerSpecification): void {
   for (const [name, value] of Object.entries(layer.paint ?? {})) map.setPaintProperty(layer.id, name as never, value as never);
@@ -42,27 +49,27 @@ export function restyle(map: Map, layer: LayerSpecification): void {
 }
 
 export class RoadLayers {
-  private roads: Road[] = [];
-  private lat = 0;
+  private lat: number;
   private drawnZoom = NaN;
 
   constructor(
     private readonly map: Map,
     private readonly widening: Widening,
+    private roads: Road[],
   ) {
-    map.addSource("centrelines", { type: "geojson", data: collection([]), maxzoom: 20, tolerance: 0.2 });
-    map.addSource("road-details", { type: "geojson", data: collection([]), maxzoom: 21, tolerance: 0.1 });
+    this.lat = latitudeOf(roads);
+    map.addSource("centrelines", { type: "geojson", data: centrelines(roads), maxzoom: 20, tolerance: 0.2 });
+    map.addSource("road-details", { type: "geojson", data: this.detailsInView(), maxzoom: 21, tolerance: 0.1 });
     map.on("moveend", () => this.drawDetails());
     map.on("zoom", () => Math.abs(map.getZoom() - this.drawnZoom) > REDRAW_ZOOM_CHANGE && this.drawDetails());
-    for (const layer of this.layers()) map.addLayer(layer);
+    for (const layer of this.layers()) addUnchecked(map, layer);
   }
 
   show(roads: Road[]): void {
     this.roads = roads;
-    const boxes = roads.flatMap((road) => (road.box ? [road.box] : []));
-    this.lat = boxes.reduce((sum, box) => sum + (box[1] + box[3]) / 2, 0) / (boxes.length || 1);
+    this.lat = latitudeOf(roads);
     void this.map.getSource<GeoJSONSource>("centrelines")!.setData(centrelines(roads));
-    // Sizes on the ground depend on the latitude, which is known only once the roads are.
+    // Sizes on the ground depend on the latitude.
     for (const layer of this.layers()) restyle(this.map, layer);
     this.drawDetails();
   }
@@ -74,11 +81,15 @@ export class RoadLayers {
   }
 
   private drawDetails(): void {
+    void this.map.getSource<GeoJSONSource>("road-details")!.setData(this.detailsInView());
+  }
+
+  private detailsInView(): FeatureCollection {
     this.drawnZoom = this.map.getZoom();
     const pxPerM = scaleOf(this.map);
     const view = { box: viewBox(this.map, 0.5), pxPerM, acrossPxPerM: Math.max(pxPerM, this.widening(this.drawnZoom)) };
-    void this.map.getSource<GeoJSONSource>("road-details")!.setData(details(this.roads, view));
     if (pxPerM > SHARP_FROM_PX_PER_M) void this.sharpen(view.box);
+    return details(this.roads, view);
   }
 
   private async sharpen(box: Box): Promise<void> {
@@ -131,6 +142,11 @@ export class RoadLayers {
       },
     ];
   }
+}
+
+function latitudeOf(roads: Road[]): number {
+  const boxes = roads.flatMap((road) => (road.box ? [road.box] : []));
+  return boxes.reduce((sum, box) => sum + (box[1] + box[3]) / 2, 0) / (boxes.length || 1);
 }
 
 function labels(): LayerSpecification[] {
