@@ -2,14 +2,17 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from typing import Any
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
 
 from roadqa.drives.describing import analysed_drives
 from roadqa.drives.models import Drive, Label
 from roadqa.drives.placing import placed_legs
 from roadqa.projects.models import Project
+from roadqa.results.models import Test
 from roadqa.results.stretches import Stretch, Stretches
+from roadqa.web.prepared import fetched, prepared
 from workers.contract import Quantity
 
 LABELLED = Quantity(
@@ -19,9 +22,19 @@ LABELLED = Quantity(
 
 def _version(project: Project) -> str:
     """Labels are written anew at every change, and a test changes by analysis or by history."""
-    labels = Label.objects.filter(submission__project=project).aggregate(Max("pk"), Count("pk"))
-    tests = project.tests.filter(method="drive").aggregate(Max("analysis"), Max("history"))
-    return f"{labels} {tests}"
+    return f"{fetched(_label_marks(project.pk))} {fetched(_test_marks(project.pk))}"
+
+
+@prepared
+def _label_marks(project_id: int) -> QuerySet[Label, Any]:
+    labels = Label.objects.filter(submission__project=project_id).order_by()
+    return labels.values_list("submission__project").annotate(Max("pk"), Count("pk"))
+
+
+@prepared
+def _test_marks(project_id: int) -> QuerySet[Test, Any]:
+    tests = Test.objects.filter(project=project_id, method="drive").order_by()
+    return tests.values_list("project").annotate(Max("analysis"), Max("history"))
 
 
 def _find(project: Project) -> Iterator[Stretch]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
+from uuid import UUID
 
 import numpy as np
 import polars as pl
@@ -48,7 +49,11 @@ def register_stretches(stretches: Stretches) -> None:
 
 
 def stretches_version(project: Project, key: str) -> str:
-    roads = project.sites.values_list("revision", flat=True)
+    return version_on(project, key, project.sites.values_list("revision", flat=True))
+
+
+def version_on(project: Project, key: str, roads: Iterable[UUID]) -> str:
+    """For a caller that has already read the revisions of the project's sites."""
     return " ".join([str(project.created_at), STRETCHES[key].version(project), *map(str, roads)])
 
 

@@ -19,7 +19,7 @@ from roadqa.results.queries.reading import measurements_of
 from roadqa.results.queries.selection import Selection
 from roadqa.results.registry import METHODS, quantities_of
 from roadqa.results.rollup.summaries import SCHEMA, revision_of, stored_summaries, summarise
-from roadqa.results.stretches import STRETCHES, stretches_version
+from roadqa.results.stretches import STRETCHES, version_on
 from workers.contract import Quantity
 
 COLOUR_RANGE = (0.02, 0.98)
@@ -50,9 +50,10 @@ class Edition(NamedTuple):
 def _edition_of(project: Project) -> Edition:
     derived = [*filter(None, (derived_of(project, key) for key in PROVIDERS))]
     unstored = {each.quantity.key: each.version for each in derived}
-    unstored |= {key: stretches_version(project, key) for key in STRETCHES}
-    revision = " ".join([revision_of(project), *unstored.values()])
     sites = list(project.sites.values_list("pk", "name", "revision"))
+    roads = [revision for *_, revision in sites]
+    unstored |= {key: version_on(project, key, roads) for key in STRETCHES}
+    revision = " ".join([revision_of(project), *unstored.values()])
     parts = json.dumps([revision, project.units, sites], default=str)
     version = hashlib.sha256(parts.encode()).hexdigest()[:16]
     _latest_versions[project.pk] = version

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import polars as pl
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
 
 from roadqa.projects.models import Project
 from roadqa.results.bulk import in_batches
@@ -13,6 +13,7 @@ from roadqa.results.classes import NAMERS
 from roadqa.results.models import Summary
 from roadqa.results.rollup.cells import LAYER
 from roadqa.results.rollup.rows import with_conversions
+from roadqa.web.prepared import fetched, prepared
 
 SAMPLE_SIZE = 50
 _SITE = pl.Struct({"site": pl.Int64, "count": pl.Int64, "from_m": pl.Float64, "to_m": pl.Float64})
@@ -101,5 +102,11 @@ def bounds_of(project: Project) -> tuple[Any, ...]:
 
 def revision_of(project: Project) -> str:
     """Ids are never reused, so any change gives a new highest id or a smaller count."""
-    found = Summary.objects.filter(project=project).aggregate(Max("pk"), Count("pk"))
-    return f"{project.created_at.isoformat()} {found['pk__max']} {found['pk__count']}"
+    [(_, highest, count)] = fetched(_highest_and_count(project.pk)) or [(None, None, 0)]
+    return f"{project.created_at.isoformat()} {highest} {count}"
+
+
+@prepared
+def _highest_and_count(project_id: int) -> QuerySet[Summary, Any]:
+    summaries = Summary.objects.filter(project=project_id)
+    return summaries.values_list("project").annotate(Max("pk"), Count("pk"))

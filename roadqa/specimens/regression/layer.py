@@ -1,6 +1,7 @@
 """Predicted BPN for the map. It is worked out on request, and never stored."""
 
 import hashlib
+import threading
 from dataclasses import asdict, replace
 from functools import lru_cache, partial
 
@@ -26,6 +27,7 @@ from workers.texture.quantities import BPN20, F8
 PREDICTED = replace(
     BPN20, key="bpn20_predicted", label="Predicted pendulum number", short_label="Predicted BPN20"
 )
+_FITTING_LOCKS = [threading.Lock() for _ in range(64)]
 
 
 def layer_study(project: Project) -> Study:
@@ -52,8 +54,14 @@ def predicted_layer(project: Project) -> Derived | None:
     return layer_of(layer_study(project))
 
 
-@lru_cache(maxsize=64)
 def layer_of(study: Study) -> Derived | None:
+    # Every open map asks as soon as a result arrives, and one fit serves them all.
+    with _FITTING_LOCKS[study.project.pk % len(_FITTING_LOCKS)]:
+        return _fitted(study)
+
+
+@lru_cache(maxsize=64)
+def _fitted(study: Study) -> Derived | None:
     try:
         fit = study.overall
     except Refusal:
