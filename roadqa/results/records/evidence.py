@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -32,7 +32,8 @@ Context = dict[str, Any]
 
 def detailed(project: Project) -> QuerySet[Test]:
     related = ("analysis", "lane", "mix", "organisation", "test_point", "submission__job")
-    return project.tests.select_related(*related).prefetch_related("site__project")
+    sites = Prefetch("site", project.sites.all())
+    return project.tests.select_related(*related).prefetch_related(sites)
 
 
 @project_page()
@@ -76,8 +77,9 @@ def rerun(request: ProjectRequest, project: Project, test_id: int) -> HttpRespon
 def _review(request: ProjectRequest, test_id: int) -> Context:
     """Before the test is read, so that an approval covers nothing newer than what was shown."""
     may = request.access.can_manage and request.access.project.needs_approval
-    by_others = Test.objects.filter(pk=test_id).by_others_than(request.user)
-    return {"seen_at": timezone.now().isoformat(), "can_review": may and by_others.exists()}
+    seen_at = timezone.now().isoformat()
+    can_review = may and Test.objects.filter(pk=test_id).by_others_than(request.user).exists()
+    return {"seen_at": seen_at, "can_review": can_review}
 
 
 def _is_unchanged(request: ProjectRequest, test: Test) -> bool:

@@ -19,6 +19,12 @@ from roadqa.results.registry import METHODS, quantities_of
 from workers.contract import Quantity
 
 PAGE_SIZE = 50
+# Reading the rest of a test, its file and its job would take longer than all else on the page.
+LISTED = (
+    *("project", "name", "method", "shape", "tested_on", "review_state", "mix__name"),
+    *("site", "lane__name", "lon", "lat", "distance_m", "station_m", "place_note"),
+    *(f"analysis__{name}" for name in ("state", "values", "bases", "notes", "warnings")),
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,8 @@ class Heading:
 
 @project_page()
 def tests(request: ProjectRequest, project: Project) -> HttpResponse:
-    sieve = Sieve(request.GET, detailed(project))
+    listed = detailed(project).select_related(None).select_related("analysis", "lane", "mix")
+    sieve = Sieve(request.GET, listed.only(*LISTED))
     found = sieve.qs if sieve.is_valid() else Test.objects.none()
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
@@ -104,10 +111,11 @@ def _place(test: Test) -> str:
 
 def _choices(project: Project, chosen: dict[str, Any]) -> dict[str, Any]:
     used = set(project.tests.order_by().values_list("method", flat=True).distinct())
+    submission, point = chosen.get("submission"), chosen.get("point")
     return {
         "methods": [(name, each.spec.label) for name, each in METHODS.items() if name in used],
         "mixes": project.mixes.all(),
         "sites": project.sites.all(),
-        "submission": project.submissions.filter(pk=chosen.get("submission") or 0).first(),
-        "point": project.test_points.filter(pk=chosen.get("point") or 0).first(),
+        "submission": submission and project.submissions.filter(pk=submission).first(),
+        "point": point and project.test_points.filter(pk=point).first(),
     }

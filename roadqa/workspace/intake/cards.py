@@ -1,22 +1,23 @@
 """A submission as the tray, the Files list and its own page show it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from django import forms
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from roadqa.jobs.models import Job
 from roadqa.projects.display import shown
-from roadqa.projects.models import Project
+from roadqa.projects.models import Project, Site
 from roadqa.results.models import Submission, Test
 from roadqa.results.records.figures import Figure
 from roadqa.results.registry import METHODS, quantities_of
 from roadqa.specimens.mappings import proposed_answers
 from roadqa.surveys.models import Sheet
 from roadqa.surveys.runs.listing import has_all_passes_confirmed
+from roadqa.web.prepared import fetched, prepared
 from roadqa.workspace.intake.copies import Copy, copies_in
 from roadqa.workspace.intake.questions import Question, question_of
 from roadqa.workspace.intake.tallies import CURRENT, Tally, tallies_of
@@ -42,7 +43,8 @@ class Card:
     quantities: Mapping[str, Quantity]
     proposals: dict[str, Any]
     waits_for_import: bool
-    copies: list[Copy]
+    # Of all the cards, by submission. The Files list never asks.
+    find_copies: Callable[[], dict[int, list[Copy]]]
     # Keeps the ids of its fields apart from those of another card of the same submission.
     scope: str
 
@@ -66,6 +68,10 @@ class Card:
         return (
             ("Failed", "bad") if self._has_passing_fault else STANDINGS[Job.State(self.job.state)]
         )
+
+    @property
+    def copies(self) -> list[Copy]:
+        return self.find_copies()[self.submission.pk]
 
     @property
     def changed_copies(self) -> int:
@@ -136,24 +142,24 @@ class Card:
 
 
 def submissions_of(project: Project) -> QuerySet[Submission]:
-    annotated = project.submissions.annotate(
-        waits_for_import=_waits_for_import(project), is_confirmed=has_all_passes_confirmed()
-    )
-    return annotated.select_related("job", "created_by", "sheet").defer("sheet__rows")
+    return project.submissions.select_related("job", "created_by", "sheet").defer("sheet__rows")
 
 
 def needing_attention(project: Project) -> QuerySet[Submission]:
-    adrift = Test.objects.filter(CURRENT, submission=OuterRef("pk")).exclude(place_note="")
-    can_be_placed = Exists(adrift) & Exists(project.sites.all())
-    is_stopped = Q(job__state__in=(Job.State.FAILED, Job.State.NEEDS_ANSWER))
-    return submissions_of(project).filter(is_stopped | _waits_for_import(project) | can_be_placed)
+    return submissions_of(project).filter(_needs_attention(project.pk))
+
+
+def attention_count(project: Project) -> int:
+    return sum(count for _, count in fetched(_attention_count(project.pk)))
 
 
 def cards_of(project: Project, chosen: Iterable[Submission], scope: str = "page") -> list[Card]:
     """`chosen` come from `submissions_of`."""
     submissions = list(chosen)
+    _annotate(project, submissions)
     tallies, quantities = tallies_of(project, submissions), quantities_of(project)
-    proposals, copies = proposed_answers(submissions), copies_in(project, submissions)
+    proposals = proposed_answers(submissions)
+    find_copies = cache(lambda: copies_in(project, submissions))
     return [
         Card(
             submission=each,
@@ -162,7 +168,7 @@ def cards_of(project: Project, chosen: Iterable[Submission], scope: str = "page"
             quantities=quantities,
             proposals=proposals[each.pk],
             waits_for_import=vars(each)["waits_for_import"],
-            copies=copies[each.pk],
+            find_copies=find_copies,
             scope=scope,
         )
         for each in submissions
@@ -170,8 +176,37 @@ def cards_of(project: Project, chosen: Iterable[Submission], scope: str = "page"
     ]
 
 
-def _waits_for_import(project: Project) -> Q:
-    made = project.sites.filter(file_fingerprint=OuterRef("fingerprint"))
+def _annotate(project: Project, submissions: list[Submission]) -> None:
+    ids = [each.pk for each in submissions]
+    found = {pk: steps for pk, *steps in fetched(_steps(project.pk, *ids))} if ids else {}
+    for each in submissions:
+        waits, is_confirmed = found.get(each.pk, (False, False))
+        vars(each).update(waits_for_import=bool(waits), is_confirmed=bool(is_confirmed))
+
+
+@prepared
+def _steps(project_id: int, *ids: int) -> QuerySet[Submission, Any]:
+    annotated = Submission.objects.filter(pk__in=ids).annotate(
+        waits=_waits_for_import(project_id), is_confirmed=has_all_passes_confirmed()
+    )
+    return annotated.values_list("pk", "waits", "is_confirmed")
+
+
+@prepared
+def _attention_count(project_id: int) -> QuerySet[Submission, Any]:
+    needing = Submission.objects.filter(_needs_attention(project_id), project=project_id)
+    return needing.order_by().values_list("project").annotate(Count("pk"))
+
+
+def _needs_attention(project_id: int) -> Q:
+    adrift = Test.objects.filter(CURRENT, submission=OuterRef("pk")).exclude(place_note="")
+    can_be_placed = Exists(adrift) & Exists(Site.objects.filter(project=project_id))
+    is_stopped = Q(job__state__in=(Job.State.FAILED, Job.State.NEEDS_ANSWER))
+    return is_stopped | _waits_for_import(project_id) | can_be_placed
+
+
+def _waits_for_import(project_id: int) -> Q:
+    made = Site.objects.filter(project=project_id, file_fingerprint=OuterRef("fingerprint"))
     sheet = Sheet.objects.filter(submission=OuterRef("pk"), outcome="")
     return (Q(~Exists(made), method="road") | Exists(sheet)) & Q(job__state=Job.State.SUCCEEDED)
 

@@ -9,11 +9,22 @@ from django.views.decorators.http import require_safe
 
 from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project
-from roadqa.workspace.intake.cards import Card, cards_of, needing_attention, submissions_of
+from roadqa.workspace.intake.cards import (
+    Card,
+    attention_count,
+    cards_of,
+    needing_attention,
+    submissions_of,
+)
 from roadqa.workspace.intake.rerun import RerunForm, settings_in_words
 
 PER_PAGE = 50
 MOST_IDS = 500
+# Slow to read, and the list shows none of them.
+UNLISTED = (
+    *("settings", "details", "job__payload"),
+    *(f"job__{moment}_at" for moment in ("created", "sent", "started", "finished")),
+)
 
 
 def ids_in(text: str) -> list[int]:
@@ -33,7 +44,7 @@ def files(request: ProjectRequest, project: Project) -> HttpResponse:
     search = request.GET.get("q", "").replace("\0", "").strip()[:255]
     only_attention = request.GET.get("show") == "attention"
     chosen = needing_attention(project) if only_attention else submissions_of(project)
-    page = Paginator(chosen.filter(name__icontains=search), PER_PAGE).get_page(
+    page = Paginator(chosen.filter(name__icontains=search).defer(*UNLISTED), PER_PAGE).get_page(
         request.GET.get("page")
     )
     context = {
@@ -42,8 +53,8 @@ def files(request: ProjectRequest, project: Project) -> HttpResponse:
         "cards": cards_of(project, page),
         "search": search,
         "only_attention": only_attention,
-        "attention_count": needing_attention(project).count(),
-        "has_files": project.submissions.exists(),
+        "attention_count": attention_count(project),
+        "has_files": page.paginator.count or project.submissions.exists(),
     }
     return render(request, "intake/files.html", context)
 

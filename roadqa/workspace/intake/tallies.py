@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Exists, Max, Min, OuterRef, Q
+from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet
 
 from roadqa.projects.models import Project, Site
 from roadqa.projects.road import station_label
 from roadqa.results.models import Analysis, Measurement, Submission, Test
+from roadqa.web.prepared import fetched, prepared
 
 CURRENT = Q(analysis__state=Analysis.State.CURRENT)
+PLACE_SHOWN = ("site", "lon", "lat", "shape", "distance_m", "direction", "lane__name", "wheel_path")
 
 
 @dataclass
@@ -30,18 +32,14 @@ class Tally:
 
     @property
     def unplaced(self) -> int:
-        return self.count - self.placed if self.has_road else 0
+        return max(self.count - self.placed, 0) if self.has_road else 0
 
 
 def tallies_of(project: Project, submissions: Sequence[Submission]) -> dict[int, Tally]:
-    tests = project.tests.filter(submission__in=submissions).order_by().values("submission")
-    tallies: dict[int, Tally] = {}
-    for row in tests.annotate(**{f"tally_{name}": it for name, it in _aggregates().items()}):
-        counts: dict[str, Any] = {name.removeprefix("tally_"): it for name, it in row.items()}
-        submission_id = counts.pop("submission")
-        tallies[submission_id] = Tally(**counts)
+    tallies = _counted(project.pk, [each.pk for each in submissions]) if submissions else {}
     lone = [tally.first for tally in tallies.values() if tally.count == 1]
-    lone_tests, sites = project.tests.select_related("lane").in_bulk(lone), project.sites.in_bulk()
+    lone_tests = Test.objects.select_related("lane").only(*PLACE_SHOWN).in_bulk(lone)
+    sites = project.sites.in_bulk()
     for tally in tallies.values():
         test = lone_tests.get(tally.first)
         tally.where = _place_of(test, sites) if test else _sites_of(tally, sites)
@@ -51,22 +49,42 @@ def tallies_of(project: Project, submissions: Sequence[Submission]) -> dict[int,
     return tallies
 
 
-def _aggregates() -> dict[str, Any]:
+def _counted(project_id: int, ids: list[int]) -> dict[int, Tally]:
+    tallies = {
+        pk: Tally(count=count, retracted=retracted, first=first, noted=noted, note=note)
+        for pk, count, retracted, first, noted, note in fetched(_states(project_id, *ids))
+    }
+    for pk, *places in fetched(_places(project_id, *ids)):
+        # Its tests may have arrived between the two queries.
+        if tally := tallies.get(pk):
+            tally.placed, tally.first_placed, tally.site_count, tally.site_id = places
+    return tallies
+
+
+@prepared
+def _states(project_id: int, *ids: int) -> QuerySet[Test, Any]:
+    tests = Test.objects.filter(project=project_id, submission__in=ids).order_by()
+    return tests.values_list("submission").annotate(
+        count=Count("pk", filter=CURRENT),
+        retracted=Count("pk", filter=Q(analysis__state=Analysis.State.RETRACTED)),
+        first=Min("pk", filter=CURRENT),
+        noted=Count("pk", filter=CURRENT & ~Q(place_note="")),
+        note=Max("place_note", filter=CURRENT),
+    )
+
+
+@prepared
+def _places(project_id: int, *ids: int) -> QuerySet[Test, Any]:
     located = Measurement.objects.filter(analysis=OuterRef("analysis"))
     # A robot's survey has a place, and no measurements.
     on_site = Q(site__isnull=False) & ~Q(Exists(located))
-    placed = CURRENT & (Q(Exists(located.exclude(from_m=None, lon=None))) | on_site)
-    return {
-        "count": Count("pk", filter=CURRENT),
-        "retracted": Count("pk", filter=Q(analysis__state=Analysis.State.RETRACTED)),
-        "placed": Count("pk", filter=placed),
-        "first": Min("pk", filter=CURRENT),
-        "first_placed": Min("pk", filter=placed),
-        "noted": Count("pk", filter=CURRENT & ~Q(place_note="")),
-        "note": Max("place_note", filter=CURRENT),
-        "site_count": Count("site", filter=placed, distinct=True),
-        "site_id": Min("site", filter=placed),
-    }
+    # A point's measurements are where it is, so thousands of them need not be looked up.
+    on_chainage = Q(shape=Test.Shape.POINT, site__isnull=False, distance_m__isnull=False)
+    placed = CURRENT & (on_chainage | Q(Exists(located.exclude(from_m=None, lon=None))) | on_site)
+    tests = Test.objects.filter(placed, project=project_id, submission__in=ids).order_by()
+    return tests.values_list("submission").annotate(
+        Count("pk"), Min("pk"), Count("site", distinct=True), Min("site")
+    )
 
 
 def _sites_of(tally: Tally, sites: Mapping[int, Site]) -> str:
