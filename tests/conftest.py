@@ -15,12 +15,6 @@ pytest_plugins = [
     "tests.fixtures.results",
     "tests.fixtures.roads",
 ]
-TESTS_NICENESS = 17
-
-
-def pytest_configure():
-    """A server's batch and training workers give way, and tests beside them would starve them."""
-    os.nice(max(0, TESTS_NICENESS - os.nice(0)))
 
 
 @pytest.hookimpl(optionalhook=True)
