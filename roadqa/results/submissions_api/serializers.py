@@ -96,6 +96,12 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
             *("settings", "rig", "details", "result", "created_at"),
         ]
 
+    def to_representation(self, instance: Submission) -> dict:
+        """Read apart, a job that has just succeeded would go with the row from before it."""
+        if not Submission.job.is_cached(instance):  # type: ignore[attr-defined]
+            instance = Submission.objects.select_related("job").get(pk=instance.pk)
+        return super().to_representation(instance)
+
 
 class FullSubmissionSerializer(SubmissionSerializer):
     inspection = serializers.DictField(
