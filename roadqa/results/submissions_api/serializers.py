@@ -98,7 +98,7 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
 
     def to_representation(self, instance: Submission) -> dict:
         """Read apart, a job that has just succeeded would go with the row from before it."""
-        if not Submission.job.is_cached(instance):  # type: ignore[attr-defined]
+        if not Submission.job.is_cached(instance):
             instance = Submission.objects.select_related("job").get(pk=instance.pk)
         return super().to_representation(instance)
 
