@@ -1,7 +1,7 @@
 """Time and memory of backup, restore and verify, at one size and at ten times that.
 
-    python benchmarks/backup_speed.py [MEASUREMENTS]
-    .ci/with-servers python benchmarks/backup_speed.py [MEASUREMENTS]
+    python -m benchmarks.backup_speed [MEASUREMENTS]
+    .ci/with-servers python -m benchmarks.backup_speed [MEASUREMENTS]
 
 MEASUREMENTS is the larger size, with 400 bytes of files for each. The second form uses PostgreSQL.
 It exits 1 if time grows faster than the data, or memory by more than half.
@@ -15,8 +15,6 @@ import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 RECORDED = 10_000
 FILE_BYTES, FILE_BYTES_A_MEASUREMENT = 4_000_000, 400
@@ -68,7 +66,7 @@ def measure(count: int) -> dict[str, tuple[float, float, float]]:
         source, target = (
             Server(folder / it, **databases.enter_context(services())).environment for it in "ab"
         )
-        run(source, __file__, "--fill", count)
+        run(source, "-m", "benchmarks.backup_speed", "--fill", count)
         run(target, "-m", "roadqa", "migrate")
         figures = {
             "backup": run(source, "-m", "roadqa", "backup", "--out", folder / "b.zip"),

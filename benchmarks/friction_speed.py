@@ -1,12 +1,11 @@
 """The friction page with 1,000,000 simulated texture values and 5,000 pendulum tests.
 
-    python benchmarks/friction_speed.py [SHAPE] [--keep DIR]
+    python -m benchmarks.friction_speed [SHAPE] [--keep DIR]
 
 It runs in one process, and gives processor time, so other work on the machine hardly counts.
 """
 
 import argparse
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -14,8 +13,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks import map_data
 from roadqa.cli.installation import setup_django

@@ -1,6 +1,6 @@
 """Search and the matrix on 500,000 pooled records, and an import of 100,000 rows, through HTTP.
 
-    python benchmarks/interlab_speed.py
+    python -m benchmarks.interlab_speed
 
 The records are simulated. No answer is cached, and each request has other filters. The first
 request, which reads the pool into the web process's memory, is timed apart.
@@ -15,8 +15,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from roadqa.cli.installation import setup_django
 from tests.fixtures.server import Server

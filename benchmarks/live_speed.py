@@ -1,6 +1,6 @@
 """From choosing a small file in one browser to seeing it on the map in another.
 
-    python benchmarks/live_speed.py
+    python -m benchmarks.live_speed
 
 A real `roadqa serve` on SQLite, and two pages in Chromium, all on this machine. Each upload is a
 simulated spot profile as large as a CAPTIF station's, 1.8 m at 0.037 mm. It is timed on an idle
@@ -8,7 +8,6 @@ server, and again while the batch worker is busy with long profiles.
 """
 
 import statistics
-import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,8 +15,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 from playwright.sync_api import Browser, Page, sync_playwright
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from tests.fixtures.browser import LOOPBACK_ONLY, chromium_path
 from tests.fixtures.live import LiveProject

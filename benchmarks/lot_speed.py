@@ -1,6 +1,6 @@
 """Judges 1,000 lots over 1,000,000 simulated measurements, reading included.
 
-    python benchmarks/lot_speed.py [SHAPE] [MEASUREMENTS]
+    python -m benchmarks.lot_speed [SHAPE] [MEASUREMENTS]
 
 The shapes are those of map_data.py that lie on one site. It exits 1 if the target is missed.
 """
@@ -11,8 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-import map_data
-
+from benchmarks import map_data
 from roadqa.cli.installation import setup_django
 
 LOTS, TARGET_S = 1000, 5.0

@@ -1,6 +1,6 @@
 """Simulated road networks and surveys, written into an installation through the real pipeline.
 
-    python benchmarks/map_data.py SHAPE MEASUREMENTS
+    python -m benchmarks.map_data SHAPE MEASUREMENTS
 
 It fills the installation that ROADQA_DATA names, and prints what map_speed.py needs as JSON.
 The shape `network` is loaded in bulk instead, which needs PostgreSQL: see map_loading.py.

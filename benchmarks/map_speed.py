@@ -1,13 +1,13 @@
 """Tiles, strip chart, layers, table and exports over HTTP, with millions of simulated measurements.
 
-    python benchmarks/map_speed.py [SHAPE...] [--measurements N] [--database URL] [--keep DIR]
+    python -m benchmarks.map_speed [SHAPE...] [--measurements N] [--database URL] [--keep DIR]
 
 Each shape of data (see map_data.py) goes through the real pipeline into an installation of its
 own, on SQLite, which a real `roadqa serve` then serves. Requests go one at a time, to places that
 hold data, and their times include compression and transfer. The first request after a start loads
 the roads, and is reported apart. With ROADQA_TEST_DATABASE_URL, PostgreSQL is used instead.
 
-    python benchmarks/map_speed.py network --measurements 10000000 --database URL --keep DIR
+    python -m benchmarks.map_speed network --measurements 10000000 --database URL --keep DIR
 
 The shape `network` is loaded in bulk, into PostgreSQL only. `--database` names an empty database,
 which is left filled. With the same `--keep`, the next run only takes the times.
@@ -29,11 +29,8 @@ from tempfile import TemporaryDirectory
 import httpx
 import numpy as np
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))
-
-from benchmarks.map_data import NETWORK, SHAPES  # noqa: E402
-from tests.fixtures.server import Server, services  # noqa: E402
+from benchmarks.map_data import NETWORK, SHAPES
+from tests.fixtures.server import Server, services
 
 TARGET_MS = 100
 ZOOMS = range(4, 21)
@@ -46,7 +43,7 @@ Request = tuple[str, dict[str, object]]
 def filled(server: Server, shape: str, count: int) -> dict:
     facts = server.data_dir.parent / "filled.json"
     if not facts.exists():
-        command = [sys.executable, str(ROOT / "benchmarks/map_data.py"), shape, str(count)]
+        command = [sys.executable, "-m", "benchmarks.map_data", shape, str(count)]
         facts.write_bytes(subprocess.check_output(command, env=server.environment))
     return json.loads(facts.read_text())
 

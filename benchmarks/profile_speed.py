@@ -1,6 +1,6 @@
 """MPD of a simulated 1 km profile against captif-slp, and peak memory on 20 km.
 
-    python benchmarks/profile_speed.py [--peer-python PATH]
+    python -m benchmarks.profile_speed [--peer-python PATH]
 
 Both programs read the same file in a fresh process, and neither is timed while it imports.
 With no --peer-python, captif-slp is installed from PyPI into a temporary environment, because
@@ -20,8 +20,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 from scipy.ndimage import gaussian_filter1d
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.measuring import analysed
 

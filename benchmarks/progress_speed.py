@@ -1,6 +1,6 @@
 """Progress for 100 km, 4 lanes and 200 confirmed surveys, through the HTTP API.
 
-    python benchmarks/progress_speed.py
+    python -m benchmarks.progress_speed
 
 Progress is never cached, and each request asks for another date. The simulated project also has
 2,000 paving records, 320 plan rows, 20 bridges and a thicker binder on 10 stretches.
@@ -13,8 +13,6 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from roadqa.cli.installation import setup_django
 

@@ -1,6 +1,6 @@
 """A test report of 50 pages or more, drafted and then issued through the HTTP API.
 
-    python benchmarks/report_speed.py
+    python -m benchmarks.report_speed
 
 It holds 32 simulated laser profiles of 50 m, with three charts each, and 16 scans with two. A time
 runs from the request until the PDF has been downloaded, with the job run in this process.
@@ -15,8 +15,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from roadqa.cli.installation import setup_django
 

@@ -1,6 +1,6 @@
 """From the last sample needed for a step or a segment to another browser showing it.
 
-    python benchmarks/stream_speed.py [SECONDS OF STREAMING] [MINUTES REPLAYED]
+    python -m benchmarks.stream_speed [SECONDS OF STREAMING] [MINUTES REPLAYED]
 
 A real `roadqa serve` on SQLite, Chromium and the senders, all on this machine. Ten simulated robots
 at 100 Hz and two simulated drives at 48 kHz send in real time, half over HTTP and half over
@@ -23,8 +23,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from playwright.sync_api import sync_playwright
 from websockets.sync.client import connect
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from tests.fixtures.browser import LOOPBACK_ONLY, chromium_path
 from tests.fixtures.live import LiveProject
