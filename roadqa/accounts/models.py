@@ -12,6 +12,7 @@ from django.utils.crypto import salted_hmac
 
 from roadqa.accounts import basemaps
 from roadqa.web.logs import audit
+from roadqa.web.prepared import prepared
 
 InvitationModel = TypeVar("InvitationModel", bound="Invitation")
 
@@ -236,7 +237,7 @@ class Installation(models.Model):
     @classmethod
     def current(cls) -> "Installation":
         """Reading writes nothing: until something is set, this is an unsaved row of defaults."""
-        return cls.objects.filter(pk=1).first() or cls(pk=1)
+        return _installation.first(1) or cls(pk=1)
 
     @classmethod
     def lock(cls) -> "Installation":
@@ -279,3 +280,8 @@ class Installation(models.Model):
             case self.Basemap.STYLE:
                 return {"kind": "style", "url": self.basemap_url, "attribution": attribution}
         return None
+
+
+@prepared
+def _installation(pk: int) -> models.QuerySet[Installation]:
+    return Installation.objects.filter(pk=pk)

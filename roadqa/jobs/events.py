@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any, TypedDict
 
-from django.db.models import Subquery
+from django.db.models import QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils import timezone
 
 from roadqa.jobs.models import Event
+from roadqa.web.prepared import fetched, prepared
 
 KEPT_FOR = timedelta(hours=1)
 # Past this many, it is cheaper for a page to fetch everything anew.
@@ -46,7 +47,12 @@ def publish_latest(project_id: int, topic: str) -> None:
 
 
 def last_event_id() -> int:
-    return Event.objects.order_by("pk").values_list("pk", flat=True).last() or 0
+    return max((pk for (pk,) in fetched(_last_event())), default=0)
+
+
+@prepared
+def _last_event() -> QuerySet[Event, Any]:
+    return Event.objects.order_by("-pk").values_list("pk")[:1]
 
 
 def events_after(project_id: int, after: int | None) -> Batch:

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import get_user
-from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, parse_cookie
 
 from roadqa.accounts.models import User
+from roadqa.accounts.sessions import SessionStore
 from roadqa.accounts.tokens import user_of_token
 
 

@@ -21,6 +21,7 @@ from roadqa.projects.models import Project, ProjectRole, Role
 from roadqa.web.prepared import prepared
 
 Page = Callable[..., HttpResponseBase]
+RANKS = {role: rank for rank, role in enumerate(Role)}
 
 
 class Access:
@@ -34,7 +35,7 @@ class Access:
         self.role = Role.VIEWER if self.held_role and project.archived_at else self.held_role
 
     def has(self, least: Role) -> bool:
-        return self.role is not None and Role.values.index(self.role) >= Role.values.index(least)
+        return self.role is not None and RANKS[self.role] >= RANKS[least]
 
     @property
     def can_record(self) -> bool:
@@ -66,12 +67,8 @@ class ProjectRequest(HttpRequest):
 
 
 def role_of(user: User, project: Project) -> Role | None:
-    found = _with_role(user.pk, project.pk)
+    found = _project_and_role.first(user.pk, project.pk)
     return Role(found.own_role) if found else None
-
-
-def _with_role(user_id: int, project_id: int) -> Any:
-    return next(iter(Project.objects.raw(*_project_and_role(user_id, project_id))), None)
 
 
 @prepared
@@ -100,7 +97,7 @@ def is_member(project: Project, user: User | None) -> bool:
 
 
 def enter(user: User, project_id: int, least: Role) -> Access:
-    project = _with_role(user.pk, project_id) if user.is_active else None
+    project = _project_and_role.first(user.pk, project_id) if user.is_active else None
     if project is None:
         raise Http404("No Project matches the given query.")
     access = Access(user, project, Role(project.own_role))

@@ -2,11 +2,12 @@
 
 import json
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django import template
 from django.conf import settings
+from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils.formats import date_format
 from django.utils.html import format_html, format_html_join
@@ -74,10 +75,16 @@ def iso_day(text: str) -> str:
     return date_format(date.fromisoformat(text), "j M Y") if text else ""
 
 
-@register.inclusion_tag("components/project_tab.html", takes_context=True)
-def project_tab(context: template.Context, section: str, symbol: str, label: str) -> dict[str, Any]:
+@register.simple_tag(takes_context=True)
+def project_tab(context: template.Context, section: str, symbol: str, label: str) -> SafeString:
     """A tab is current on every page under its section of the project's address."""
     request = context["request"]
     href = f"/projects/{request.access.project.pk}/{section}"
     is_current = request.path.startswith(href) if section else request.path == href
-    return {"href": href, "is_current": is_current, "symbol": symbol, "label": label}
+    return _tab(href, is_current, symbol, label)
+
+
+@lru_cache(maxsize=4096)
+def _tab(href: str, is_current: bool, symbol: str, label: str) -> SafeString:
+    context = {"href": href, "is_current": is_current, "symbol": symbol, "label": label}
+    return render_to_string("components/project_tab.html", context)

@@ -1,7 +1,9 @@
 import json
+from functools import cache
 
 from django import forms, template
 from django.conf import settings
+from django.utils.html import escape
 from django.utils.safestring import SafeString
 
 from roadqa.results.registry import photo_sorters
@@ -16,13 +18,14 @@ register = template.Library()
 
 
 @register.simple_tag
-def intake_rules() -> str:
+@cache
+def intake_rules() -> SafeString:
     """What the browser must know before it sends anything."""
     limits = {"maxBytes": settings.MAX_UPLOAD_BYTES, "batchSize": MOST_IDS}
     photos = {"photoSuffixes": PHOTO_SUFFIXES, "mostPhotos": MOST_IN_A_DROP}
     photos["photoMethods"] = list(photo_sorters())
     shapes = {"companions": COMPANIONS, "leftovers": LEFTOVERS}
-    return json.dumps({**limits, **photos, **shapes, "recordings": recordings.RULES})
+    return escape(json.dumps({**limits, **photos, **shapes, "recordings": recordings.RULES}))
 
 
 @register.simple_tag
