@@ -17,6 +17,7 @@ from roadqa.results.models import Change, Submission, Test
 # Another party's test of the same point on the same day is no copy.
 SAME_TEST = ("test_point", "tested_on", "method", "purpose", "operator", "organisation")
 SAME_RESULT = ("analysis__values", "distance_m", "offset_m", "lane", "wheel_path", "layer", "mix")
+Row = dict[str, Any]
 
 
 class Copy(NamedTuple):
@@ -35,11 +36,12 @@ def copies_in(project: Project, submissions: Sequence[Submission]) -> dict[int, 
     there = defaultdict(list)
     for row in _rows(named.filter(test_point__in=later.values("test_point"))):
         there[_identity(row)].append(row)
-    found = defaultdict(list)
+    by_sheet = defaultdict(list)
     for row in _rows(later):
-        earlier = [it for it in there[_identity(row)] if it["submission"] < row["submission"]]
-        if copy := _copy(row, earlier):
-            found[row["submission"]].append(copy)
+        by_sheet[row["submission"], _identity(row)].append(row)
+    found = defaultdict(list)
+    for (sheet, identity), rows in by_sheet.items():
+        found[sheet] += _copies(rows, [it for it in there[identity] if it["submission"] < sheet])
     return found
 
 
@@ -66,15 +68,27 @@ def _rows(tests: QuerySet[Test]) -> Any:
     return from_files.values("pk", "submission", *SAME_TEST, *SAME_RESULT, amended=Exists(amended))
 
 
-def _identity(row: dict[str, Any]) -> tuple[Any, ...]:
+def _identity(row: Row) -> tuple[Any, ...]:
     return *(row[name] for name in SAME_TEST), frozenset(row["analysis__values"])
 
 
-def _copy(row: dict[str, Any], earlier: list[dict[str, Any]]) -> Copy | None:
-    for each in earlier:
-        # What a person has put right since is not undone by the sheet's old words.
-        compared = ("analysis__values",) if each["amended"] else SAME_RESULT
-        if all(each[name] == row[name] for name in compared):
-            return Copy(row["pk"], each["pk"], False)
-    # Of several, there is no telling which one it corrects.
-    return Copy(row["pk"], earlier[0]["pk"], True) if len(earlier) == 1 else None
+def _copies(rows: list[Row], earlier: list[Row]) -> list[Copy]:
+    """Of one sheet's tests of a point and day. One more of them is a further test."""
+    copies, new, free = [], [], list(earlier)
+    for row in rows:
+        if twin := next((each for each in free if _is_same(each, row)), None):
+            free.remove(twin)
+            copies.append(Copy(row["pk"], twin["pk"], False))
+        else:
+            new.append(row)
+    gone = [each for each in free if not any(_is_same(each, row) for row in rows)]
+    # Of several, there is no telling which corrects which.
+    if len(new) == len(gone) == 1:
+        copies.append(Copy(new[0]["pk"], gone[0]["pk"], True))
+    return copies
+
+
+def _is_same(earlier: Row, row: Row) -> bool:
+    """What a person has put right since is not undone by the sheet's old words."""
+    compared = ("analysis__values",) if earlier["amended"] else SAME_RESULT
+    return all(earlier[name] == row[name] for name in compared)
