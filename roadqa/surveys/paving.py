@@ -21,6 +21,7 @@ from workers.refusals import Refusal
 WIDEST_M = 50.0
 # A metre of solid rock. More than this is a weight in the wrong unit.
 MOST_TONNES_PER_M2 = 3.0
+TAKEN_BACK = "Its import was taken back."
 
 
 def drafts_of(
@@ -69,17 +70,32 @@ def withdraw_records(
 
 def withdraw_import(submission: Submission, user: User) -> int:
     """Returns how many rows that was. The caller holds the project's lock."""
+    _withdraw_superseded(submission, user)
     imported = PavingRecord.objects.current().filter(submission=submission)
     records = list(imported.select_related("layer"))
     revived = {"state": PavingRecord.State.CURRENT, "ended_by": None, "ended_at": None}
     PavingRecord.objects.filter(pk__in=imported.values("corrects")).update(**revived)
     imported.update(corrects=None)
-    withdraw_records(submission.project, user, records, "Its import was taken back.")
+    withdraw_records(submission.project, user, records, TAKEN_BACK)
     return len(records)
 
 
+def _withdraw_superseded(submission: Submission, user: User) -> None:
+    """Rows that a later sheet corrected, which would otherwise come back when that one goes."""
+    later = PavingRecord.objects.filter(corrects__submission=submission).exclude(submission=None)
+    for row in later:
+        own = PavingRecord.objects.filter(pk=row.corrects_id or 0)
+        row.corrects_id = own.get().corrects_id
+        row.save(update_fields=["corrects"])
+        own.update(corrects=None, **_ending(user, PavingRecord.State.WITHDRAWN, TAKEN_BACK))
+
+
+def _ending(user: User | None, state: str, reason: str) -> dict[str, Any]:
+    return {"state": state, "reason": reason, "ended_by": user, "ended_at": timezone.now()}
+
+
 def _end(records: Sequence[PavingRecord], user: User | None, state: str, reason: str) -> None:
-    ending = {"state": state, "reason": reason, "ended_by": user, "ended_at": timezone.now()}
+    ending = _ending(user, state, reason)
     for batch in in_batches([each.pk for each in records]):
         if PavingRecord.objects.current().filter(pk__in=batch).update(**ending) < len(batch):
             raise Refusal("record_ended", "That row has already been corrected or withdrawn.")

@@ -1,5 +1,6 @@
 import pytest
 
+from roadqa.results.submitting import resubmit
 from roadqa.surveys import paving
 from roadqa.surveys.models import PlanItem
 from roadqa.surveys.sheets.methods import submit_pasted
@@ -121,3 +122,39 @@ def test_an_unknown_name_is_asked_once_until_that_import_is_taken_back(works, se
     assert '<option value="R1" selected>' in client.get(address(tuesday)).text
     client.post(address(monday), {"set_aside": "", "skip_faults": "false"})
     assert works.get(f"submissions/{tuesday.pk}/sheet/")["unknown_names"] == ["layer:CBM"]
+
+
+def take_back(works, submission):
+    return works.api.delete(works.url(f"submissions/{submission.pk}/sheet/"))
+
+
+@pytest.mark.parametrize("order", [(1, 2), (2, 1)])
+def test_no_row_outlasts_the_taking_back_of_its_own_import(works, send, order):
+    sheets = [send(f"{n}.csv", HEAD + DAY.replace("310", n)) for n in ("310", "320", "330")]
+    for number in order:
+        take_back(works, sheets[number])
+    assert [each.tonnes for each in recorded(works.project)] == [310]
+
+
+def test_reading_an_imported_sheet_again_never_undoes_a_person(works, send, run_jobs):
+    submission = send("monday.csv", HEAD + DAY)
+    paving.withdraw_records(works.project, works.user, recorded(works.project), "Not laid")
+    resubmit(submission, works.user)
+    run_jobs()
+    assert recorded(works.project) == []
+
+
+def test_a_sheet_read_another_way_does_not_count_twice(works, send, run_jobs):
+    rows = HEAD + DAY.replace("2025-03-03", "04/03/2025")
+    submission = send("tuesday.csv", rows, accept_proposals=False)
+    address = works.url(f"submissions/{submission.pk}/sheet/")
+    for date_order in ("month_first", "day_first"):
+        resubmit(submission, works.user, settings={"date_order": date_order})
+        run_jobs()
+        answer = works.api.post(address, {}, format="json")
+    assert "Take that import back" in answer.json()["error"]["message"]
+    page = f"/projects/{works.project.pk}/progress/imports/{submission.pk}/"
+    assert "Take the import back" in signed_in(works.user).get(page).text
+    take_back(works, submission)
+    works.api.post(address, {}, format="json")
+    assert [(str(it.date), it.tonnes) for it in recorded(works.project)] == [("2025-03-04", 310)]

@@ -14,6 +14,7 @@ from roadqa.accounts.models import User
 from roadqa.jobs.events import publish
 from roadqa.projects.models import Mix, Project, Role
 from roadqa.projects.placing import name_words
+from roadqa.results.models import Submission
 from roadqa.surveys import paving, planning
 from roadqa.surveys.changes import changing_works
 from roadqa.surveys.models import PavingRecord, PlanItem, Sheet
@@ -44,6 +45,8 @@ class Preview:
     unknowns: dict[str, Unknown] = field(default_factory=dict)
     # Those that were taken as in an earlier import, each with its meaning.
     recalled: dict[str, tuple[Unknown, str]] = field(default_factory=dict)
+    # Current rows from an earlier import of this sheet, which it no longer gives.
+    outdated: list[PavingRecord] = field(default_factory=list)
 
     @property
     def faulty(self) -> list[CheckedRow]:
@@ -52,6 +55,16 @@ class Preview:
     @property
     def wanted(self) -> list[CheckedRow]:
         return [row for row in self.rows if not row.faults and row.standing != "recorded"]
+
+
+def keep_rows(submission: Submission, rows: list[dict[str, Any]]) -> Sheet:
+    """Read again, an imported sheet waits only if its rows differ. What it recorded stands."""
+    sheet, _ = Sheet.objects.get_or_create(submission=submission)
+    if sheet.imported_at is None or sheet.rows != rows:
+        sheet.rows, sheet.outcome = rows, ""
+        sheet.imported_at = sheet.imported_at if submission.method == "paving" else None
+        sheet.save()
+    return sheet
 
 
 def preview_of(sheet: Sheet, answers: Mapping[str, str]) -> Preview:
@@ -73,7 +86,8 @@ def preview_of(sheet: Sheet, answers: Mapping[str, str]) -> Preview:
                 preview.unknowns.setdefault(f"{error.kind}:{error.text}", error)
     preview.recalled = {key: (it, names.earlier[key]) for key, it in names.recalled.items()}
     if not is_plan:
-        _match_recorded(project, preview.rows)
+        unmatched = _match_recorded(project, preview.rows)
+        preview.outdated = [each for each in unmatched if each.submission_id == submission.pk]
     return preview
 
 
@@ -95,6 +109,8 @@ def import_sheet(
         if preview.faulty and not skip_faults:
             raise _has_faults(sheet, preview.faulty)
         drafts = [draft for row in preview.wanted for draft in row.drafts]
+        if drafts and preview.outdated:
+            raise _read_otherwise(sheet, preview.outdated)
         if submission.method == "paving":
             _add_paving(sheet, user, drafts)
         elif drafts:
@@ -149,8 +165,8 @@ def _paved(where: tuple[Any, ...], read: dict[str, Any], mixes: dict[Any, Mix]) 
     )
 
 
-def _match_recorded(project: Project, rows: list[CheckedRow]) -> None:
-    """A sheet that grows by the day is sent again and again, and must count once."""
+def _match_recorded(project: Project, rows: list[CheckedRow]) -> list[PavingRecord]:
+    """A sheet that grows by the day must count once. Returns the current rows that it lacks."""
     recorded = defaultdict(list)
     for record in _standing(project):
         recorded[_identity(record)].append(record)
@@ -166,6 +182,8 @@ def _match_recorded(project: Project, rows: list[CheckedRow]) -> None:
             earlier = recorded[_identity(draft)]
             if earlier and earlier[0].state == PavingRecord.State.CURRENT:
                 draft.corrects, row.standing = earlier.pop(0), "correction"
+    left = (each for alike in recorded.values() for each in alike)
+    return [each for each in left if each.state == PavingRecord.State.CURRENT]
 
 
 def _standing(project: Project) -> list[PavingRecord]:
@@ -173,7 +191,8 @@ def _standing(project: Project) -> list[PavingRecord]:
     records = PavingRecord.objects.filter(project=project).select_related("layer")
     by_sheets = records.filter(corrects__isnull=False, submission__isnull=False).values("corrects")
     ended = records.filter(submission__sheet__imported_at__isnull=False).exclude(pk__in=by_sheets)
-    return [*records.current(), *ended.exclude(state=PavingRecord.State.CURRENT)]
+    ended = ended.exclude(state=PavingRecord.State.CURRENT).exclude(reason=paving.TAKEN_BACK)
+    return [*records.current(), *ended]
 
 
 def _take_twin(draft: PavingRecord, earlier: list[PavingRecord]) -> bool:
@@ -216,6 +235,14 @@ def _has_faults(sheet: Sheet, faulty: list[CheckedRow]) -> Refusal:
     named = " ".join(f"{row.place}: {' '.join(row.faults)}" for row in faulty[:FAULTS_NAMED])
     count = f"{len(faulty):,} row{pluralize(faulty)}"
     return Refusal("bad_rows", f"Nothing was imported, for faults in {count} of {sheet}. {named}")
+
+
+def _read_otherwise(sheet: Sheet, outdated: list[PavingRecord]) -> Refusal:
+    return Refusal(
+        "imported_otherwise",
+        f"{sheet} was read differently when it was imported, so work such as {outdated[0].label} "
+        "would count twice. Take that import back first.",
+    )
 
 
 def _outcome(preview: Preview) -> str:

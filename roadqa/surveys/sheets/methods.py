@@ -14,8 +14,7 @@ from roadqa.results.models import Submission
 from roadqa.results.registry import Method
 from roadqa.results.submitting import submit
 from roadqa.surveys.changes import today
-from roadqa.surveys.models import Sheet
-from roadqa.surveys.sheets.importing import ROLES, import_sheet
+from roadqa.surveys.sheets.importing import ROLES, import_sheet, keep_rows
 from roadqa.uploads.store import store_upload
 from workers.contract import Notice
 from workers.layers.progress.sheets import spec
@@ -40,8 +39,7 @@ def submit_pasted(
 
 def _store(submission: Submission, analysed: Analysed) -> list[Notice]:
     """A person sees the rows before they count. A program's are imported if all are sound."""
-    waiting = {"rows": analysed.outcome.rows, "imported_at": None, "outcome": ""}
-    sheet, _ = Sheet.objects.update_or_create(submission=submission, defaults=waiting)
+    sheet = keep_rows(submission, analysed.outcome.rows)
     user = submission.job.created_by if submission.job else None
     if user is None or not Access(user, submission.project).has(ROLES[submission.method]):
         _ask_managers(submission)
