@@ -83,7 +83,7 @@ def _save(
     timed = [it for it in segments if it.speed_kmh is not None]
     speeds = [((it.start_s + it.end_s) / 2, it.speed_kmh) for it in timed]
     facts = {
-        "recording_sha256": submission.files.latest("upload__size").upload.sha256,
+        "recording_sha256": _recording_sha256(submission, outcome),
         "duration_s": outcome.values["duration_s"],
         "driven_on": _date(submission, outcome.inferred.get("started_at")),
         "quantity": CPX.key if LAEQ.key in outcome.values else CPX_DBFS.key,
@@ -97,6 +97,13 @@ def _save(
         "speeds": speeds[:: len(speeds) // MOST_SPEEDS + 1],
     }
     return Drive.objects.update_or_create(submission=submission, defaults=facts)[0]
+
+
+def _recording_sha256(submission: Submission, outcome: Outcome) -> str:
+    """By name, since a day's track or a calibrator's tone may be the larger file."""
+    name = outcome.inferred.pop("recording", "")
+    files = submission.files.filter(name=name) if name else submission.files
+    return files.latest("upload__size").upload.sha256
 
 
 def _sections(outcome: Outcome) -> list[Row]:

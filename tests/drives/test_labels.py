@@ -1,3 +1,5 @@
+import hashlib
+
 import pytest
 
 from roadqa.drives.examples import candidates
@@ -84,3 +86,11 @@ def test_classes_have_presets_sound_ranges_and_names_that_stay_theirs(driver, ma
 def test_holes_at_and_over_the_ends_of_a_span():
     assert without((2, 9), [(0, 1), (1.5, 3), (4, 5), (8, 12)]) == [(3, 4), (5, 8)]
     assert without((2, 3), [(0, 5)]) == []
+
+
+def test_training_gets_the_sound_though_a_track_is_the_larger_file(driver, site):
+    files = roads.pair()
+    sound, track = files.values()
+    files["drive 0.gpx"] = track + b"\n" * len(sound)
+    drive = driver.send(files).drive
+    assert drive.recording_sha256 == hashlib.sha256(sound).hexdigest()

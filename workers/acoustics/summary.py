@@ -57,7 +57,9 @@ def inferred_of(
     inputs: Inputs, course: Course, calibration: Calibration, settings: DriveSettings
 ) -> dict[str, Any]:
     start = course.alignment.started_at or settings.start_time or inputs.recording.start
+    is_alone = inputs.track is None and inputs.calibrator is None
     found = {
+        "recording": None if is_alone else inputs.recording.file.name,
         "channel": None if settings.channel else inputs.channel + 1,
         "pa_per_unit": None if settings.pa_per_unit else calibration.pa_per_unit,
         # Not `start_time`: this includes the offset, so it must not come back as that setting.
