@@ -1,6 +1,6 @@
 """Setting up and changing a site's layer stack. Pages and the API both come here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -69,7 +69,7 @@ def save_layer(site: Site, layer: Layer, **fields: Any) -> Layer:
         _assign(layer, site.project, site=site, **fields)
         if any(name_words(other.name) == name_words(layer.name) for other in others):
             raise ValidationError({"name": f"{site} already has a layer of this name."})
-        _refuse_renaming_under_lots(site, layer)
+        _refuse_renaming(site, layer)
         if len(others) >= MOST_LAYERS:
             raise ValidationError(f"A site has at most {MOST_LAYERS} layers.")
         layer.save()
@@ -78,15 +78,29 @@ def save_layer(site: Site, layer: Layer, **fields: Any) -> Layer:
     return layer
 
 
-def _refuse_renaming_under_lots(site: Site, layer: Layer) -> None:
-    """Lots, limits and tests know a layer by its name, so the lots would lose their results."""
+def _refuse_renaming(site: Site, layer: Layer) -> None:
+    """Lots, limits and tests know a layer by its name."""
     old = site.layers.filter(pk=layer.pk).values_list("name", flat=True).first()
     if old is None or name_words(old) == name_words(layer.name):
         return
-    named = site.project.lots.filter(site=site).values_list("layer", flat=True)
-    if name_words(old) in map(name_words, set(named)):
+    in_lots = set(site.project.lots.filter(site=site).values_list("layer", flat=True))
+    if _is_among(old, in_lots):
         fault = f"{site} has lots of “{old}”, which would lose their results. Keep the name."
         raise ValidationError({"name": fault})
+    others = Layer.objects.filter(site__project=site.project).exclude(pk=layer.pk)
+    is_needed = "" in in_lots or not _is_among(old, others.values_list("name", flat=True))
+    if is_needed and _is_among(old, _limited_layers(site.project)):
+        fault = f"A limit is for “{old}”, and would stop applying. Keep the name, or change"
+        raise ValidationError({"name": f"{fault} that limit first."})
+
+
+def _limited_layers(project: Project) -> Iterable[str]:
+    in_force = project.specifications.first()
+    return in_force.limits.values_list("layer", flat=True) if in_force else ()
+
+
+def _is_among(name: str, names: Iterable[str]) -> bool:
+    return name_words(name) in map(name_words, names)
 
 
 def remove_layer(layer: Layer) -> None:

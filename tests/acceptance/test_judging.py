@@ -291,3 +291,22 @@ def test_a_verdict_equals_one_without_indicative_retracted_and_superseded_values
     for each, its in zip(one.limits, other.limits, strict=True):
         assert (each.checks, each.untested) == (its.checks, its.untested)
         assert each.columns.get("value") == its.columns.get("value")
+
+
+def test_a_table_of_chainages_is_read_by_its_spacing_there(project, site, manager, limit):
+    """Every 10 m up to 200 m, where the lot ends, and every 2 m after that."""
+    limit(**LASER | {"method": "survey_table"})
+    at_m = [*range(0, 200, 10), *range(200, 400, 2)]
+    values = [Value("mtd_mm", 1.2, None, each, each) for each in at_m]
+    record(project, finding("sections", values, site=site.name, lane="R1"))
+    verdict = found(make_lot(site, manager, 0, 200))
+    assert (verdict.outcome, verdict.n, verdict.valid_share_pct) == ("pass", 20, 100)
+
+
+@pytest.mark.parametrize("lot_layer", ["", "Surface course"])
+def test_renaming_a_layer_frees_no_lot_of_its_limit(site, manager, limit, lot_layer):
+    stacks.start_stack(site, "overlay")
+    limit(layer="Surface course")
+    make_lot(site, manager, layer=lot_layer)
+    with pytest.raises(ValidationError, match="Keep the name"):
+        stacks.save_layer(site, site.layers.get(), name="SMA")

@@ -22,6 +22,7 @@ from workers.contract import Basis
 
 # Columns of measurements, by name. Distances are whole millimetres, and a missing id is 0.
 Rows = dict[str, np.ndarray]
+SPACING_ROWS = 9
 
 
 class Tested(NamedTuple):
@@ -194,5 +195,7 @@ def _with_lengths(rows: pl.DataFrame) -> pl.DataFrame:
     start, is_bare = pl.col("from_mm"), pl.col("is_table") & (pl.col("to_mm") == pl.col("from_mm"))
     if not rows.select(is_bare.any()).item():
         return rows
-    spacing = start.sort().diff().median().over("test", "path").fill_null(0).cast(pl.Int64)
-    return rows.with_columns(to_mm=pl.when(is_bare).then(start + spacing).otherwise("to_mm"))
+    # The spacing nearby, which passes over a hole, and is the same whichever lots are read.
+    spacing = start.diff(-1).abs().rolling_median(SPACING_ROWS, min_samples=1, center=True)
+    end = start + spacing.over("test", "path").fill_null(0).cast(pl.Int64)
+    return rows.sort("from_mm").with_columns(to_mm=pl.when(is_bare).then(end).otherwise("to_mm"))
