@@ -16,6 +16,7 @@ from roadqa.results.derived import PROVIDERS
 from roadqa.results.models import Analysis, OwnQuantity, Submission
 from roadqa.results.registry import built_in_quantities
 from roadqa.specimens.models import ColumnMapping
+from roadqa.training.rights import can_manage_models
 from workers.refusals import Refusal
 from workers.texture.readings.columns import IGNORE, ROLES
 from workers.texture.readings.spec import RESERVED_KEYS
@@ -37,9 +38,9 @@ OTHER_USUAL_HEADINGS = ("From", "To", "Road", "PTV", "GPS")
 
 def can_change_lists(access: Access) -> bool:
     """A manager from outside runs one project, and has no say over the organisation's others."""
-    return access.can_manage and (
-        access.project.is_sample or is_member(access.project, access.user)
-    )
+    is_own = access.can_manage and is_member(access.project, access.user)
+    # The manager of a sample that has an organisation to itself need not belong to it.
+    return is_own or can_manage_models(access)
 
 
 def require_list_rights(access: Access) -> None:
@@ -164,9 +165,18 @@ def _analyses(quantity: OwnQuantity) -> QuerySet[Analysis]:
 def _refuse_if_in_use(quantity: OwnQuantity, consequence: str) -> None:
     if keys_in_use([quantity]):
         raise Refusal("quantity_in_use", f"{quantity} has measurements, so {consequence}.")
+    if _has_limit(quantity):
+        raise Refusal("quantity_in_use", f"A project has a limit on {quantity}, so {consequence}.")
     tables = Submission.objects.filter(project__organisation=quantity.organisation_id)
     if tables.filter(method=READINGS.name, job__state__in=Job.ACTIVE_STATES).exists():
         raise Refusal("busy", f"A table that may hold {quantity} is being read. Try again shortly.")
+
+
+def _has_limit(quantity: OwnQuantity) -> bool:
+    """In force. Its bounds are in the quantity's unit."""
+    ever = quantity.organisation.projects.filter(specifications__limits__quantity=quantity.key)
+    in_force = (project.specifications.latest("version") for project in ever.distinct())
+    return any(each.limits.filter(quantity=quantity.key).exists() for each in in_force)
 
 
 def _refuse_if_others_rely_on(access: Access, quantity: OwnQuantity) -> None:

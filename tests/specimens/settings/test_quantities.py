@@ -1,8 +1,10 @@
 import pytest
 
+from roadqa.accounts.models import Organisation
 from roadqa.results.models import OwnQuantity
 from roadqa.specimens.models import ColumnMapping
 from roadqa.specimens.settings.quantities import PRESETS
+from tests.acceptance.lots import set_limit
 from tests.fixtures.people import api_as, make_user, signed_in
 
 SURVEY = "From (m),To (m),MPD (mm),IRI (m/km)\n0,10,1.1,2.5\n10,20,1.2,2.7\n"
@@ -137,3 +139,21 @@ def test_mappings_that_a_change_would_make_wrong_are_forgotten(agency, manager, 
     remember("Roughness", "iri:left")
     api_as(manager).delete(f"{url}{added['id']}/")
     assert ColumnMapping.objects.get().signature == "Weather"
+
+
+def test_a_limit_fixes_the_unit_and_keeps_the_quantity(project, manager, url, iri):
+    set_limit(project, manager, quantity="iri", least=None, mean_least=None, greatest=2.0)
+    client, address = api_as(manager), f"{url}{iri.pk}/"
+    for refused in (client.patch(address, {"unit": "in/mi"}), client.delete(address)):
+        assert refused.json()["error"]["code"] == "quantity_in_use"
+    client.delete(f"/api/v1/projects/{project.pk}/limits/1/")
+    assert client.delete(address).status_code == 204
+
+
+def test_a_sample_in_a_real_organisation_gives_no_outsider_its_lists(agency, project):
+    sample = agency.projects.create(name="Imported", is_sample=True)
+    outsider = make_user("outsider", Organisation.objects.create(name="Consultant"))
+    sample.roles.create(user=outsider, role="manager")
+    address = f"/api/v1/projects/{sample.pk}/"
+    assert api_as(outsider).get(f"{address}mappings/").status_code == 403
+    assert api_as(outsider).post(f"{address}quantities/", {"label": "Mine"}).status_code == 403
