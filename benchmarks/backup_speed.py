@@ -23,8 +23,7 @@ MOST_TIME_RATIO, MOST_MEMORY_RATIO = 12.0, 1.5
 
 def fill(count: int) -> None:
     """Some go through the real pipeline, and the rest are copies of those with other values."""
-    import map_data
-
+    from benchmarks import map_data
     from roadqa.cli.installation import setup_django
 
     setup_django(None)
