@@ -40,6 +40,10 @@ def pendulum_pairing(project: Project, revision: str, source: Source, reach: Rea
     return _paired(project, revision, _pendulums(project, revision), source, reach)
 
 
+def has_pendulums(project: Project, revision: str) -> bool:
+    return not _pendulums(project, revision).is_empty()
+
+
 def sand_patch_pairing(project: Project, revision: str, source: Source, reach: Reach) -> Pairing:
     return _paired(project, revision, _textures(project, revision, SAND_PATCH), source, reach)
 

@@ -16,7 +16,7 @@ from roadqa.results.derived import Derived, Estimate
 from roadqa.results.models import Test
 from roadqa.results.rollup.summaries import revision_of
 from roadqa.specimens.models import TextureSettings
-from roadqa.specimens.regression.gathering import COUNTED_BASES
+from roadqa.specimens.regression.gathering import COUNTED_BASES, has_pendulums
 from roadqa.specimens.regression.options import Options
 from roadqa.specimens.regression.study import Study
 from workers.refusals import Refusal
@@ -62,6 +62,8 @@ def layer_of(study: Study) -> Derived | None:
 
 @lru_cache(maxsize=64)
 def _fitted(study: Study) -> Derived | None:
+    if not has_pendulums(study.project, study.revision):
+        return None
     try:
         fit = study.overall
     except Refusal:
