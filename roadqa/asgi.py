@@ -2,6 +2,7 @@
 
 import os
 from importlib import import_module
+from threading import Thread
 from typing import Any
 
 import django
@@ -13,7 +14,7 @@ django.setup(set_prefix=False)
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 from servestatic import ServeStaticASGI  # noqa: E402
 
-from roadqa.jobs.broker import warm_sender  # noqa: E402
+from roadqa.jobs.queue import wake_worker  # noqa: E402
 from roadqa.jobs.sockets import sockets  # noqa: E402
 from roadqa.results.streams.sockets import routes as stream_routes  # noqa: E402
 from roadqa.web.ceilings import SocketCeiling  # noqa: E402
@@ -47,6 +48,11 @@ application = ProtocolTypeRouter(
     }
 )
 
-# Otherwise the first visitor and the first upload would each wait for imports.
+# Otherwise the first visitor would wait for imports.
 import_module(settings.ROOT_URLCONF)
-warm_sender()
+
+
+def started_application() -> ProtocolTypeRouter:
+    """For a web process. Its first message takes 0.1 s, which no upload should wait for."""
+    Thread(target=wake_worker, args=["quick"], daemon=True).start()
+    return application

@@ -22,12 +22,6 @@ def import_transport() -> None:
     app.connection_for_write().get_transport_cls()
 
 
-def warm_sender() -> None:
-    """Imports the transport and the rest of what sending needs, without connecting."""
-    with app.producer_or_acquire() as producer:
-        producer.connection.get_transport_cls()
-
-
 def prune_messages() -> None:
     """The SQLite transport only marks a message as delivered."""
     if not settings.REDIS_URL:

@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 import django
 from django.db import close_old_connections, connection
@@ -12,6 +13,7 @@ from django.db.models.functions import Now
 
 from roadqa.celery import RUN_JOB, app
 from roadqa.children import end_with_parent
+from roadqa.jobs import polling
 from roadqa.jobs.devices import training_device
 from roadqa.jobs.handlers import warm_up
 from roadqa.web.meters import start_as
@@ -19,16 +21,12 @@ from roadqa.web.outages import service_away, trouble_with
 
 # Long jobs give way to pages and to quick jobs.
 NICENESS = {"quick": 0, "batch": 15, "training": 19, "live": 0}
-POLL_INTERVALS_S = {"quick": 0.05, "batch": 0.25, "training": 1.0, "live": 0.05}
 
 logger = logging.getLogger("roadqa.jobs.worker")
 
 
 def work(queue: str, name: str) -> None:
-    from kombu.transport.sqlalchemy import Transport
-
-    # As a transport option, it would be passed on to SQLAlchemy and refused.
-    Transport.polling_interval = POLL_INTERVALS_S[queue]
+    polling.watch(queue)
 
     @app.task(name=RUN_JOB)
     def run(*ignored: object) -> None:
@@ -51,11 +49,24 @@ def work(queue: str, name: str) -> None:
 
 def _report_ready(queue: str, name: str) -> None:
     from roadqa.jobs.models import WORKER_LEASE, Worker
+    from roadqa.jobs.queue import wake_worker
 
     device = training_device()[:100] if queue == "training" else ""
     row = Worker(name=name, queue=queue, device=device, lease_until=Now() + WORKER_LEASE)
     _once_database_is_back(row.save)
     close_old_connections()
+    if queue == "quick":
+        _rehearse()
+    # Jobs may be waiting. If not, the first to come is spared the costs of a first message.
+    wake_worker(queue)
+
+
+def _rehearse() -> None:
+    from workers.rehearsal import rehearse
+
+    # The disk may be full.
+    with suppress(OSError):
+        rehearse()
 
 
 def _run_all(queue: str, name: str) -> None:

@@ -15,7 +15,8 @@ if __name__ == "__main__":
     keep_connections(16)
     certificate, key = sys.argv[2:] or (None, None)
     config = uvicorn.Config(
-        "roadqa.asgi:application",
+        "roadqa.asgi:started_application",
+        factory=True,
         lifespan="off",
         log_config=None,
         ssl_certfile=certificate,
