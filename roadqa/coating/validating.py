@@ -1,4 +1,7 @@
-"""Holding a model's coverage against a laboratory's own judgement, and what follows from it."""
+"""Holding a model's coverage against operators' blind estimates, and what follows from it.
+
+A confirmed tray is no reference, however much it was corrected: it starts as the model's own map.
+"""
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
@@ -31,7 +34,7 @@ from workers.contract import Basis, Notice, Outcome
 from workers.refusals import Refusal
 from workers.statistics.agreement import Agreement, agreement
 
-REFERENCES = {"confirmed": "Confirmed trays", "estimates": "Operators' blind estimates"}
+REFERENCE = "estimates"
 # With any other segmenter chosen, a tray may not have been read by the model that it names.
 AUTO = "auto"
 FEWEST_TRAYS = 8
@@ -70,7 +73,6 @@ class Comparison:
     """Of the model in use."""
 
     project: Project
-    reference: str
 
     @cached_property
     def version(self) -> ModelVersion:
@@ -89,11 +91,6 @@ class Comparison:
     @property
     def outdated_count(self) -> int:
         return len(self._unseen) - len(self.pairs)
-
-    @property
-    def unchanged_count(self) -> int:
-        """Confirmed just as the model read them."""
-        return sum(abs(each.difference_pct) < 1e-9 for each in self.pairs)
 
     @cached_property
     def overall(self) -> Agreement | None:
@@ -115,11 +112,10 @@ class Comparison:
             return refusal
         if len(self.pairs) >= FEWEST_TRAYS:
             return None
-        judged = "are confirmed" if self.reference == "confirmed" else "have a blind estimate"
         return Refusal(
             "too_few_trays",
-            f"Validating needs {FEWEST_TRAYS} trays that {judged}, and that this model read and "
-            f"never learnt from. So far: {len(self.pairs)}.",
+            f"Validating needs {FEWEST_TRAYS} trays that have a blind estimate, and that this "
+            f"model read and never learnt from. So far: {len(self.pairs)}.",
         )
 
     def _is_this_models(self, reading: Reading) -> bool:
@@ -129,11 +125,11 @@ class Comparison:
     @cached_property
     def _judged(self) -> list[Pair]:
         trays = current_trays(self.project).filter(held_for=0)
-        loaded = trays.select_related("automatic", "confirmed").prefetch_related("estimates")
+        loaded = trays.select_related("automatic").prefetch_related("estimates")
         return [
             Pair(tray, tray.automatic, reference_pct)
-            for tray in loaded.defer("automatic__stones", "confirmed__stones")
-            if tray.automatic and (reference_pct := self._reference_pct(tray)) is not None
+            for tray in loaded.defer("automatic__stones")
+            if tray.automatic and (reference_pct := _blind_pct(tray)) is not None
         ]
 
     @cached_property
@@ -141,20 +137,15 @@ class Comparison:
         learnt = _specimens_among(self.project, self.version.card.sources)
         return [each for each in self._judged if each.tray.specimen not in learnt]
 
-    def _reference_pct(self, tray: Tray) -> float | None:
-        if self.reference == "confirmed":
-            return tray.confirmed.values[COVERAGE.key] if tray.confirmed else None
-        return mean_estimate_pct(each for each in tray.standing_estimates if each.is_blind)
-
 
 @transaction.atomic
-def validate(access: Access, reference: str, tolerance_pct: float) -> Validation:
+def validate(access: Access, tolerance_pct: float) -> Validation:
     require_model_manager(access)
     lock_project(access.project.pk)
     if not LEAST_TOLERANCE_PCT <= tolerance_pct <= MOST_TOLERANCE_PCT:
         message = f"Give a tolerance of {LEAST_TOLERANCE_PCT:g} to {MOST_TOLERANCE_PCT:g} points."
         raise Refusal("bad_tolerance", message)
-    comparison = Comparison(access.project, reference)
+    comparison = Comparison(access.project)
     if refusal := comparison.obstacle:
         raise refusal
     evidence = _evidence(comparison, tolerance_pct)
@@ -171,10 +162,14 @@ def apply_validation(submission: Submission, outcome: Outcome, validation: Valid
     for name in outcome.values:
         if name.startswith("coverage"):
             outcome.other_bases[name] = Basis.VALIDATED
-    against = REFERENCES[scope.reference].lower()
     outcome.notes[COVERAGE.key] = (
-        f"Checked against {against}: error {validation.error:.1f} points (RMS), n = {validation.n}"
+        f"Checked against operators' blind estimates: error {validation.error:.1f} points (RMS), "
+        f"n = {validation.n}"
     )
+
+
+def _blind_pct(tray: Tray) -> float | None:
+    return mean_estimate_pct(each for each in tray.standing_estimates if each.is_blind)
 
 
 def _why_not(submission: Submission, outcome: Outcome, scope: Scope) -> str:
@@ -222,7 +217,7 @@ def _evidence(comparison: Comparison, tolerance_pct: float) -> Evidence:
     read_pct = [each.automatic_pct for each in pairs]
     setups = {_setup(p.tray, p.reading.originals, p.reading.values) for p in pairs}
     scope = Scope(
-        reference=comparison.reference,
+        reference=REFERENCE,
         method_version=SPEC.version,
         least_pct=max(0.0, min(read_pct) - tolerance_pct),
         most_pct=min(100.0, max(read_pct) + tolerance_pct),

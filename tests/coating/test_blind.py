@@ -11,7 +11,7 @@ from tests.fixtures.people import api_as, signed_in
 
 PAGES = (
     *("coating/", "coating/trays/{test}/", "coating/results/", "coating/validation/"),
-    *("coating/results/compare/?series={series}", "coating/validation/?against=estimates"),
+    "coating/results/compare/?series={series}",
     *("tests/", "tests/{test}/", "tests/{test}/panel/", "files/", "files/{file}/"),
     "files/tray/?ids={file}",
 )

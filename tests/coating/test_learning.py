@@ -1,4 +1,8 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
+from django.db import connection
 
 from roadqa.coating import recording, reviewing, trees, validating
 from roadqa.coating.examples import TRAINABLE
@@ -7,6 +11,7 @@ from roadqa.projects.access import Access
 from roadqa.results.editing import retract_tests
 from roadqa.results.submitting import resubmit
 from roadqa.training.choosing import freeze, offers_for
+from roadqa.training.models import Validation
 from roadqa.training.runs import start_run
 from tests.coating.trays import confirmed, fresh, photographed, rendered
 from tests.fixtures.people import api_as, signed_in
@@ -17,7 +22,10 @@ LIMESTONE = {"aggregate": "Limestone"}
 
 
 def test_strokes_train_a_model_whose_rerun_leaves_what_was_confirmed(project, manager, run_jobs):
-    trays = [photographed(project, manager, seed, LIMESTONE) for seed in (1, 2, 3, 4)]
+    trays = [photographed(project, manager, seed, LIMESTONE, held_for=1) for seed in (1, 2, 3, 4)]
+    for tray in trays:
+        recording.add_estimate(tray, manager, "Operator A", 70)
+    trays = [fresh(tray) for tray in trays]
     for tray in trays[:3]:
         for film, stone in zip((1, 4), Review(tray).stone_rows(), strict=False):
             reviewing.correct(tray, manager, Brush(film=film, radius=0.05, points=[stone["point"]]))
@@ -30,14 +38,14 @@ def test_strokes_train_a_model_whose_rerun_leaves_what_was_confirmed(project, ma
 
     api, models = api_as(manager), f"/api/v1/projects/{project.pk}/models/coating/"
     api.post(f"{models}versions/1/promote/")
-    assert validating.Comparison(project, "confirmed").outdated_count == 2
+    assert validating.Comparison(project).outdated_count == 2
     api.post(f"{models}rerun/")
     assert [job.problem for job in run_jobs()] == [None] * 4
     for tray, before in signed.items():
         after = fresh(tray).test.analysis.values
         assert after["coverage_pct"] == before["coverage_pct"]
         assert after["automatic_coverage_pct"] != before["automatic_coverage_pct"]
-    comparison = validating.Comparison(project, "confirmed")
+    comparison = validating.Comparison(project)
     assert (len(comparison.pairs), comparison.learnt_count) == (2, 2)
 
 
@@ -45,11 +53,11 @@ def test_a_validation_holds_only_for_what_it_was_checked_on(project, manager, ru
     access, trays = Access(manager, project), []
     for seed in range(1, 9):
         with pytest.raises(Refusal, match=f"So far: {seed - 1}"):
-            validating.validate(access, "estimates", 10)
+            validating.validate(access, 10)
         trays.append(photographed(project, manager, seed, LIMESTONE, held_for=1))
         recording.add_estimate(trays[-1], manager, "Operator A", rendered(seed).coverage_pct + 2)
         recording.add_estimate(trays[-1], manager, "Not blind", 0)
-    page = f"/projects/{project.pk}/coating/validation/?against=estimates"
+    page = f"/projects/{project.pk}/coating/validation/"
     assert "tolerance of 0.5" in signed_in(manager).post(page, {"tolerance_pct": 0.5}).text
     assert "Validated on" in signed_in(manager).post(page, {"tolerance_pct": 10}, follow=True).text
 
@@ -68,6 +76,27 @@ def test_a_validation_holds_only_for_what_it_was_checked_on(project, manager, ru
     resubmit(new.test.submission, manager)
     run_jobs()
     assert basis(new) == "indicative"
+
+
+def test_confirmed_trays_cannot_vouch_for_the_model_that_read_them(project, manager):
+    confirmed(photographed(project, manager, 1, LIMESTONE), manager)
+    api, address = api_as(manager), f"/api/v1/projects/{project.pk}/coating/validation/"
+    said = api.get(address).json()
+    assert (said["pairs"], said["rmse_pct"]) == ([], None)
+    assert "So far: 0" in api.post(address, {"tolerance_pct": 5}, format="json").text
+    asked = {"tolerance_pct": 5, "against": "confirmed"}
+    assert "not a valid choice" in api.post(address, asked, format="json").text
+
+
+def test_upgrading_withdraws_validations_against_confirmed_trays(project):
+    figures = {"error": 0, "bias": 0, "n": 8, "tolerance": 5, "method": "coating"}
+    for reference in ("confirmed", "estimates"):
+        Validation.objects.create(
+            organisation=project.organisation, correction={"reference": reference}, **figures
+        )
+    step = import_module("roadqa.coating.migrations.0002_independent_validations")
+    step.withdraw(apps, connection.schema_editor())
+    assert Validation.objects.get(withdrawn_at=None).correction == {"reference": "estimates"}
 
 
 def test_a_laboratorys_own_tree_grades_its_unconfirmed_trays(project, manager, run_jobs):

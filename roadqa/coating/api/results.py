@@ -69,11 +69,8 @@ class CoatingResultsSerializer(s.Serializer[Any]):
     differences = CoatingDifferenceSerializer(many=True)
 
 
-class CoatingReferenceSerializer(s.Serializer[Any]):
-    against = s.ChoiceField(list(validating.REFERENCES.items()), default="confirmed")
-
-
-class CoatingToleranceSerializer(Strict, CoatingReferenceSerializer):
+class CoatingToleranceSerializer(Strict):
+    against = s.ChoiceField([validating.REFERENCE], required=False, help_text="The only reference.")
     tolerance_pct = Number(help_text="The largest RMS error of coverage that you accept.")
 
 
@@ -113,16 +110,15 @@ class Results(CoatingView):
 class Agreement(CoatingView):
     write_role = Role.MANAGER
 
-    @extend_schema(parameters=[CoatingReferenceSerializer], responses=CoatingAgreementSerializer)
+    @extend_schema(responses=CoatingAgreementSerializer)
     def get(self, request: Request, **ids: int) -> Response:
-        """The model in use against the laboratory's own figures, on trays that it never learnt."""
-        against = self.given(CoatingReferenceSerializer, request.query_params)["against"]
-        comparison = validating.Comparison(self.project, against)
+        """The model in use against blind estimates, on trays that it never learnt."""
+        comparison = validating.Comparison(self.project)
         return Response(CoatingAgreementSerializer(comparison).data)
 
     @extend_schema(request=CoatingToleranceSerializer, responses={201: CoatingValidationSerializer})
     def post(self, request: Request, **ids: int) -> Response:
         """Validate the model in use, if its error meets the tolerance."""
         said = self.given(CoatingToleranceSerializer)
-        validation = validating.validate(self.access, said["against"], said["tolerance_pct"])
+        validation = validating.validate(self.access, said["tolerance_pct"])
         return Response(CoatingValidationSerializer(validation).data, 201)

@@ -38,20 +38,17 @@ def grades(request: ProjectRequest, project: Project) -> HttpResponse:
 
 @project_page()
 def validation(request: ProjectRequest, project: Project) -> HttpResponse:
-    against = request.GET.get("against", "")
-    against = against if against in validating.REFERENCES else "confirmed"
     form = ToleranceForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
-            validating.validate(request.access, against, form.cleaned_data["tolerance_pct"])
+            validating.validate(request.access, form.cleaned_data["tolerance_pct"])
             messages.success(request, "Validated. Earlier results keep their basis until rerun.")
             return redirect(request.get_full_path())
-    comparison = validating.Comparison(project, against)
+    comparison = validating.Comparison(project)
     context = {
         "project": project,
         "comparison": comparison,
         "plotted": [[p.reference_pct, p.automatic_pct, p.tray.test.name] for p in comparison.pairs],
-        "references": validating.REFERENCES,
         "form": form,
         "why_not": why_not_manage_models(request.access),
     }
