@@ -37,19 +37,28 @@ RETRACTED = Notice("retracted", "Its test is retracted, so the result was not re
 
 def store(submission: Submission, analysed: Analysed) -> list[Notice]:
     """A rerun adds a reading. Corrections and a confirmed result are left as they are."""
-    project = submission.project
     known = Tray.objects.filter(test__submission=submission).first()
     if known and _is_retracted(known.test):
         summarise_on(submission, findings_of(known, known.standing_estimates)[0])
         return [RETRACTED]
     tray = known or _new_tray(submission)
-    tray.automatic = reading = _reading(submission, analysed)
-    regrade(project.pk, reading, tree_in_use(project.organisation))
+    reading = analysed.prepared
+    if reading.shows_thickness and reading.tree != tree_in_use(submission.project.organisation):
+        # Another tree was put in use a moment ago, and that reruns only the trays already stored.
+        reading = graded_reading(submission, analysed)
+    tray.automatic = reading
     if not tray.is_held:
         tray.shown_at = tray.shown_at or timezone.now()
     notices = _record(submission, tray, is_new=known is None)
     _save(tray, reading)
     return notices
+
+
+def graded_reading(submission: Submission, analysed: Analysed) -> Reading:
+    """Unsaved. It is made before the lock is taken, so that nobody waits for a slow bucket."""
+    project, reading = submission.project, _reading(submission, analysed)
+    regrade(project.pk, reading, tree_in_use(project.organisation))
+    return reading
 
 
 def refuse_counting_twice(tests: Sequence[Test]) -> None:
@@ -147,6 +156,7 @@ def _name(submission: Submission, mask: str | None) -> str:
 
 COATING = Method(
     spec=SPEC,
+    before_storing=graded_reading,
     store=store,
     project_settings=bare.settings_for,
     extra_files=bare.files_for,

@@ -49,3 +49,5 @@ class Analysed:
     artefacts: dict[str, str] = field(default_factory=dict)
     model_hash: str = ""
     validation: Validation | None = None
+    # What the method's `before_storing` made.
+    prepared: Any = None

@@ -52,6 +52,7 @@ def analyse(context: JobContext) -> None:
         model_hash=used.model.sha256 if used.model else "",
         validation=used.validation,
     )
+    analysed.prepared = method.before_storing(submission, analysed)
     with context.commit():
         submission.result = {
             "values": outcome.values,

@@ -42,6 +42,8 @@ class Method:
     is_slow: bool = False
     # Runs in the worker before each analysis, outside any transaction.
     prepare: Callable[[Submission], None] = lambda submission: None
+    # Runs after it, still outside any transaction: for files that `store` would read or write.
+    before_storing: Callable[[Submission, Analysed], Any] = lambda *unused: None
     # Raises a Refusal where these retracted tests must not count again.
     check_reinstating: Callable[[Sequence[Test]], None] = lambda tests: None
     # Files of the project's that these settings name, and that are analysed with those sent.

@@ -10,6 +10,7 @@ from roadqa.coating.review import Review
 from roadqa.projects.access import Access
 from roadqa.results.editing import retract_tests
 from roadqa.results.submitting import resubmit
+from roadqa.storage.files import Stored
 from roadqa.training.choosing import freeze, offers_for
 from roadqa.training.models import Validation
 from roadqa.training.runs import start_run
@@ -99,7 +100,9 @@ def test_upgrading_withdraws_validations_against_confirmed_trays(project):
     assert Validation.objects.get(withdrawn_at=None).correction == {"reference": "estimates"}
 
 
-def test_a_laboratorys_own_tree_grades_its_unconfirmed_trays(project, manager, run_jobs):
+def test_a_laboratorys_own_tree_grades_its_unconfirmed_trays(
+    project, manager, run_jobs, monkeypatch
+):
     client, page = signed_in(manager), f"/projects/{project.pk}/coating/grades/"
     client.post(page)
     run_jobs()
@@ -114,9 +117,17 @@ def test_a_laboratorys_own_tree_grades_its_unconfirmed_trays(project, manager, r
     assert "18 of 18 stones" in client.get(page).text
     assert len(offers_for(Access(manager, project), TRAINABLE)[0].example.facts) == 1 + 6
 
+    depths, write = [], Stored.write_bytes
+
+    def noting_transactions(file, content):
+        depths.append(len(connection.atomic_blocks))
+        write(file, content)
+
+    monkeypatch.setattr(Stored, "write_bytes", noting_transactions)
     by_default = waiting.test.analysis.values["grade"]
     for number, grade in ((1, 2), (None, by_default)):
         trees.use_tree(Access(manager, project), number)
         assert len(run_jobs()) == 1
         assert fresh(waiting).test.analysis.values["grade"] == grade
     assert by_default > 2
+    assert set(depths) == {len(connection.atomic_blocks)}, "no file is stored within a commit"
