@@ -18,6 +18,7 @@ from roadqa.specimens.mappings import (
     remember_mapping,
     require_mapping,
 )
+from roadqa.specimens.resending import count_rows_once
 from workers.contract import Notice, Row
 from workers.refusals import CannotAnalyse
 from workers.texture.readings.columns import RESULT_ROLES
@@ -59,7 +60,9 @@ def store_sheet(submission: Submission, analysed: Analysed) -> list[Notice]:
     for finding in findings:
         finding.details = finding.details.over(sender_said)
     remember_mapping(submission)
-    return record_submission(submission, analysed, findings)
+    is_new = not submission.tests.exists()
+    notices = record_submission(submission, analysed, findings)
+    return notices + count_rows_once(submission) if is_new else notices
 
 
 def _chainage_unit(project: Project) -> str:

@@ -1,4 +1,7 @@
-"""Rows that an earlier sheet already gave, as when a sheet is corrected or grows by the day."""
+"""Rows that stand as repeats of an earlier sheet's, and that only a person can call corrections.
+
+A sheet that is plainly sent again needs none of this: see `specimens.resending`.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
