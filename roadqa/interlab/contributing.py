@@ -14,7 +14,7 @@ from roadqa.coating.confirmed import ConfirmedResult
 from roadqa.interlab.access import Seat
 from roadqa.interlab.copying import poolable_results
 from roadqa.interlab.models import Contribution
-from roadqa.interlab.repeats import ONCE_SHARED, drop_repeats, ever_shared
+from roadqa.interlab.repeats import drop_repeats, ever_shared
 from roadqa.interlab.showing import preview_of, rows_of
 from roadqa.interlab.vocabulary import METHODS
 from roadqa.interlab.withdrawing import withdraw_changed
@@ -189,7 +189,7 @@ def share(seat: Seat, contribution: Contribution) -> None:
 def discard(contribution: Contribution) -> None:
     contribution.member.consortium.revise()
     contribution.refresh_from_db(fields=["state"])
-    if contribution.state in ONCE_SHARED:
+    if contribution.state in Contribution.ONCE_SHARED:
         raise Refusal("was_shared", "This has been shared. Withdraw it instead.")
     remove_folders([contribution.folder])
     contribution.delete()

@@ -3,13 +3,12 @@
 from django.db.models import Q, QuerySet
 
 from roadqa.interlab.models import Contribution, Member, Provenance, Record
+from roadqa.interlab.round_trays import of_rounds
 from roadqa.uploads.removals import remove_folders
-
-ONCE_SHARED = (Contribution.State.SHARED, Contribution.State.WITHDRAWN)
 
 
 def ever_shared(member: Member) -> QuerySet[Record]:
-    once = member.contributions.filter(state__in=ONCE_SHARED)
+    once = member.contributions.filter(state__in=Contribution.ONCE_SHARED)
     return Record.objects.filter(contribution__in=once)
 
 
@@ -19,7 +18,7 @@ def drop_repeats(contribution: Contribution) -> None:
     own = ever_shared(member)
     known = Record.objects.filter(
         contribution__member__consortium=member.consortium_id,
-        contribution__state__in=ONCE_SHARED,
+        contribution__state__in=Contribution.ONCE_SHARED,
     ).filter(Q(withdrawn="") | ~Q(contribution__member=member))
     repeats = Q(key__in=own.filter(withdrawn="").values("key"))
     repeats |= Q(uid__in=known.filter(uid__in=records.values("uid")).values("uid"))
@@ -30,6 +29,12 @@ def drop_repeats(contribution: Contribution) -> None:
             f"Left out: {dropped:,}. They, or other trays of the same sample, have been shared "
             f"{then}, here or in another consortium, and showing both would tell whose code it is."
         )
+    if contribution.is_named and (dropped := _drop(contribution, of_rounds(contribution))):
+        contribution.notes.append(
+            f"Left out: {dropped:,}. They may be trays of a proficiency round, and their values "
+            "under your name would tell whose code it is. Share them under your code or, if they "
+            "are not the round's, try again once you have sent its results."
+        )
     contribution.record_count = records.count()
 
 
@@ -39,7 +44,7 @@ def _shown_otherwise(contribution: Contribution) -> QuerySet[Record]:
     other = Record.objects.filter(
         contribution__member__organisation=member.organisation_id,
         contribution__member__consortium__sample_project=member.consortium.sample_project,
-        contribution__state__in=ONCE_SHARED,
+        contribution__state__in=Contribution.ONCE_SHARED,
         contribution__is_named=not contribution.is_named,
     )
     behind = Provenance.objects.filter(record__in=other)

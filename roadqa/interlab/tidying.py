@@ -7,7 +7,6 @@ from django.utils import timezone
 from roadqa.accounts.models import Organisation
 from roadqa.interlab.contributing import discard
 from roadqa.interlab.models import Consortium, Contribution
-from roadqa.interlab.repeats import ONCE_SHARED
 from roadqa.projects.models import Project
 from roadqa.uploads.removals import remove_folders
 
@@ -15,7 +14,7 @@ PREVIEW_LIFE = timedelta(days=14)
 
 
 def discard_old_previews() -> None:
-    unshared = Contribution.objects.exclude(state__in=ONCE_SHARED)
+    unshared = Contribution.objects.exclude(state__in=Contribution.ONCE_SHARED)
     for contribution in unshared.filter(made_at__lt=timezone.now() - PREVIEW_LIFE):
         discard(contribution)
 

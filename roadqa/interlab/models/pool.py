@@ -55,6 +55,8 @@ class Contribution(models.Model):
         SHARED = "shared", "Shared"
         WITHDRAWN = "withdrawn", "Withdrawn"
 
+    ONCE_SHARED = (State.SHARED, State.WITHDRAWN)
+
     uid = models.UUIDField(default=uuid.uuid4, unique=True)
     member = models.ForeignKey(Member, models.CASCADE, related_name="contributions")
     origin = models.CharField(max_length=10, choices=Origin)

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from roadqa.accounts.models import User
 from roadqa.interlab.models import Participant, Round, RoundItem, RoundResult
 from roadqa.interlab.models.rounds import LARGEST, SMALLEST
+from roadqa.interlab.round_trays import are_pooled_by_name
 from roadqa.interlab.rounds.own_tests import own_tests
 from roadqa.interlab.rounds.running import changing
 from roadqa.interlab.rounds.values import check_value
@@ -126,6 +127,13 @@ def _fill_from_tests(result: RoundResult, ids: Sequence[int]) -> None:
             f"{result.item}: choose your own laboratory's current tests of this quantity, "
             "procedure and reading time, each once. One that is indicative, sent back or awaiting "
             "approval cannot be sent.",
+        )
+    if are_pooled_by_name(ids):
+        raise Refusal(
+            "pooled_by_name",
+            f"{result.item}: you have pooled these trays, or others of the same sample, under your "
+            "name, so their values would tell whose code it is. Test the round's sample afresh, "
+            "with its own sample reference.",
         )
     tests.reverse()
     # As they were shown. Further digits would tell the coordinator that a member sent them.
