@@ -19,7 +19,7 @@ from workers.coating.pooling import packing
 
 # Thumbnails bear their original's hash, not their own.
 NAMED_BY_HASH = re.compile(
-    r"(?:projects/\d+/(?:uploads|artefacts)|organisations/\d+/models)/([0-9a-f]{64})"
+    r"(?:projects/\d+/(?:uploads|artefacts|handovers)|organisations/\d+/models)/([0-9a-f]{64})"
 )
 FROM_BACKUP = "Put it back with `roadqa verify --repair-from BACKUP`"
 RERUN = f"{FROM_BACKUP}, or analyse the test again."

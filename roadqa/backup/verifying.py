@@ -17,6 +17,7 @@ from roadqa.projects.models import Project
 from roadqa.results.history.acts import check_history
 from roadqa.storage.files import sha256_in
 from roadqa.storage.store import Store
+from workers.learning.sealed import SUFFIX, is_intact
 
 MISSING, ALTERED = "is missing", "has been altered or cannot be read"
 
@@ -51,9 +52,12 @@ def verify_installation(store: Store, hashes: Mapping[str, str] | None = None) -
 def _check_files(findings: Findings, models: Apps, store: Store, hashes: Mapping[str, str]) -> None:
     listed = {entry.name for entry in stored_files(store)}
     wanted = {name: sha256 for name in listed if (sha256 := hashes.get(name) or own_hash(name))}
-    findings.hashed_count, findings.unhashed_count = len(wanted), len(listed) - len(wanted)
+    sealed = {name for name in listed if name.endswith(SUFFIX)}
+    findings.hashed_count = len(sealed.union(wanted))
+    findings.unhashed_count = len(listed) - findings.hashed_count
     found = side_by_side(partial(_hash_of, store), wanted)
     altered = {name for name, sha256 in found if sha256 not in (None, wanted[name])}
+    altered.update(name for name, ok in side_by_side(partial(_holds_seal, store), sealed) if not ok)
     unlisted = {each.name for each in named_files(models, connection.alias)} - listed
     missing = {name for name in unlisted if store.size(name) is None}
     findings.bad_files = missing | altered
@@ -68,6 +72,13 @@ def _hash_of(store: Store, name: str) -> str | None:
         return None
     except OSError:
         return ""
+
+
+def _holds_seal(store: Store, name: str) -> bool:
+    try:
+        return is_intact(store.open(name))
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
 
 
 def file_faults(models: Apps, missing: set[str], altered: set[str]) -> Iterator[str]:

@@ -1,20 +1,19 @@
-"""Training's state after an epoch, as one safetensors file that is replaced whole."""
+"""Training's state after an epoch, as one sealed file: the run's fingerprint, then safetensors."""
 
 import hashlib
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import torch
 from pydantic import TypeAdapter
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from safetensors.torch import load, save
 
 from workers.learning.card import Epoch
 from workers.learning.learner import Task
+from workers.learning.sealed import SUFFIX, read_sealed, write_sealed
 
 Tensors = dict[str, torch.Tensor]
-CHECKPOINT_NAME = "checkpoint.safetensors"
+CHECKPOINT_NAME = f"checkpoint{SUFFIX}"
 CURVE = TypeAdapter(list[Epoch])
 
 
@@ -45,29 +44,21 @@ def write_checkpoint(folder: Path, fingerprint: str, checkpoint: Checkpoint) -> 
         for part in ("weights", "best", "optimiser")
         for name, tensor in copied(getattr(checkpoint, part)).items()
     }
-    facts = {"fingerprint": fingerprint, "curve": CURVE.dump_json(checkpoint.curve).decode()}
-    draft = folder / f"{CHECKPOINT_NAME}.part"
-    with draft.open("wb") as stream:
-        stream.write(save(tensors, facts))
-        stream.flush()
-        os.fsync(stream.fileno())
-    draft.replace(folder / CHECKPOINT_NAME)
+    curve = torch.frombuffer(bytearray(CURVE.dump_json(checkpoint.curve)), dtype=torch.uint8)
+    write_sealed(folder / CHECKPOINT_NAME, fingerprint.encode() + save(tensors | {"curve": curve}))
 
 
 def read_checkpoint(folder: Path, fingerprint: str) -> Checkpoint | None:
     """None where there is none, or it is damaged, or it belongs to another run."""
-    try:
-        with safe_open(folder / CHECKPOINT_NAME, "pt") as file:
-            facts = file.metadata() or {}
-            if facts.get("fingerprint") != fingerprint:
-                return None
-            checkpoint = Checkpoint(CURVE.validate_json(facts["curve"]))
-            for key in list(file.keys()):
-                part, name = key.split("/", 1)
-                getattr(checkpoint, part)[name] = file.get_tensor(key).clone()
-            return checkpoint
-    except (OSError, SafetensorError):
+    content = read_sealed(folder / CHECKPOINT_NAME)
+    if content is None or not content.startswith(fingerprint.encode()):
         return None
+    tensors = load(content[len(fingerprint) :])
+    checkpoint = Checkpoint(CURVE.validate_json(tensors.pop("curve").numpy().tobytes()))
+    for key, tensor in tensors.items():
+        part, name = key.split("/", 1)
+        getattr(checkpoint, part)[name] = tensor.clone()
+    return checkpoint
 
 
 def copied(tensors: Tensors) -> Tensors:

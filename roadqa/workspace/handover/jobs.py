@@ -4,15 +4,16 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Sum
 
-from roadqa.jobs.context import Interrupted, JobContext, this_attempt
+from roadqa.jobs.context import JobContext
 from roadqa.jobs.models import Job
 from roadqa.jobs.queue import enqueue
 from roadqa.projects.access import Access, is_member
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, Role
-from roadqa.storage.files import Stored
+from roadqa.storage.files import Stored, sha256_of
 from roadqa.storage.stores import the_store
-from roadqa.uploads.models import Upload, original_file, project_folder
+from roadqa.uploads.hashes import forget_hashes, record_hash
+from roadqa.uploads.models import FileHash, Upload, original_file, project_folder
 from roadqa.workspace.handover.exporting import write_archive
 from roadqa.workspace.handover.importing import import_tables, require_empty, require_quota
 from roadqa.workspace.handover.opening import open_archive
@@ -30,7 +31,14 @@ def latest(project: Project, kind: str) -> Job | None:
 
 
 def archive_file(project: Project) -> Stored:
-    return project_folder(project.pk) / "handovers" / "latest.zip"
+    """Named by its hash, unless an earlier version of RoadQA made it."""
+    folder = _folder(project)
+    latest = FileHash.objects.filter(name__startswith=f"{folder.name}/").first()
+    return folder / (latest.sha256 if latest else "latest.zip")
+
+
+def _folder(project: Project) -> Stored:
+    return project_folder(project.pk) / "handovers"
 
 
 @transaction.atomic
@@ -56,12 +64,18 @@ def start_import(access: Access, upload: Upload) -> Job:
 
 
 def export_project(context: JobContext) -> None:
+    folder = _folder(context.job.project)
+    earlier = set(folder.sizes())
     with the_store().draft() as path:
         write_archive(context.job.project, path, context.progress)
         # Not inside the commit, which would keep the project locked while it is sent to a bucket.
-        if not this_attempt(context.job).exists():
-            raise Interrupted
-        archive_file(context.job.project).adopt(path)
+        sha256 = sha256_of(path)
+        (folder / sha256).adopt(path)
+    with context.commit():
+        forget_hashes(folder)
+        record_hash(folder / sha256, sha256)
+    for name in earlier - {sha256}:
+        (folder / name).discard()
 
 
 def import_project(context: JobContext) -> None:

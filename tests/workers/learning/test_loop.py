@@ -101,11 +101,15 @@ def test_a_run_passes_between_workers_with_and_without_a_gpu(task, monkeypatch, 
     assert network.weight.item() == pytest.approx(3, abs=0.1)
 
 
-@pytest.mark.parametrize("change", ["nothing", "settings", "data", "checkpoint"])
+@pytest.mark.parametrize("change", ["nothing", "settings", "data", "checkpoint", "one bit"])
 def test_only_a_sound_checkpoint_of_the_same_run_is_resumed(task, change):
     cancel_in_third_epoch(line(), task)
     if change == "settings":
         task = replace(task, settings=Knobs(knob=1))
+    elif change == "one bit":
+        content = (task.work_folder / CHECKPOINT_NAME).read_bytes()
+        flipped = content.replace(b'"number":1', b'"number":3')
+        (task.work_folder / CHECKPOINT_NAME).write_bytes(flipped)
     elif change != "nothing":
         (task.work_folder / ("readings" if change == "data" else CHECKPOINT_NAME)).write_text("2")
     assert first_share(task) == (41 if change == "nothing" else 1) / 80

@@ -12,9 +12,10 @@ from workers.contract import stage
 from workers.learning.card import Table
 from workers.learning.checkpoint import fingerprint_of
 from workers.learning.learner import Task
+from workers.learning.sealed import SUFFIX, read_sealed, write_sealed
 
 Choices = dict[str, Any]
-LOG_NAME = "search.json"
+LOG_NAME = f"search{SUFFIX}"
 MOST_LISTED = 20
 # The paper starts its 800 models with 200 at random.
 RANDOM_SHARE = 0.25
@@ -29,15 +30,14 @@ def search(
     """A range is a list of options, or a pair of ends. Gives the choices with the least loss."""
     trials, log = task.settings.search_trials, task.work_folder / LOG_NAME
     study, fingerprint = _study(trials, task.settings.seed, is_bayesian), fingerprint_of(task)
-    losses = json.loads(log.read_text()).get(fingerprint, []) if log.exists() else []
+    losses = json.loads(read_sealed(log) or "{}").get(fingerprint, [])
     for number in range(trials):
         trial = study.ask()
         choices = {name: _drawn(trial, name, options) for name, options in ranges.items()}
         if number == len(losses):
             share = stage(task.progress, number / trials, (number + 1) / trials)
             losses.append(loss_of(choices, replace(task, progress=share, on_epoch=lambda _: None)))
-            log.with_suffix(".part").write_text(json.dumps({fingerprint: losses}))
-            log.with_suffix(".part").replace(log)
+            write_sealed(log, json.dumps({fingerprint: losses}).encode())
         study.tell(trial, losses[number])
     return study.best_params, _table(study, is_bayesian)
 
