@@ -150,6 +150,7 @@ ACCOUNT_RATE_LIMITS = False
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+MFA_ADAPTER = "roadqa.accounts.code_secrets.Adapter"
 MFA_TOTP_ISSUER = "RoadQA"
 MFA_TOTP_TOLERANCE = 1
 SOCIALACCOUNT_ADAPTER = "roadqa.accounts.provider.Adapter"

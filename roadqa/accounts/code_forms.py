@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from roadqa.accounts import guards, second_factor
 from roadqa.accounts.models import User
 from roadqa.ui.forms import posted
+from workers.refusals import Refusal
 
 WRONG_CODE = "That code is wrong or already used. Wait for the app's next one."
 
@@ -53,9 +54,13 @@ class CodeForm(ProofForm):
     def clean_code(self) -> str:
         user, code = self.user, self.cleaned_data["code"]
         limits = [guards.CODES, guards.CODES_A_DAY]
-        if not guards.attempt(
-            self.request, user.pk, limits, lambda: second_factor.spend_code(user, code)
-        ):
+        try:
+            is_right = guards.attempt(
+                self.request, user.pk, limits, lambda: second_factor.spend_code(user, code)
+            )
+        except Refusal as refusal:
+            raise forms.ValidationError(refusal.message) from refusal
+        if not is_right:
             raise forms.ValidationError(WRONG_CODE)
         return code
 

@@ -1,13 +1,18 @@
 """Catching a machine that is set up unlike the others, before it does harm."""
 
+import logging
+
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 from django.utils.crypto import salted_hmac
 
+from roadqa.accounts.code_secrets import OLD_KEY, encrypt_all
 from roadqa.environment import secret_key
 from roadqa.jobs.models import Agreement, Worker
 from roadqa.storage.address import address_of
 from workers.refusals import Refusal
+
+logger = logging.getLogger(__name__)
 
 KEY, FILES, MAIL = "secret key", "files", "mail links"
 OTHER_KEY = (
@@ -28,8 +33,13 @@ OTHER_MAIL = (
 
 def join(*, has_site: bool, needs_no_others: bool = False) -> None:
     """The first machine sets each value. SQLite is in the data folder, which settles them all."""
-    if connection.vendor != "postgresql":
-        return
+    if connection.vendor == "postgresql":
+        _agree(has_site, needs_no_others)
+    if has_site and (locked_out := encrypt_all()):
+        logger.error(_locked_out(locked_out))
+
+
+def _agree(has_site: bool, needs_no_others: bool) -> None:
     if _agreed(KEY, _key_digest()) != _key_digest():
         raise Refusal("other_secret_key", OTHER_KEY)
     if has_site:
@@ -42,8 +52,19 @@ def join(*, has_site: bool, needs_no_others: bool = False) -> None:
         raise Refusal("other_mail", OTHER_MAIL.format(theirs=theirs))
 
 
-def accept_secret_key() -> None:
+@transaction.atomic
+def accept_secret_key(is_old_key_lost: bool = False) -> None:
+    if (locked_out := encrypt_all()) and not is_old_key_lost:
+        raise Refusal("old_key_needed", f"Nothing was changed. {_locked_out(locked_out)}")
     _set(KEY, _key_digest())
+
+
+def _locked_out(count: int) -> str:
+    return (
+        f"People whose two-step sign-in is encrypted under another secret key: {count}. Put that "
+        f"key in {OLD_KEY}, and run `roadqa accept_secret_key`. If it is lost, add "
+        "--old-key-is-lost, and run `roadqa reset_two_step EMAIL` for each of them."
+    )
 
 
 def _agreed(name: str, own: str) -> str:
