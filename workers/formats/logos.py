@@ -4,6 +4,7 @@ import io
 
 from PIL import Image, ImageOps
 
+from workers.formats.jpeg_scans import has_too_many_scans
 from workers.formats.photos import DAMAGE, FORMATS, LONGEST_SIDE_PX
 from workers.refusals import CannotRead
 
@@ -16,6 +17,8 @@ UNREADABLE = (
 
 def plain_png(content: bytes) -> bytes:
     """It keeps transparency, and nothing else but the pixels."""
+    if has_too_many_scans(content):
+        raise CannotRead("bad_logo", UNREADABLE)
     try:
         with Image.open(io.BytesIO(content), formats=FORMATS) as sent:
             if sent.width * sent.height > MOST_PIXELS or max(sent.size) > LONGEST_SIDE_PX:

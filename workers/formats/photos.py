@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from mmap import ACCESS_READ, mmap
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from workers.contract import InputFile
+from workers.formats.jpeg_scans import MOST_SCANS, MOST_SEGMENTS, has_too_many_scans
 from workers.refusals import CannotRead
 
 register_heif_opener()
@@ -107,6 +109,7 @@ def _opened(file: InputFile) -> Iterator[Image.Image]:
     if file.path.stat().st_size > MOST_BYTES:
         raise _too_large(file)
     try:
+        _refuse_many_scans(file)
         with Image.open(file.path, formats=FORMATS) as image:
             if image.width * image.height > MOST_PIXELS or max(image.size) > LONGEST_SIDE_PX:
                 raise _too_large(file)
@@ -117,6 +120,18 @@ def _opened(file: InputFile) -> Iterator[Image.Image]:
         raise (_damaged(file) if is_photo(file) else _not_a_photo(file)) from error
     except DAMAGE as error:
         raise _damaged(file) from error
+
+
+def _refuse_many_scans(file: InputFile) -> None:
+    if not is_photo(file):
+        return
+    with file.path.open("rb") as stream, mmap(stream.fileno(), 0, access=ACCESS_READ) as content:
+        if has_too_many_scans(content):
+            raise CannotRead(
+                "too_many_scans",
+                f"{file.name} is a JPEG of over {MOST_SCANS} scans or {MOST_SEGMENTS:,} parts, "
+                "which no camera writes. Send the photo as the camera saved it.",
+            )
 
 
 def _decoded(image: Image.Image, longest_px: int | None, mode: str) -> Image.Image:

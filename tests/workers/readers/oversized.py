@@ -58,6 +58,12 @@ def png_of_size(width, height):
     return picture[:12] + size + struct.pack(">I", zlib.crc32(size)) + picture[33:]
 
 
+def jpeg_of_scans(count):
+    """The last scan of a plain picture is a few bytes, and is said again and again."""
+    plain = good.picture("JPEG", np.zeros((2000, 2000), np.uint8), progressive=True)
+    return plain[:-2] + plain[plain.rindex(b"\xff\xda") : -2] * count + plain[-2:]
+
+
 def jpeg_of_size(width, height):
     picture = good.picture("JPEG")
     at = picture.index(b"\xff\xc0") + 5
@@ -180,6 +186,8 @@ SMALL = {
         "photo", "a.jpg", lambda: jpeg_of_size(65_000, 65_000), "photo_too_large"
     ),
     "heic, 400 megapixels": Case("photo", "a.heic", lambda: heic_of_size(20_000), "damaged_photo"),
+    "jpeg, 20,000 scans": Case("photo", "a.jpg", lambda: jpeg_of_scans(20_000), "too_many_scans"),
+    "logo, 200 scans": Case("logo", "a.jpg", lambda: jpeg_of_scans(200), "bad_logo"),
     "logo, 100 megapixels": Case("logo", "a.png", lambda: png_of_size(10**4, 10**4), "bad_logo"),
     "tiff, 49 megapixels": Case(
         "scan", "a.tif", lambda: tiff((7000, 7000), compression="zstd"), "scan_too_large"

@@ -10,6 +10,7 @@ from PIL import Image, ImageFilter
 from workers.coating.film import THICK
 from workers.coating.pictures import map_png
 from workers.coating.pooling.packing import CLASSES, LABELS, MASK, PHOTO, STONES, THUMBNAIL
+from workers.formats.jpeg_scans import MOST_SCANS, has_too_many_scans
 from workers.formats.photos import DAMAGE, jpeg_of
 from workers.refusals import CannotRead
 
@@ -56,6 +57,8 @@ def _framed(image: NDArray, kept: NDArray[np.bool_], fill: object = 0) -> NDArra
 
 
 def _pixels(files: Mapping[str, bytes], name: str, photo: NDArray | None = None) -> NDArray:
+    if has_too_many_scans(files.get(name, b"")):
+        raise _unusable(f"{name} has over {MOST_SCANS} scans")
     try:
         with Image.open(io.BytesIO(files.get(name, b"")), formats=["JPEG", "PNG"]) as image:
             if image.width * image.height > MOST_PIXELS:

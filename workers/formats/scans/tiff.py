@@ -9,11 +9,14 @@ from tifffile import PHOTOMETRIC, RESUNIT, TiffFile, TiffPage
 
 from workers.contract import InputFile
 from workers.formats.cells import parse_number
+from workers.formats.jpeg_scans import MOST_SCANS, has_too_many_scans
 from workers.formats.scans.preamble import length_unit, stated_in
 from workers.formats.scans.shapes import MAX_GRID_POINTS, Grid, cut_short, not_a_scan, refuse_over
 from workers.refusals import CannotRead, Refusal
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+# The compressions that tifffile gives to libjpeg.
+JPEGS = (6, 7, 33007, 34892)
 GREY = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE)
 RESOLUTION_UNITS = {RESUNIT.INCH: "in", RESUNIT.CENTIMETER: "cm"}
 # What imaging programs write when they know nothing of the scale.
@@ -81,6 +84,13 @@ def _refuse_unfit(file: InputFile, tiff: TiffFile, page: TiffPage) -> None:
     refuse_over(MAX_GRID_POINTS, max(page.size, int(np.prod(page.chunks))), file)
     if max(np.add(page.dataoffsets, page.databytecounts)) > file.path.stat().st_size:
         raise cut_short(file, "its image runs past the end of the file")
+    if page.compression in JPEGS and any(map(has_too_many_scans, _segments(tiff, page))):
+        raise not_a_scan(file, f"it holds a JPEG of over {MOST_SCANS} scans")
+
+
+def _segments(tiff: TiffFile, page: TiffPage) -> Iterator[bytes]:
+    for content, _ in tiff.filehandle.read_segments(page.dataoffsets, page.databytecounts):
+        yield content or b""
 
 
 def _has_second_image(tiff: TiffFile) -> bool:
