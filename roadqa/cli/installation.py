@@ -48,6 +48,12 @@ def connect(data: Path | None) -> None:
 
 def existing_folder(data: Path | None) -> Path:
     """For commands that must not make an installation, as loading the settings would."""
+    if missing := no_installation(data):
+        raise missing
+    return (data or environment.data_dir()).resolve()
+
+
+def no_installation(data: Path | None) -> click.ClickException | None:
     folder = (data or environment.data_dir()).resolve()
     if not os.environ.get("DATABASE_URL"):
         exists = (folder / environment.DATABASE_FILE).is_file()
@@ -55,12 +61,12 @@ def existing_folder(data: Path | None) -> Path:
         exists = (folder / environment.SECRET_KEY_FILE).is_file()
     else:
         exists = folder.is_dir() or (data is None and bool(os.environ.get("STORAGE_URL")))
-    if not exists:
-        raise click.ClickException(
-            f"There is no installation in {folder}. Give its folder with --data, and set the same "
-            "variables as for `roadqa serve`."
-        )
-    return folder
+    if exists:
+        return None
+    return click.ClickException(
+        f"There is no installation in {folder}. Give its folder with --data, and set the same "
+        "variables as for `roadqa serve`."
+    )
 
 
 @contextmanager

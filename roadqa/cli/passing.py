@@ -1,16 +1,21 @@
 """Django's own commands, behind the same guards as RoadQA's."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from difflib import get_close_matches
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
+import django
 from django.conf import settings
 from django.core.management import execute_from_command_line, get_commands
 from django.db import connection
 
+from roadqa import environment
 from roadqa.backup.running import mark_in_use
-from roadqa.cli.installation import connect, data_option, explained, load_settings
+from roadqa.cli import COMMANDS
+from roadqa.cli.installation import connect, data_option, explained, load_settings, no_installation
 
 # They change no data, and some are what one needs to look into a database that is refused.
 UNGUARDED = {
@@ -25,16 +30,45 @@ def django_command(name: str) -> click.Command:
     @data_option
     @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
     def passed_through(data: Path | None, arguments: tuple[str, ...]) -> None:
-        if name in UNGUARDED or ONLY_ASKING.intersection(arguments):
-            if data is not None:
-                load_settings(data)
-            execute_from_command_line(["roadqa", name, *arguments])
+        is_asking = name in UNGUARDED or bool(ONLY_ASKING.intersection(arguments))
+        if _has_content(data or environment.data_dir()) or (name == "migrate" and not is_asking):
+            _run(name, arguments, data, is_asking)
             return
-        connect(data)
-        with _guarded(name, arguments):
-            execute_from_command_line(["roadqa", name, *arguments])
+        # Loading the settings makes the data folder, and only they tell which commands there are.
+        missing = None if is_asking else no_installation(data)
+        with TemporaryDirectory() as scratch:
+            _run(name, arguments, Path(scratch), is_asking, missing)
 
     return passed_through
+
+
+def _has_content(folder: Path) -> bool:
+    return bool(next(folder.glob("*"), None))
+
+
+def _run(
+    name: str,
+    arguments: Sequence[str],
+    data: Path | None,
+    is_asking: bool,
+    missing: click.ClickException | None = None,
+) -> None:
+    load_settings(data)
+    django.setup()
+    _require_known(name)
+    if missing:
+        raise missing
+    if not is_asking:
+        connect(data)
+    with nullcontext() if is_asking else _guarded(name, arguments):
+        execute_from_command_line(["roadqa", name, *arguments])
+
+
+def _require_known(name: str) -> None:
+    known = [*COMMANDS, "help", "version", *get_commands()]
+    if name not in known:
+        hint = "".join(f" Did you mean {it}?" for it in get_close_matches(name, known, n=1))
+        raise click.UsageError(f"Unknown command: {name!r}.{hint} `roadqa --help` lists them.")
 
 
 @contextmanager
@@ -49,6 +83,5 @@ def _guarded(name: str, arguments: Sequence[str]) -> Iterator[None]:
             with upgrading(backwards=names_an_app):
                 yield
             return
-        if name in get_commands():
-            require_usable(applied_steps(connection))
+        require_usable(applied_steps(connection))
     yield
