@@ -15,11 +15,12 @@ from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.bulk import in_batches
 from roadqa.results.editing import retract_tests
-from roadqa.results.models import Change, Submission, Test
+from roadqa.results.models import Analysis, Change, Submission, Test
 
 # Another party's test of the same point on the same day is no copy.
 SAME_TEST = ("test_point", "tested_on", "method", "purpose", "operator", "organisation")
 SAME_RESULT = ("analysis__values", "distance_m", "offset_m", "lane", "wheel_path", "layer", "mix")
+RETRACTED = Analysis.State.RETRACTED
 Row = dict[str, Any]
 
 
@@ -36,6 +37,9 @@ def copies_in(project: Project, submissions: Sequence[Submission]) -> dict[int, 
     later = named.filter(
         Exists(alike.filter(submission__lt=OuterRef("submission"))), submission__in=submissions
     )
+    # A sheet that also gave the earlier result, since retracted as a copy, does not correct it.
+    beside = {name: OuterRef(name) for name in ("submission", "test_point", "tested_on")}
+    later = later.exclude(Exists(Test.objects.filter(analysis__state=RETRACTED, **beside)))
     there = defaultdict(list)
     for row in _rows(named.filter(test_point__in=later.values("test_point"))):
         there[_identity(row)].append(row)
