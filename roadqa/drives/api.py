@@ -10,7 +10,6 @@ from rest_framework import generics
 from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 
 from roadqa.drives import comparing, labelling, serializers, surfaces, validating
 from roadqa.drives.calibrating import drive_rigs, start_calibration
@@ -24,7 +23,6 @@ from roadqa.results.models import Submission
 from roadqa.results.submitting import add_file
 from roadqa.training.rights import require_model_manager
 from roadqa.ui.api import AnyAccept
-from roadqa.ui.serializers import valid_data
 from roadqa.uploads.sound import deny_sound_unless, may_have_artefact
 from roadqa.web.downloads import opened
 from roadqa.web.ranges import ranged_file
@@ -38,9 +36,6 @@ class DriveView(ProjectApiView, generics.GenericAPIView[Any]):
     filter_backends = []
     pagination_class: Any = None
     queryset = Submission.objects.none()
-
-    def said(self, kind: type[Serializer], **options: Any) -> dict[str, Any]:
-        return valid_data(kind(data=self.request.data, **options))
 
     def drive(self) -> Drive:
         return get_object_or_404(analysed_drives(self.project), submission=self.kwargs["drive_id"])
@@ -102,7 +97,7 @@ class Track(DriveView):
     def post(self, request: Request, **ids: int) -> Response:
         """Add a track that did not come with the recording, and analyse the drive again."""
         submission = get_object_or_404(drives_of(self.project), pk=ids["drive_id"])
-        said = self.said(self.serializer_class)
+        said = self.given(self.serializer_class)
         upload = _chosen(self.project.uploads.all(), "upload", said["upload"])
         add_file(submission, upload, self.access.user)
         return Response(status=204)
@@ -118,7 +113,7 @@ class Labels(DriveView):
     @extend_schema(request=serializers.DriveLabellingSerializer, responses={200: LABELS})
     def post(self, request: Request, **ids: int) -> Response:
         """Label a section, a group or a span of time. It replaces the labels that it covers."""
-        drive, said = self.drive(), self.said(serializers.DriveLabellingSerializer)
+        drive, said = self.drive(), self.given(serializers.DriveLabellingSerializer)
         surface = _chosen(self.classes(), "surface", pk) if (pk := said.pop("surface")) else None
         spans = labelling.spans_meant(drive, **said)
         labelling.label_spans(drive.submission, self.access.user, spans, surface)
@@ -151,7 +146,7 @@ class Calibrations(DriveView):
     @extend_schema(responses={202: serializers.CalibrationJobSerializer})
     def post(self, request: Request, **ids: int) -> Response:
         """Start a job that replaces a rig's calibration, from the upload of a calibrator's tone."""
-        said = self.said(self.serializer_class)
+        said = self.given(self.serializer_class)
         rig = _chosen(drive_rigs(self.access), "rig", said["rig"])
         upload = _chosen(self.project.uploads.all(), "upload", said["upload"])
         job = start_calibration(self.access, rig, upload, said["level_db"])
@@ -168,7 +163,7 @@ class Classes(DriveView):
 
     @extend_schema(responses={201: SurfaceClassSerializer})
     def post(self, request: Request, **ids: int) -> Response:
-        added = surfaces.add_class(self.access, **self.said(SurfaceClassSerializer))
+        added = surfaces.add_class(self.access, **self.given(SurfaceClassSerializer))
         return Response(SurfaceClassSerializer(added).data, status=201)
 
 
@@ -186,7 +181,7 @@ class OneClass(DriveView):
 
     def patch(self, request: Request, **ids: int) -> Response:
         surface = get_object_or_404(self.classes(), pk=ids["class_id"])
-        said = self.said(SurfaceClassSerializer, partial=True)
+        said = self.given(SurfaceClassSerializer, partial=True)
         return Response(
             SurfaceClassSerializer(surfaces.edit_class(self.access, surface, **said)).data
         )
@@ -219,5 +214,5 @@ class Validation(DriveView):
     def post(self, request: Request, **ids: int) -> Response:
         """Validate it, if it keeps the tolerance."""
         require_model_manager(self.access)
-        validating.validate(self.access, **self.said(serializers.SurfaceToleranceSerializer))
+        validating.validate(self.access, **self.given(serializers.SurfaceToleranceSerializer))
         return self.get(request)

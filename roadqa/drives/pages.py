@@ -13,7 +13,7 @@ from roadqa.drives.describing import analysed_drives, drives_of, rows_of
 from roadqa.drives.forms import AnalysisForm, ClassForm, ToleranceForm
 from roadqa.drives.models import SurfaceClass
 from roadqa.drives.placing import legs_of
-from roadqa.projects.access import ProjectRequest, project_page
+from roadqa.projects.access import ProjectRequest, project_page, technicians_page
 from roadqa.projects.display import LENGTH, shown
 from roadqa.projects.models import Project, Role
 from roadqa.projects.road import station_unit_of
@@ -31,8 +31,6 @@ PAGE_SIZE, CALIBRATIONS_SHOWN = 50, 3
 SPEED = Quantity("speed_kmh", "Speed", "Speed", "km/h", 0, "mph", 1 / 1.609344)
 DISTANCE = Quantity("distance_m", "Distance", "Distance", "m", 0, "ft", LENGTH.us_factor)
 
-for_technicians = project_page(write=Role.TECHNICIAN)
-
 
 @project_page()
 @require_GET
@@ -48,7 +46,7 @@ def drives(request: ProjectRequest, project: Project) -> HttpResponse:
     return render(request, "drives/list.html", context)
 
 
-@for_technicians
+@project_page(write=Role.TECHNICIAN)
 def drive(request: ProjectRequest, project: Project, drive_id: int) -> HttpResponse:
     submission = get_object_or_404(drives_of(project), pk=drive_id)
     form = AnalysisForm(submission, posted(request))
@@ -92,7 +90,7 @@ def comparison(request: ProjectRequest, project: Project, test_id: int) -> HttpR
     return render(request, "drives/comparison.html", context)
 
 
-@for_technicians
+@project_page(write=Role.TECHNICIAN)
 def classes(request: ProjectRequest, project: Project) -> HttpResponse:
     own = surfaces.classes_in(project)
     form = ClassForm(posted(request), initial={"colour": colour_at(len(own))})
@@ -104,7 +102,7 @@ def classes(request: ProjectRequest, project: Project) -> HttpResponse:
     return render(request, "drives/classes.html", context | {"project": project})
 
 
-@project_page(read=Role.TECHNICIAN, write=Role.TECHNICIAN)
+@technicians_page
 @require_POST
 def presets(request: ProjectRequest, project: Project) -> HttpResponse:
     with announced(request, "The usual classes are there now."):

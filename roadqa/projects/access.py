@@ -18,6 +18,7 @@ from rest_framework.views import APIView
 
 from roadqa.accounts.models import Membership, User
 from roadqa.projects.models import Project, ProjectRole, Role
+from roadqa.ui.serializers import valid_data
 from roadqa.web.prepared import prepared
 
 Page = Callable[..., HttpResponseBase]
@@ -121,6 +122,9 @@ def project_page(read: Role = Role.VIEWER, write: Role = Role.MANAGER) -> Callab
     return decorate
 
 
+technicians_page = project_page(read=Role.TECHNICIAN, write=Role.TECHNICIAN)
+
+
 class ProjectApiView(APIView):
     """Base for API views under projects/<project_id>/. Put it first among the bases."""
 
@@ -136,3 +140,11 @@ class ProjectApiView(APIView):
     @property
     def project(self) -> Project:
         return self.access.project
+
+    def given(
+        self, serializer: Any, data: Any = None, *, partial: bool = False, **context: Any
+    ) -> dict[str, Any]:
+        """The request's body, or else `data`, once it is valid. Its ids are the project's."""
+        said = self.request.data if data is None else data
+        context["project"] = self.project
+        return valid_data(serializer(data=said, partial=partial, context=context))

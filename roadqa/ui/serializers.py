@@ -6,6 +6,8 @@ from typing import Any
 
 from rest_framework import serializers
 
+OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
+
 
 class Number(serializers.FloatField):
     """The text "nan" would pass any minimum and maximum."""

@@ -66,7 +66,9 @@ class LotDetail(LotView):
 
     def patch(self, request: Request, lot_id: int, **ids: int) -> Response:
         """Change a lot. Once it is decided, only `name` and `laid_on` may change."""
-        cutting.change_lot(self.access, self.lot(), **self.given(partial=True))
+        cutting.change_lot(
+            self.access, self.lot(), **self.given(self.serializer_class, partial=True)
+        )
         return self.get(request, lot_id)
 
     def delete(self, request: Request, **ids: int) -> Response:
@@ -95,7 +97,7 @@ class Decisions(LotView):
     @extend_schema(responses={201: s.LotDecisionSerializer})
     def post(self, request: Request, **ids: int) -> Response:
         """Freeze the fresh verdict as a decision."""
-        decision = deciding.decide(self.access, self.lot(), **self.given())
+        decision = deciding.decide(self.access, self.lot(), **self.given(self.serializer_class))
         return Response(s.LotDecisionSerializer(decision).data, 201)
 
 
@@ -114,7 +116,9 @@ class AcceptPassing(LotView):
     @extend_schema(responses=s.LotDecisionSerializer(many=True))
     def post(self, request: Request, **ids: int) -> Response:
         """Decide those of these lots that pass and have never been decided."""
-        decisions = deciding.accept_passing(self.access, self.chosen(self.given()["lots"]))
+        decisions = deciding.accept_passing(
+            self.access, self.chosen(self.given(self.serializer_class)["lots"])
+        )
         return Response(s.LotDecisionSerializer(decisions, many=True).data)
 
 
@@ -130,7 +134,7 @@ class Draws(LotView):
     @extend_schema(responses={201: s.LotDrawSerializer})
     def post(self, request: Request, **ids: int) -> Response:
         """Draw random test locations."""
-        draw = draws.draw_locations(self.access, self.lot(), **self.given())
+        draw = draws.draw_locations(self.access, self.lot(), **self.given(self.serializer_class))
         return Response(s.LotDrawSerializer(draw).data, 201)
 
 

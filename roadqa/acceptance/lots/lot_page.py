@@ -14,8 +14,8 @@ from roadqa.acceptance.lots.standing import lot_of
 from roadqa.acceptance.lots.verdicts import frozen_verdict
 from roadqa.acceptance.lots.verifying import verify
 from roadqa.acceptance.models import Decision, Lot, Outcome
-from roadqa.projects.access import ProjectRequest, project_page
-from roadqa.projects.models import Project, Role
+from roadqa.projects.access import ProjectRequest, project_page, technicians_page
+from roadqa.projects.models import Project
 from roadqa.ui.feedback import announced, refusals_on
 
 USUAL_LOCATIONS = 5
@@ -39,7 +39,7 @@ def decision(
     return _page(request, found, get_object_or_404(found.decisions, pk=decision_id))
 
 
-@project_page(read=Role.TECHNICIAN, write=Role.TECHNICIAN)
+@technicians_page
 @require_POST
 def draw(request: ProjectRequest, project: Project, lot_id: int) -> HttpResponse:
     found, form = lot_of(project, lot_id), DrawForm(request.POST)
@@ -50,7 +50,7 @@ def draw(request: ProjectRequest, project: Project, lot_id: int) -> HttpResponse
     return _page(request, found, found.decision, draw=form)
 
 
-@project_page(read=Role.TECHNICIAN, write=Role.TECHNICIAN)
+@technicians_page
 @require_POST
 def points(request: ProjectRequest, project: Project, lot_id: int, draw_id: int) -> HttpResponse:
     found = get_object_or_404(project.lots, pk=lot_id)

@@ -1,17 +1,14 @@
 """Lots and verdicts as the API has them. Every value is metric."""
 
-from typing import Any
-
 from rest_framework import serializers as s
 
 from roadqa.acceptance.lots.draws import LARGEST_SEED, MOST_LOCATIONS
 from roadqa.acceptance.models import Decision, Draw, Lot
 from roadqa.projects.models import Lane, Mix, Site
 from roadqa.surveys.api.serializers import Day, Own
-from roadqa.ui.serializers import Number, Strict, id_field
+from roadqa.ui.serializers import OPTIONAL, Number, Strict, id_field
 from workers.statistics.lots.comparison import SIGNIFICANCE
 
-OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 OUTCOMES = "pass, fail or not_enough."
 
 

@@ -17,7 +17,6 @@ from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
 from roadqa.results.artefacts import artefact_file
 from roadqa.results.history.views import ActSerializer
-from roadqa.results.review.api import valid
 from roadqa.ui.api import AnyAccept
 from roadqa.ui.serializers import Strict, id_field
 from roadqa.web.downloads import opened
@@ -79,7 +78,7 @@ class Cases(ProjectApiView, generics.ListAPIView):
     @extend_schema(request=FailedLotSerializer, responses={201: NonConformanceSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Deciding a lot as failed opens one by itself. This is for one that is not decided."""
-        lot = get_object_or_404(self.project.lots, pk=valid(FailedLotSerializer, request)["lot"])
+        lot = get_object_or_404(self.project.lots, pk=self.given(FailedLotSerializer)["lot"])
         return Response(NonConformanceSerializer(acts.open_for(self.access, lot)).data, 201)
 
 
@@ -96,7 +95,7 @@ class CaseAct(ProjectApiView):
     @extend_schema(responses=FullNonConformanceSerializer)
     def post(self, request: Request, project_id: int, case_id: int) -> Response:
         case = get_object_or_404(self.project.nonconformances, pk=case_id)
-        self.act(case, valid(self.serializer_class, request))
+        self.act(case, self.given(self.serializer_class))
         return Response(FullNonConformanceSerializer(case).data)
 
     def act(self, case: NonConformance, given: dict[str, Any]) -> None:

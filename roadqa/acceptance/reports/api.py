@@ -1,5 +1,4 @@
 import io
-from typing import Any
 
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpResponse
@@ -9,7 +8,6 @@ from rest_framework import generics
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 
 from roadqa.acceptance.models import Letterhead, Report
 from roadqa.acceptance.reports import drafting
@@ -21,7 +19,6 @@ from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
 from roadqa.results.submissions_api.parsing import BoundedJsonParser
 from roadqa.ui.api import AnyAccept
-from roadqa.ui.serializers import valid_data
 
 PDF, PNG = "application/pdf", "image/png"
 
@@ -36,9 +33,6 @@ class ReportView(ProjectApiView, generics.GenericAPIView[Report]):
 
     def get_queryset(self) -> QuerySet[Report]:
         return reports_of(self.project)
-
-    def given(self, serializer: type[Serializer[Any]]) -> dict[str, Any]:
-        return valid_data(serializer(data=self.request.data, context={"project": self.project}))
 
     def accepted(self, report: Report) -> Response:
         return Response(said.ReportSerializer(self.get_queryset().get(pk=report.pk)).data, 202)
@@ -106,9 +100,7 @@ class OwnLetterhead(ProjectApiView):
 
     def patch(self, request: Request, project_id: int) -> Response:
         require_owner(self.access)
-        body = said.LetterheadSerializer(data=request.data, partial=True)
-        body.is_valid(raise_exception=True)
-        set_letterhead(self.access, **body.validated_data)
+        set_letterhead(self.access, **self.given(said.LetterheadSerializer, partial=True))
         return self.get(request, project_id)
 
 

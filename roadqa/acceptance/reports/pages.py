@@ -13,7 +13,7 @@ from roadqa.acceptance.reports.forms import DraftForm, LetterheadForm, WordsForm
 from roadqa.acceptance.reports.letterhead import may_set_letterhead, require_owner, set_letterhead
 from roadqa.acceptance.reports.listing import reports_of
 from roadqa.acceptance.reports.subjects import changes_of, named, subject_of
-from roadqa.projects.access import ProjectRequest, project_page
+from roadqa.projects.access import ProjectRequest, project_page, technicians_page
 from roadqa.projects.models import Project, Role
 from roadqa.results.models import Test
 from roadqa.results.records.changing import selected_tests
@@ -23,7 +23,6 @@ from workers.refusals import Refusal
 
 PER_PAGE, TESTS_SHOWN = 50, 12
 WORDS = ("title", "customer", "remarks")
-technicians_page = project_page(Role.TECHNICIAN, Role.TECHNICIAN)
 
 
 @project_page()

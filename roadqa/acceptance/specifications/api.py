@@ -80,7 +80,7 @@ class Limits(LimitView):
     @extend_schema(responses={201: LimitSerializer})
     def post(self, request: Request, **ids: int) -> Response:
         """Add a limit, which makes a new version."""
-        limit = Limit(**self.given())
+        limit = Limit(**self.given(self.serializer_class))
         versions.save_limit(self.access, limit)
         return Response(LimitSerializer(limit).data, 201)
 
@@ -93,7 +93,7 @@ class LimitDetail(LimitView):
     def patch(self, request: Request, number: int, **ids: int) -> Response:
         """Change a limit, which makes a new version."""
         limit = versions.limit_numbered(self.project, number)
-        for name, value in self.given(partial=True).items():
+        for name, value in self.given(self.serializer_class, partial=True).items():
             setattr(limit, name, value)
         versions.save_limit(self.access, limit)
         return Response(LimitSerializer(limit).data)

@@ -1,14 +1,10 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from rest_framework.serializers import Serializer
 
 from roadqa.coating.models import Tray
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Project, Role
 from roadqa.results.submissions_api.parsing import BoundedJsonParser
-from roadqa.ui.serializers import valid_data
 
 
 def trays_of(project: Project) -> QuerySet[Tray]:
@@ -22,7 +18,3 @@ class CoatingView(ProjectApiView):
 
     def tray(self) -> Tray:
         return get_object_or_404(trays_of(self.project), pk=self.kwargs["tray_id"])
-
-    def given(self, serializer: type[Serializer[Any]], data: Any = None) -> dict[str, Any]:
-        said = self.request.data if data is None else data
-        return valid_data(serializer(data=said, context={"project": self.project}))

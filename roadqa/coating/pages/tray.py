@@ -15,7 +15,7 @@ from roadqa.coating.models import Tray
 from roadqa.coating.pages.forms import EstimateForm, RecordForm
 from roadqa.coating.procedures import PROCEDURES
 from roadqa.coating.series import current_trays
-from roadqa.projects.access import ProjectRequest, project_page
+from roadqa.projects.access import ProjectRequest, project_page, technicians_page
 from roadqa.projects.models import Project, Role
 from roadqa.training.rights import can_manage_models
 from roadqa.ui.feedback import announced, refusals_on
@@ -23,11 +23,10 @@ from roadqa.ui.forms import posted
 from workers.coating.film import COLOURS, NAMES, SURFACES
 from workers.coating.scales import GRADES
 
-for_technicians = project_page(Role.TECHNICIAN, Role.TECHNICIAN)
 MOST_DESCRIBED = 200
 
 
-@for_technicians
+@technicians_page
 def new(request: ProjectRequest, project: Project) -> HttpResponse:
     like = next(iter(_chosen(request, "like")), None)
     form = RecordForm(posted(request), project, [], like)
@@ -38,7 +37,7 @@ def new(request: ProjectRequest, project: Project) -> HttpResponse:
     return _record_page(request, form, [])
 
 
-@for_technicians
+@technicians_page
 def describe(request: ProjectRequest, project: Project) -> HttpResponse:
     if not (trays := _chosen(request, "tray")):
         messages.error(request, "Tick the trays that you want to describe.")
@@ -80,7 +79,7 @@ def stage(request: ProjectRequest, project: Project, tray_id: int) -> HttpRespon
     return render(request, "coating/stage.html", context)
 
 
-@for_technicians
+@technicians_page
 @require_POST
 def show(request: ProjectRequest, project: Project, tray_id: int) -> HttpResponse:
     tray = get_object_or_404(project.trays, pk=tray_id)
@@ -89,7 +88,7 @@ def show(request: ProjectRequest, project: Project, tray_id: int) -> HttpRespons
     return redirect("coating-tray", project.pk, tray.pk)
 
 
-@for_technicians
+@technicians_page
 @require_POST
 def withdraw(
     request: ProjectRequest, project: Project, tray_id: int, estimate_id: int

@@ -11,8 +11,8 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from roadqa.projects.access import ProjectRequest, project_page
-from roadqa.projects.models import Project, Role
+from roadqa.projects.access import ProjectRequest, technicians_page
+from roadqa.projects.models import Project
 from roadqa.results.editing import edit_tests, move_tests, reinstate_tests, retract_tests
 from roadqa.results.models import Test
 from roadqa.results.records.evidence import detailed
@@ -23,7 +23,6 @@ from roadqa.results.records.moving import move_test
 from roadqa.results.records.place_forms import PointForm, RoadForm, RunForm
 from roadqa.ui.feedback import announced, refusals_on
 
-technicians_page = project_page(read=Role.TECHNICIAN, write=Role.TECHNICIAN)
 MOVE_FORMS: dict[str, Any] = {
     Test.Shape.POINT: PointForm,
     Test.Shape.RUN: RunForm,

@@ -13,10 +13,10 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from roadqa.projects.access import ProjectRequest, project_page
+from roadqa.projects.access import ProjectRequest, project_page, technicians_page
 from roadqa.projects.models import Project
 from roadqa.results.models import Test
-from roadqa.results.records.changing import selected_tests, technicians_page, way_back
+from roadqa.results.records.changing import selected_tests, way_back
 from roadqa.results.records.evidence import detailed
 from roadqa.results.records.facts import date_label, start_label
 from roadqa.results.records.figures import method_label

@@ -89,9 +89,8 @@ class PhotoAgreement(ProjectApiView):
     @extend_schema(parameters=[SubjectSerializer], responses=PhotoComparisonSerializer)
     def get(self, request: Request, project_id: int) -> Response:
         """MTD from photos or photosets against the sand patches at the same test points."""
-        asked = SubjectSerializer(data=request.query_params)
-        asked.is_valid(raise_exception=True)
-        if (comparison := comparison_of(self.project, **asked.validated_data)) is None:
+        asked = self.given(SubjectSerializer, request.query_params)
+        if (comparison := comparison_of(self.project, **asked)) is None:
             raise NotFound("There is no such version of the photo model.")
         return Response(PhotoComparisonSerializer(comparison).data)
 
@@ -100,8 +99,6 @@ class Validate(ProjectApiView):
     @extend_schema(request=ToleranceSerializer, responses={201: PhotoValidationSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Validate the photo model, if its error on left-out test points meets the tolerance."""
-        form = ToleranceSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        given = form.validated_data
+        given = self.given(ToleranceSerializer)
         validation = validating.validate(self.access, given["tolerance_mm"], given["version"])
         return Response(PhotoValidationSerializer(validation).data, status=201)

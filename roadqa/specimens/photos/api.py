@@ -24,7 +24,7 @@ from roadqa.results.submissions_api.serializers import (
 from roadqa.specimens.photos import sets
 from roadqa.specimens.photos.models import Photo, PhotoDrop
 from roadqa.specimens.photos.thumbnails import thumbnail_file
-from roadqa.ui.serializers import Strict, id_field, valid_data
+from roadqa.ui.serializers import Strict, id_field
 from roadqa.uploads.models import Upload
 from roadqa.web.downloads import opened
 from workers.formats.photo_names import MOST_IN_A_DROP
@@ -108,9 +108,6 @@ class DropView(ProjectApiView, generics.GenericAPIView[PhotoDrop]):
 
     def get_queryset(self) -> QuerySet[PhotoDrop]:
         return self.project.photo_drops.select_related("job")
-
-    def given(self, serializer: type[Strict]) -> dict[str, Any]:
-        return valid_data(serializer(data=self.request.data, context={"project": self.project}))
 
 
 class Drops(DropView, generics.ListAPIView[PhotoDrop]):

@@ -14,8 +14,8 @@ from roadqa.results.models import OwnQuantity
 from roadqa.specimens.models import ColumnMapping
 from roadqa.specimens.settings import methods, quantities
 from roadqa.specimens.settings.own_line import fit_own_line
+from roadqa.ui.serializers import OPTIONAL
 
-OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 FILE_COUNT = inline_serializer("FilesRerun", {"files": s.IntegerField()})
 
 

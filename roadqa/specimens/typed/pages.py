@@ -11,12 +11,12 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from roadqa.projects.access import ProjectRequest
+from roadqa.projects.access import ProjectRequest, technicians_page
 from roadqa.projects.display import shown
 from roadqa.projects.models import Project
 from roadqa.results.models import Test
 from roadqa.results.purposes import usual_purpose
-from roadqa.results.records.changing import technicians_page, way_back
+from roadqa.results.records.changing import way_back
 from roadqa.results.records.forms import DetailsForm
 from roadqa.results.records.place_forms import PointForm
 from roadqa.specimens.typed.forms import ReadingForm

@@ -5,7 +5,6 @@ from django.shortcuts import get_object_or_404
 from roadqa.accounts.api.account import UserApiView
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Site
-from roadqa.ui.serializers import valid_data
 
 
 class WorksView(ProjectApiView, UserApiView):
@@ -14,14 +13,6 @@ class WorksView(ProjectApiView, UserApiView):
     def get_serializer_context(self) -> dict[str, Any]:
         # The schema is made without a request to any project.
         return {"project": self.project if hasattr(self, "access") else None}
-
-    def given(self, serializer_class: Any = None, data: Any = None, **options: Any) -> Any:
-        serializer = (serializer_class or self.serializer_class)(
-            data=self.request.data if data is None else data,
-            context=self.get_serializer_context(),
-            **options,
-        )
-        return valid_data(serializer)
 
     def site(self) -> Site:
         return get_object_or_404(self.project.sites, pk=self.kwargs["site_id"])

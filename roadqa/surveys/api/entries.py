@@ -135,5 +135,5 @@ class Calendar(WorksView):
         return Response(self.get_serializer(WorkCalendar.of(self.project)).data)
 
     def patch(self, request: Request, **kwargs: Any) -> Response:
-        planning.save_calendar(self.project, **self.given(partial=True))
+        planning.save_calendar(self.project, **self.given(self.serializer_class, partial=True))
         return self.get(request)

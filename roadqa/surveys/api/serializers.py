@@ -11,9 +11,8 @@ from roadqa.projects.unit_fields import DistanceField
 from roadqa.surveys.models import PavingRecord, PlanItem, PlanRevision, Weighting
 from roadqa.surveys.stacks import PRESETS
 from roadqa.surveys.stretches import FIRST_DATE, LAST_DATE
-from roadqa.ui.serializers import Number, Strict, id_field
+from roadqa.ui.serializers import OPTIONAL, Number, Strict, id_field
 
-OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 ENDS = ("from", "to")
 
 

@@ -3,8 +3,8 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
-from roadqa.projects.access import ProjectRequest, project_page
-from roadqa.projects.models import Project, Role
+from roadqa.projects.access import ProjectRequest, technicians_page
+from roadqa.projects.models import Project
 from roadqa.surveys.changes import today
 from roadqa.surveys.models import Sheet
 from roadqa.surveys.pages.forms import ImportForm
@@ -16,7 +16,7 @@ TABS = {"paving": "paving-record", "plan": "paving-plan"}
 ROWS_SHOWN = 300
 
 
-@project_page(read=Role.TECHNICIAN, write=Role.TECHNICIAN)
+@technicians_page
 def sheet_import(request: ProjectRequest, project: Project, submission_id: int) -> HttpResponse:
     submission = get_object_or_404(project.submissions, pk=submission_id, method__in=TABS)
     scope, tab = Scope(request), TABS[submission.method]

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -7,7 +5,6 @@ from rest_framework import generics
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Lane, Project, Role
@@ -18,7 +15,6 @@ from roadqa.surveys.runs import changes, serializers
 from roadqa.surveys.runs.listing import rows_of, surveys_of
 from roadqa.surveys.runs.passes import Pass, passes_of
 from roadqa.surveys.runs.serializers import SurveyLabelsSerializer, SurveyPassSerializer
-from roadqa.ui.serializers import valid_data
 
 
 def pass_or_404(project: Project, survey_id: int, number: int) -> Pass:
@@ -32,9 +28,6 @@ class SurveyView(ProjectApiView, generics.GenericAPIView[Submission]):
     write_role = Role.TECHNICIAN
     filter_backends = []
     queryset = Submission.objects.none()
-
-    def said(self, kind: type[Serializer]) -> dict[str, Any]:
-        return valid_data(kind(data=self.request.data))
 
     def survey(self) -> Submission:
         return get_object_or_404(surveys_of(self.project), pk=self.kwargs["survey_id"])
@@ -66,7 +59,7 @@ class OnePass(SurveyView):
     @extend_schema(request=serializers.SurveyPlaceSerializer)
     def put(self, request: Request, **ids: int) -> Response:
         """Give its lane and date and, where it has no track, its chainages."""
-        run, said = self.run(), self.said(serializers.SurveyPlaceSerializer)
+        run, said = self.run(), self.given(serializers.SurveyPlaceSerializer)
         lanes = Lane.objects.filter(carriageway__site__project=self.project)
         if not (lane := lanes.filter(pk=said.pop("lane")).first()):
             raise ValidationError({"lane": ["Choose a lane of this project."]})
@@ -80,7 +73,7 @@ class Confirmation(SurveyView):
     @extend_schema(request=serializers.SurveyConfirmingSerializer)
     def put(self, request: Request, **ids: int) -> Response:
         """Confirm which layer is on top. Only this counts as progress."""
-        run, given = self.run(), self.said(serializers.SurveyConfirmingSerializer).get("extents")
+        run, given = self.run(), self.given(serializers.SurveyConfirmingSerializer).get("extents")
         layers = {None: None} | {layer.pk: layer for layer in run.layers}
         if not run.lacks and any(each["layer"] not in layers for each in given or []):
             raise ValidationError({"extents": ["Choose layers from the stack of its site."]})
@@ -105,7 +98,7 @@ class Labels(SurveyView):
 
     def put(self, request: Request, **ids: int) -> Response:
         """Replace the labels. An empty list says that the log has no step anywhere."""
-        survey, spans = self.survey(), self.said(SurveyLabelsSerializer)["spans"]
+        survey, spans = self.survey(), self.given(SurveyLabelsSerializer)["spans"]
         changes.set_labels(survey, [(it["start_s"], it["end_s"], it["direction"]) for it in spans])
         return self.get(request)
 
@@ -121,7 +114,7 @@ class Files(SurveyView):
     @extend_schema(responses={204: None})
     def post(self, request: Request, **ids: int) -> Response:
         """Add an upload, such as its track, and analyse the survey again."""
-        survey, said = self.survey(), self.said(serializers.SurveyFileSerializer)
+        survey, said = self.survey(), self.given(serializers.SurveyFileSerializer)
         upload = get_object_or_404(self.project.uploads, pk=said["upload"])
         add_file(survey, upload, self.access.user)
         return Response(status=204)

@@ -6,9 +6,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
-from roadqa.projects.access import ProjectRequest, project_page
+from roadqa.projects.access import ProjectRequest, project_page, technicians_page
 from roadqa.projects.display import shown
-from roadqa.projects.models import Project, Role
+from roadqa.projects.models import Project
 from roadqa.projects.road import station_label
 from roadqa.results import submitting
 from roadqa.results.models import Submission
@@ -23,8 +23,6 @@ from roadqa.ui.feedback import announced, refusals_on
 from workers.layers.spec import STEP_HEIGHT
 
 PAGE_SIZE = 50
-
-for_technicians = project_page(read=Role.TECHNICIAN, write=Role.TECHNICIAN)
 
 
 @project_page()
@@ -42,7 +40,7 @@ def survey(request: ProjectRequest, project: Project, survey_id: int) -> HttpRes
     return _page(request, submission, request.GET.get("pass", ""))
 
 
-@for_technicians
+@technicians_page
 @require_POST
 def read_again(request: ProjectRequest, project: Project, survey_id: int) -> HttpResponse:
     submission = get_object_or_404(surveys_of(project), pk=survey_id)
@@ -53,7 +51,7 @@ def read_again(request: ProjectRequest, project: Project, survey_id: int) -> Htt
     return _page(request, submission, "", reading_form=form)
 
 
-@for_technicians
+@technicians_page
 @require_POST
 def add_file(request: ProjectRequest, project: Project, survey_id: int) -> HttpResponse:
     submission = get_object_or_404(surveys_of(project), pk=survey_id)
@@ -65,7 +63,7 @@ def add_file(request: ProjectRequest, project: Project, survey_id: int) -> HttpR
     return _page(request, submission, "", file_form=form)
 
 
-@for_technicians
+@technicians_page
 @require_POST
 def place(request: ProjectRequest, project: Project, survey_id: int, number: int) -> HttpResponse:
     run = pass_or_404(project, survey_id, number)
@@ -76,7 +74,7 @@ def place(request: ProjectRequest, project: Project, survey_id: int, number: int
     return _page(request, surveys_of(project).get(pk=survey_id), str(number), place_form=form)
 
 
-@for_technicians
+@technicians_page
 @require_POST
 def withdraw(
     request: ProjectRequest, project: Project, survey_id: int, number: int

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.middleware.csrf import get_token
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import PermissionDenied
@@ -9,7 +7,6 @@ from rest_framework.response import Response
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Role
 from roadqa.results.purposes import usual_purpose
-from roadqa.ui.serializers import valid_data
 from roadqa.workspace.field import serializers
 from roadqa.workspace.field.kit import kit_of, tested_targets
 from roadqa.workspace.field.recording import record_entry, recorded_before
@@ -46,15 +43,12 @@ class Entries(FieldView):
     @extend_schema(request=serializers.FieldEntrySerializer, responses={200: Receipt, 201: Receipt})
     def post(self, request: Request, **ids: int) -> Response:
         """Record an entry. 200 means that its key came before, and that nothing was added."""
-        user, sender = self.access.user, self._given(serializers.FieldKeySerializer)
+        user, sender = self.access.user, self.given(serializers.FieldKeySerializer)
         if sender["person"] != user.pk:
             raise PermissionDenied("Another person made this entry, and must sign in to send it.")
         # Before the checks, which a recorded entry may no longer pass if the road has changed.
         if earlier := recorded_before(self.project, user, sender["key"]):
             return Response(Receipt(earlier).data)
-        given = self._given(serializers.FieldEntrySerializer)
+        given = self.given(serializers.FieldEntrySerializer)
         entry, is_new = record_entry(self.project, user, given)
         return Response(Receipt(entry).data, 201 if is_new else 200)
-
-    def _given(self, serializer: Any) -> dict[str, Any]:
-        return valid_data(serializer(data=self.request.data, context={"project": self.project}))

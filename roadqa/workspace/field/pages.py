@@ -11,23 +11,21 @@ from django.templatetags.static import static
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from roadqa.projects.access import ProjectRequest, project_page
-from roadqa.projects.models import Project, Role
+from roadqa.projects.access import ProjectRequest, technicians_page
+from roadqa.projects.models import Project
 
 PAGE_ENTRY, WORKER_ENTRY = "src/field/main.ts", "src/field/worker.ts"
 PICTURES = ("logo.svg", "icons.svg", "field-192.png")
 BUILT_DIR = settings.ASSETS_DIR / "static" / "dist"
 
-technicians_only = project_page(Role.TECHNICIAN, Role.TECHNICIAN)
 
-
-@technicians_only
+@technicians_page
 @never_cache
 def page(request: ProjectRequest, project: Project) -> HttpResponse:
     return HttpResponse(_shell(project, _built()))
 
 
-@technicians_only
+@technicians_page
 @never_cache
 def worker(request: ProjectRequest, project: Project) -> HttpResponse:
     """Its text changes with every file that it caches, which is how a phone learns of upgrades."""
@@ -41,7 +39,7 @@ def worker(request: ProjectRequest, project: Project) -> HttpResponse:
     return HttpResponse(f"self.SHELL = {shell};\n{script}", "text/javascript")
 
 
-@technicians_only
+@technicians_page
 def manifest(request: ProjectRequest, project: Project) -> HttpResponse:
     address = reverse("field", args=[project.pk])
     icons = [

@@ -61,7 +61,6 @@ class HandoverImport(ProjectApiView):
     @extend_schema(request=HandoverImportSerializer, responses={202: JobSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Fill this project, which must be empty, from an archive."""
-        said = HandoverImportSerializer(data=request.data)
-        said.is_valid(raise_exception=True)
-        upload = get_object_or_404(self.project.uploads, pk=said.validated_data["upload"])
+        said = self.given(HandoverImportSerializer)
+        upload = get_object_or_404(self.project.uploads, pk=said["upload"])
         return Response(JobSerializer(jobs.start_import(self.access, upload)).data, status=202)

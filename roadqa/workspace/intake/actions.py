@@ -7,8 +7,8 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from roadqa.projects.access import ProjectRequest, project_page
-from roadqa.projects.models import Project, Role
+from roadqa.projects.access import ProjectRequest, technicians_page
+from roadqa.projects.models import Project
 from roadqa.results.editing import retract_tests
 from roadqa.results.submitting import cancel_submission, resubmit, retry_submission
 from roadqa.ui.feedback import refusals_on
@@ -25,8 +25,6 @@ from workers.refusals import Refusal
 # The others are asked as these are answered.
 GAPS_SHOWN = 6
 
-for_technicians = project_page(read=Role.TECHNICIAN, write=Role.TECHNICIAN)
-
 
 class RetractForm(forms.Form):
     reason = forms.CharField(max_length=2000, error_messages={"required": "Say why."})
@@ -36,7 +34,7 @@ def changed() -> HttpResponse:
     return HttpResponse(status=204, headers={"HX-Trigger": '{"intake:changed":{"target":"body"}}'})
 
 
-@for_technicians
+@technicians_page
 @require_POST
 def answer(request: ProjectRequest, project: Project, submission_id: int) -> HttpResponse:
     card = card_or_404(project, submission_id)
@@ -52,7 +50,7 @@ def answer(request: ProjectRequest, project: Project, submission_id: int) -> Htt
     return render(request, "intake/question.html", {"card": card, "form": form})
 
 
-@for_technicians
+@technicians_page
 @require_http_methods(["GET", "POST"])
 def columns(request: ProjectRequest, project: Project, submission_id: int) -> HttpResponse:
     card = card_or_404(project, submission_id)
@@ -66,7 +64,7 @@ def columns(request: ProjectRequest, project: Project, submission_id: int) -> Ht
     return render(request, "intake/columns.html", {"card": card, "form": form})
 
 
-@for_technicians
+@technicians_page
 @require_POST
 def rerun(request: ProjectRequest, project: Project, submission_id: int) -> HttpResponse:
     card = card_or_404(project, submission_id)
@@ -80,7 +78,7 @@ def rerun(request: ProjectRequest, project: Project, submission_id: int) -> Http
     return render(request, "intake/rerun.html", {"card": card, "form": form})
 
 
-@for_technicians
+@technicians_page
 @require_POST
 def read_as(request: ProjectRequest, project: Project, submission_id: int) -> HttpResponse:
     card, form = card_or_404(project, submission_id), questions.MethodForm(request.POST)
@@ -89,7 +87,7 @@ def read_as(request: ProjectRequest, project: Project, submission_id: int) -> Ht
     return changed()
 
 
-@for_technicians
+@technicians_page
 @require_POST
 def cancel(request: ProjectRequest, project: Project, submission_id: int) -> HttpResponse:
     # If it has ended meanwhile, the refreshed card says how.
@@ -98,7 +96,7 @@ def cancel(request: ProjectRequest, project: Project, submission_id: int) -> Htt
     return changed()
 
 
-@for_technicians
+@technicians_page
 @require_POST
 def retry(request: ProjectRequest, project: Project, submission_id: int) -> HttpResponse:
     with suppress(Refusal):
@@ -106,7 +104,7 @@ def retry(request: ProjectRequest, project: Project, submission_id: int) -> Http
     return changed()
 
 
-@for_technicians
+@technicians_page
 @require_POST
 def retract(request: ProjectRequest, project: Project, submission_id: int) -> HttpResponse:
     card, form = card_or_404(project, submission_id), RetractForm(request.POST)
@@ -120,7 +118,7 @@ def retract(request: ProjectRequest, project: Project, submission_id: int) -> Ht
     return changed()
 
 
-@for_technicians
+@technicians_page
 @require_http_methods(["GET", "POST"])
 def places(request: ProjectRequest, project: Project) -> HttpResponse:
     """The questions of place for the submissions `ids`, less those that were `skipped`."""

@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from roadqa.accounts.mail import public_link
-from roadqa.projects.access import ProjectRequest, project_page
+from roadqa.projects.access import ProjectRequest, project_page, technicians_page
 from roadqa.projects.display import shown
 from roadqa.projects.models import Project, Role
 from roadqa.results.models import Rig
@@ -49,7 +49,7 @@ def live(request: ProjectRequest, project: Project) -> HttpResponse:
 
 
 @never_cache
-@project_page(read=Role.TECHNICIAN, write=Role.TECHNICIAN)
+@technicians_page
 def devices(request: ProjectRequest, project: Project) -> HttpResponse:
     form, token = DeviceForm(request), None
     if form.is_valid():

@@ -75,9 +75,7 @@ class DrawnRoads(ProjectApiView):
 
     @extend_schema(parameters=[RoadsWanted], responses=DrawnRoadsSerializer)
     def get(self, request: Request, **kwargs: Any) -> HttpResponse:
-        wanted = RoadsWanted(data=request.query_params)
-        wanted.is_valid(raise_exception=True)
-        given = wanted.validated_data
+        given = self.given(RoadsWanted, request.query_params)
         sites = self.project.sites.filter(**{"pk__in": given["site"]} if "site" in given else {})
         is_rough = given["rough"] and sum(site.length_m for site in sites) > MOST_IN_DETAIL_M
         may_set = self.access.user.is_administrator

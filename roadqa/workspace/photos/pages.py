@@ -27,8 +27,6 @@ from workers.texture.frame.settings import FrameSettings
 
 BATCHES_A_PAGE = 20
 
-for_technicians = project_page(write=Role.TECHNICIAN)
-
 
 @project_page()
 def photos(request: ProjectRequest, project: Project) -> HttpResponse:
@@ -50,7 +48,7 @@ def photos(request: ProjectRequest, project: Project) -> HttpResponse:
     return render(request, "photos/photos.html", {"project": project, "form": form, "page": page})
 
 
-@for_technicians
+@project_page(write=Role.TECHNICIAN)
 def batch(request: ProjectRequest, project: Project, drop_id: int) -> HttpResponse:
     drop = _drop(project, drop_id)
     form = _scale_form(request, methods.method_settings(project) | drop.settings)
@@ -70,7 +68,7 @@ def tray_card(request: ProjectRequest, project: Project, drop_id: int) -> HttpRe
     return render(request, "photos/tray_card.html", context)
 
 
-@for_technicians
+@project_page(write=Role.TECHNICIAN)
 @require_POST
 def regroup(request: ProjectRequest, project: Project, drop_id: int) -> HttpResponse:
     drop, how = _drop(project, drop_id), request.POST.get("how")

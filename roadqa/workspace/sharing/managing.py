@@ -16,7 +16,6 @@ from rest_framework.response import Response
 from roadqa.projects.access import ProjectApiView, ProjectRequest, project_page
 from roadqa.projects.models import Project, Role
 from roadqa.results.registry import quantities_of
-from roadqa.results.review.api import valid
 from roadqa.ui.feedback import announced, refusals_on
 from roadqa.ui.serializers import Strict
 from roadqa.workspace.models import ShareLink
@@ -106,7 +105,7 @@ class Links(ProjectApiView):
 
     @extend_schema(request=NewShareLinkSerializer, responses={201: IssuedShareLinkSerializer})
     def post(self, request: Request, project_id: int) -> Response:
-        link, url = links.make_link(self.access, **valid(NewShareLinkSerializer, request))
+        link, url = links.make_link(self.access, **self.given(NewShareLinkSerializer))
         return Response({"id": link.pk, "url": url, "expires_at": link.expires_at}, 201)
 
 

@@ -1,7 +1,5 @@
 """Listing, reading and changing tests."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics
@@ -18,7 +16,6 @@ from roadqa.results.records.api.moves import MoveSerializer
 from roadqa.results.records.evidence import detailed
 from roadqa.results.records.listing import Sieve
 from roadqa.results.records.moving import move_test
-from roadqa.ui.serializers import valid_data
 
 Full = serializers.FullTestSerializer
 
@@ -31,11 +28,6 @@ class TestView(ProjectApiView, generics.GenericAPIView[Test]):
 
     def get_queryset(self) -> QuerySet[Test]:
         return detailed(self.project)
-
-    def given(self, serializer: type[Serializer], **context: Any) -> dict[str, Any]:
-        return valid_data(
-            serializer(data=self.request.data, context={"project": self.project, **context})
-        )
 
     def answer(self, test: Test, status: int = 200) -> Response:
         return Response(Full(self.get_queryset().get(pk=test.pk)).data, status)

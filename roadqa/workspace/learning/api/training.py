@@ -38,7 +38,7 @@ class DataSets(ModelsView):
     @extend_schema(request=shapes.NewDataSetSerializer, responses={201: shapes.DataSetSerializer})
     def post(self, request: Request, project_id: int, method: str) -> Response:
         """Freeze a choice of examples."""
-        given = self.body(shapes.NewDataSetSerializer)
+        given = self.given(shapes.NewDataSetSerializer)
         chosen = chosen_offers(offers_for(self.access, self.trainable), given.get("examples"))
         data_set = freeze(self.access, self.trainable, chosen, given["name"])
         return Response(shapes.DataSetSerializer(data_set).data, 201)
@@ -64,7 +64,7 @@ class Runs(ModelsView):
     @extend_schema(request=shapes.NewRunSerializer, responses={202: shapes.TrainingRunSerializer})
     def post(self, request: Request, project_id: int, method: str) -> Response:
         """Train a new version. It is not used until it is promoted."""
-        given = self.body(shapes.NewRunSerializer)
+        given = self.given(shapes.NewRunSerializer)
         if given.get("start") == 0:
             raise ValidationError(
                 {"start": "Leave it out: the settings say if the starter is used."}
@@ -121,7 +121,7 @@ class Comparisons(ModelsView):
     )
     def post(self, request: Request, project_id: int, method: str) -> Response:
         """Score versions on the examples that none of them learnt from."""
-        numbers = self.body(shapes.NewComparisonSerializer)["versions"]
+        numbers = self.given(shapes.NewComparisonSerializer)["versions"]
         comparison = start_comparison(self.access, self.trainable, numbers)
         return Response(shapes.ComparisonSerializer(comparison).data, 202)
 

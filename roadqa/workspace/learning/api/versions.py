@@ -129,7 +129,7 @@ class Imports(ModelsView):
     @extend_schema(request=shapes.ModelImportSerializer, responses={202: JobSerializer})
     def post(self, request: Request, project_id: int, method: str) -> Response:
         """A job checks the file, then moves it from the uploads to the versions."""
-        wanted = self.body(shapes.ModelImportSerializer)["upload"]
+        wanted = self.given(shapes.ModelImportSerializer)["upload"]
         upload = self.project.uploads.filter(pk=wanted).first()
         if upload is None:
             raise ValidationError({"upload": "The project has no such upload."})

@@ -141,5 +141,5 @@ class CoordinateSystems(ImportView):
         parameters=[SystemSearchSerializer], responses=CoordinateSystemSerializer(many=True)
     )
     def get(self, request: Request, project_id: int, submission_id: int) -> Response:
-        text = self.checked(SystemSearchSerializer, request.query_params)["q"]
+        text = self.given(SystemSearchSerializer, request.query_params)["q"]
         return Response(previews.systems_for(self.submission(), text))

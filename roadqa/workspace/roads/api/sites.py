@@ -14,7 +14,6 @@ from roadqa.accounts.api.account import UserApiView
 from roadqa.projects.access import ProjectApiView
 from roadqa.projects.models import Carriageway, Lane, Role, Site, TestPoint
 from roadqa.projects.road import road_of
-from roadqa.ui.serializers import valid_data
 from roadqa.workspace.roads import lanes, points, sites
 from roadqa.workspace.roads.api import serializers
 from roadqa.workspace.roads.api.serializers import SiteSerializer
@@ -29,10 +28,6 @@ class RoadView(ProjectApiView, UserApiView):
         # The schema is made without a request to any project.
         project = self.project if hasattr(self, "access") else None
         return {**super().get_serializer_context(), "project": project}
-
-    def checked(self, serializer_class: Any, data: Any = None) -> dict[str, Any]:
-        given = self.request.data if data is None else data
-        return valid_data(serializer_class(data=given, context=self.get_serializer_context()))
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -62,7 +57,7 @@ class Sites(SiteView, generics.ListAPIView):
     @extend_schema(request=serializers.NewSiteSerializer, responses={201: SiteSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Adds a site from its coordinates, or from its start and end chainage."""
-        given = self.checked(serializers.NewSiteSerializer)
+        given = self.given(serializers.NewSiteSerializer)
         return self.site_response(sites.add_site(self.project, self.user, **given), 201)
 
 
@@ -70,7 +65,7 @@ class SiteDetail(SiteView, generics.RetrieveDestroyAPIView):
     @extend_schema(request=serializers.SiteChangeSerializer)
     def patch(self, request: Request, project_id: int, site_id: int) -> Response:
         site = self.site()
-        sites.edit_site(site, self.user, **self.checked(serializers.SiteChangeSerializer))
+        sites.edit_site(site, self.user, **self.given(serializers.SiteChangeSerializer))
         return self.site_response(site)
 
     def perform_destroy(self, instance: Site) -> None:
@@ -153,7 +148,7 @@ class LaneView(RoadView):
     perform_update = perform_create
 
     def perform_destroy(self, instance: Lane) -> None:
-        given = self.checked(serializers.LaneRemovalSerializer, self.request.query_params)
+        given = self.given(serializers.LaneRemovalSerializer, self.request.query_params)
         heir, leave_without = given.get("move_to"), given["leave_without"]
         lanes.remove_lane(self.site(), instance, self.user, heir, leave_without)
 

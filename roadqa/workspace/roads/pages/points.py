@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from roadqa.projects.access import ProjectRequest, project_page
+from roadqa.projects.access import ProjectRequest, project_page, technicians_page
 from roadqa.projects.display import offset_label
 from roadqa.projects.models import Project, Role, Site, TestPoint
 from roadqa.projects.place_form import PlaceForm
@@ -36,7 +36,7 @@ def points(request: ProjectRequest, project: Project) -> HttpResponse:
     return render(request, "roads/points.html", context)
 
 
-@project_page(read=Role.TECHNICIAN, write=Role.TECHNICIAN)
+@technicians_page
 def point_page(
     request: ProjectRequest, project: Project, point_id: int | None = None
 ) -> HttpResponse:
