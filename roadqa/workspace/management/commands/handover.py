@@ -35,11 +35,13 @@ class Command(BaseCommand):
 
 
 def _export(project: Project, path: Path) -> None:
+    """A failure leaves an earlier archive of that name as it was."""
+    draft = path.with_name(f"{path.name}.part")
     try:
-        write_archive(project, path)
-    except BaseException:
-        path.unlink(missing_ok=True)
-        raise
+        write_archive(project, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _import(project: Project, path: Path) -> None:
