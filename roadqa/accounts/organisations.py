@@ -1,6 +1,7 @@
 """Organisations and their members."""
 
 import unicodedata
+from collections.abc import Iterable
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -98,6 +99,11 @@ def _check_name_is_free(name: str, others: QuerySet[Organisation]) -> None:
                 "name_taken",
                 f"{taken} is already here. To join it, ask one of its owners for an invitation.",
             )
+
+
+def first_free_name(names: Iterable[str]) -> str:
+    taken = set(map(plain_name, Organisation.objects.values_list("name", flat=True)))
+    return next(name for name in names if plain_name(name) not in taken)
 
 
 def plain_name(name: str) -> str:

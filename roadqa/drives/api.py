@@ -136,7 +136,7 @@ class Comparison(DriveView):
         """A leg beside its repeats: those named, or else the latest six."""
         first = get_object_or_404(comparing.comparable_legs(self.project), pk=ids["test_id"])
         named = request.query_params.getlist("with")
-        others = [it for it in comparing.repeats_of(first) if not named or str(it.pk) in named]
+        others = comparing.chosen_among(comparing.repeats_of(first), named)
         return Response(self.serializer_class(comparing.comparison_of(first, others)).data)
 
 

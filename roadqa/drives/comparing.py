@@ -41,6 +41,11 @@ def repeats_of(first: Test) -> list[Test]:
     return [leg for leg in legs.order_by("-tested_on", "-pk") if _terms(leg) == _terms(first)]
 
 
+def chosen_among(repeats: Sequence[Test], ids: Sequence[str]) -> list[Test]:
+    """All of them, if the address names none."""
+    return [leg for leg in repeats if not ids or str(leg.pk) in ids]
+
+
 def comparison_of(first: Test, others: Sequence[Test]) -> dict[str, Any]:
     legs, key, rows = [first, *others[: MOST_COMPARED - 1]], _quantity(first), defaultdict(list)
     levels = Measurement.objects.current().filter(test__in=legs, quantity=key)

@@ -44,11 +44,7 @@ class AnalysisForm(SettingsForm):
 
     @property
     def amendments(self) -> dict[str, Any]:
-        """What equals the rig's choice is not pinned, so that it goes on following the rig."""
-        settings = {
-            name: None if value == self.standing.get(name, self.fields[name].initial) else value
-            for name, value in self.cleaned_data.items()
-        }
+        settings = self.amending(self.standing)
         return {"details": {"site": settings.pop("site")}, "settings": settings}
 
     @property

@@ -14,7 +14,7 @@ from roadqa.drives.forms import AnalysisForm, ClassForm, ToleranceForm
 from roadqa.drives.models import SurfaceClass
 from roadqa.drives.placing import legs_of
 from roadqa.projects.access import ProjectRequest, project_page, technicians_page
-from roadqa.projects.display import LENGTH, shown
+from roadqa.projects.display import LENGTH, SPEED, shown
 from roadqa.projects.models import Project, Role
 from roadqa.projects.road import station_unit_of
 from roadqa.results.classes import colour_at
@@ -28,7 +28,6 @@ from workers.contract import Quantity
 from workers.geometry.units import METRES_PER_UNIT
 
 PAGE_SIZE, CALIBRATIONS_SHOWN = 50, 3
-SPEED = Quantity("speed_kmh", "Speed", "Speed", "km/h", 0, "mph", 1 / 1.609344)
 DISTANCE = Quantity("distance_m", "Distance", "Distance", "m", 0, "ft", LENGTH.us_factor)
 
 
@@ -75,7 +74,7 @@ def drive(request: ProjectRequest, project: Project, drive_id: int) -> HttpRespo
 def comparison(request: ProjectRequest, project: Project, test_id: int) -> HttpResponse:
     first = get_object_or_404(comparing.comparable_legs(project), pk=test_id)
     repeats, named = comparing.repeats_of(first), request.GET.getlist("with")
-    others = [leg for leg in repeats if not named or str(leg.pk) in named]
+    others = comparing.chosen_among(repeats, named)
     compared, unit = comparing.comparison_of(first, others), station_unit_of(project, first.site)
     context = {
         "project": project,

@@ -4,7 +4,7 @@ from rest_framework import serializers as api
 
 from roadqa.drives.models import Label, SurfaceClass
 from roadqa.drives.validating import MOST_TOLERANCE_PCT, USUAL_TOLERANCE_PCT
-from roadqa.ui.serializers import id_field
+from roadqa.ui.serializers import Number, id_field
 from workers.contract import Basis
 
 
@@ -102,7 +102,7 @@ class DriveTrackSerializer(api.Serializer[Any]):
 
 class CalibrationSerializer(DriveTrackSerializer):
     rig = id_field()
-    level_db = api.FloatField(min_value=60, max_value=160, help_text="Usually 94 or 114.")
+    level_db = Number(min_value=60, max_value=160, help_text="Usually 94 or 114.")
 
 
 class CalibrationJobSerializer(api.Serializer[Any]):

@@ -9,6 +9,7 @@ from workers.geometry.units import METRES_PER_UNIT
 FEET_PER_M = 1 / METRES_PER_UNIT["ft"]
 LENGTH = Quantity("length_m", "Length", "Length", "m", 1, "ft", FEET_PER_M)
 OFFSET = replace(LENGTH, key="offset_m", label="Offset", short_label="Offset", decimals=2)
+SPEED = Quantity("speed_kmh", "Speed", "Speed", "km/h", 0, "mph", 1 / 1.609344)
 
 
 @dataclass(frozen=True)

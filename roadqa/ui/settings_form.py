@@ -66,6 +66,14 @@ class SettingsForm(forms.Form):
             if name in schemas and value not in (None, schemas[name].get("default"))
         }
 
+    def amending(self, standing: Mapping[str, Any]) -> dict[str, Any]:
+        """What equals the project's or the rig's choice is None, so that it goes on following."""
+        defaults = {name: it.get("default") for name, it in plain_settings(self.model).items()}
+        usual = defaults | dict(standing)
+        return {
+            name: None if it == usual.get(name) else it for name, it in self.cleaned_data.items()
+        }
+
     def clean(self) -> dict[str, Any]:
         cleaned = {name: None if it == "" else it for name, it in self.cleaned_data.items()}
         self.cleaned_data = cleaned

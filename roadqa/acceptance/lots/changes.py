@@ -9,8 +9,15 @@ from typing import Any
 from roadqa.acceptance.models import Lot, LotsVersion
 from roadqa.jobs.events import publish
 from roadqa.projects.access import Access
-from roadqa.projects.models import Mix, Project
+from roadqa.projects.locking import lock_project
+from roadqa.projects.models import Mix, Project, Role
 from roadqa.results.history.acts import record_act
+
+
+def locked_by_manager(access: Access) -> Project:
+    access.require(Role.MANAGER)
+    lock_project(access.project.pk)
+    return access.project
 
 
 def outdate(project_id: int) -> None:

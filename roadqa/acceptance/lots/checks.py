@@ -88,7 +88,9 @@ def _amount(found: LimitVerdict) -> Finding:
     share = f"{math.floor(round(found.valid_share_pct * 10, 6)) / 10:g} %"
     needed = f"{limit.valid_share_pct:g} %"
     clause = f"{share} of the length is valid" + f", and {needed} is required" * (not is_met)
-    return Check("Valid length", f"at least {needed}", share, _OUTCOMES[2 * (not is_met)]), clause
+    return Check(
+        "Valid length", f"at least {needed}", share, PASS if is_met else NOT_ENOUGH
+    ), clause
 
 
 def _singles(

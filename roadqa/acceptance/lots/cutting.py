@@ -10,19 +10,19 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from roadqa.acceptance.lots.changes import outdate, record
+from roadqa.acceptance.lots.changes import locked_by_manager, outdate, record
 from roadqa.acceptance.models import Lot
 from roadqa.projects.access import Access
-from roadqa.projects.locking import lock_project
-from roadqa.projects.models import Lane, Project, Role
+from roadqa.projects.models import Lane, Project
 from roadqa.projects.placing import name_words
 from roadqa.projects.road import road_of, station_range
+from roadqa.surveys.stretches import OVERHANG_M
 from roadqa.wording import counted
 from workers.refusals import Refusal
 from workers.statistics.lots.averaging import averaging_edges
 
 MOST_LOTS = 20_000
-SHORTEST_M, OVERHANG_M, TOUCHING_M = 1.0, 0.5, 0.002
+SHORTEST_M, TOUCHING_M = 1.0, 0.002
 FIELDS = ("name", "site", "lane", "layer", "mix", "from_m", "to_m", "laid_on")
 # A decision is about this piece of road, so only its name and its relaying may change after.
 OPEN_ONCE_DECIDED = {"name", "laid_on"}
@@ -33,7 +33,7 @@ def cut_lots(
     access: Access, whole: Lot, lanes: Sequence[Lane | None], length_m: float | None = None
 ) -> list[Lot]:
     """Cuts the unsaved `whole` in each lane. A remainder under half a lot joins the last one."""
-    project = _locked(access)
+    project = locked_by_manager(access)
     _settle(project, whole)
     if length_m is not None and not (math.isfinite(length_m) and length_m >= SHORTEST_M):
         raise ValidationError({"length_m": "A lot is at least 1 m (3.3 ft) long."})
@@ -55,7 +55,7 @@ def cut_lots(
 
 @transaction.atomic
 def change_lot(access: Access, lot: Lot, **fields: Any) -> Lot:
-    project = _locked(access)
+    project = locked_by_manager(access)
     lot.refresh_from_db()
     before = copy(lot)
     for name, value in fields.items():
@@ -76,7 +76,7 @@ def change_lot(access: Access, lot: Lot, **fields: Any) -> Lot:
 
 @transaction.atomic
 def delete_lots(access: Access, lots: Sequence[Lot]) -> None:
-    project = _locked(access)
+    project = locked_by_manager(access)
     for lot in project.lots.in_bulk([each.pk for each in lots]).values():
         if lot.decision_id:
             raise Refusal("lot_decided", f"{lot} is decided, and stays as part of the record.")
@@ -85,12 +85,6 @@ def delete_lots(access: Access, lots: Sequence[Lot]) -> None:
         record(access, "lot deleted", f"Deleted {_described(lot)}.")
         lot.delete()
     outdate(project.pk)
-
-
-def _locked(access: Access) -> Project:
-    access.require(Role.MANAGER)
-    lock_project(access.project.pk)
-    return access.project
 
 
 def _differs(old: Any, new: Any) -> bool:

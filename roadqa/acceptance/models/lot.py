@@ -24,9 +24,6 @@ class LotQuerySet(ProjectScoped["Lot"]):
     def standing_at(self, outcome: str) -> Self:
         return self.filter(Q(decision__outcome=outcome) | Q(decision=None, outcome=outcome))
 
-    def flagged(self) -> Self:
-        return self.exclude(flag="")
-
 
 class Lot(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="lots")

@@ -7,12 +7,11 @@ from django.db import transaction
 from django.db.models import Max
 from django.http import Http404
 
-from roadqa.acceptance.lots.changes import outdate, record
+from roadqa.acceptance.lots.changes import locked_by_manager, outdate, record
 from roadqa.acceptance.models import Limit, Specification
 from roadqa.acceptance.specifications.checking import settle_limit
 from roadqa.projects.access import Access
-from roadqa.projects.locking import lock_project
-from roadqa.projects.models import Project, Role
+from roadqa.projects.models import Project
 from workers.refusals import Refusal
 
 MOST_LIMITS = 100
@@ -37,7 +36,7 @@ def limit_numbered(project: Project, number: int) -> Limit:
 @transaction.atomic
 def save_limit(access: Access, limit: Limit) -> Specification:
     """Adds it or, if it has a number, puts it in that limit's place."""
-    project = _locked(access)
+    project = locked_by_manager(access)
     settle_limit(limit, project)
     if limit.number:
         limit_numbered(project, limit.number)
@@ -53,15 +52,9 @@ def save_limit(access: Access, limit: Limit) -> Specification:
 
 @transaction.atomic
 def remove_limit(access: Access, number: int) -> Specification:
-    project = _locked(access)
+    project = locked_by_manager(access)
     note = f"Removed “{limit_numbered(project, number)}”"
     return _publish(access, [it for it in limits_in_force(project) if it.number != number], note)
-
-
-def _locked(access: Access) -> Project:
-    access.require(Role.MANAGER)
-    lock_project(access.project.pk)
-    return access.project
 
 
 def _publish(access: Access, limits: Sequence[Limit], note: str) -> Specification:

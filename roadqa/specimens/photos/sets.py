@@ -86,12 +86,13 @@ def regroup(drop: PhotoDrop, user: User, photo_ids: Sequence[int], how: Regroupi
     photos = list(
         photos_in_sets_of(drop).filter(problem__isnull=True).exclude(summary__isnull=True)
     )
-    chosen = [photo for photo in photos if photo.pk in set(photo_ids)]
+    wanted = set(photo_ids)
+    chosen = [photo for photo in photos if photo.pk in wanted]
     _refuse_choice(chosen, photo_ids, how)
     sources = {photo.submission_id for photo in chosen} - {None}
     left = defaultdict(list)
     for photo in photos:
-        if photo.submission_id in sources and photo not in chosen:
+        if photo.submission_id in sources and photo.pk not in wanted:
             left[photo.submission_id].append(photo)
     made = {"join": [chosen], "separate": [[photo] for photo in chosen], "leave_out": []}[how]
     touched = [photo.pk for group in (chosen, *left.values()) for photo in group]

@@ -1,12 +1,12 @@
 """What a regression is asked for. The page's address, the API and the map layer share these."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
 from rest_framework import serializers
 
 from roadqa.specimens.regression.sources import all_sources
+from roadqa.ui.serializers import Number
 from workers.refusals import CannotAnalyse
 from workers.texture.pairing import Reach
 
@@ -66,7 +66,7 @@ class OptionsSerializer(serializers.Serializer):
         help_text="sand_patch, profile, scan, photoset, photo or table_mpd; or auto, for the one "
         "with most pairs.",
     )
-    distance_m = serializers.FloatField(
+    distance_m = Number(
         required=False, min_value=0.1, max_value=100, help_text="The furthest apart a pair may be."
     )
     days = _days("The most days between two tests that pair by distance.")
@@ -77,8 +77,3 @@ class OptionsSerializer(serializers.Serializer):
         if key not in (known := [MOST_PAIRS, *all_sources()]):
             raise serializers.ValidationError(f"Choose from {', '.join(known)}.")
         return key
-
-    def validate_distance_m(self, distance_m: float) -> float:
-        if math.isnan(distance_m):
-            raise serializers.ValidationError("Give a number of metres.")
-        return distance_m

@@ -25,9 +25,9 @@ from roadqa.surveys.progress.workbook import quantities_workbook
 from roadqa.surveys.sheets.importing import ROLES, import_sheet, preview_of, set_aside
 from roadqa.ui.api import AnyAccept
 from workers.contract import Basis
+from workers.formats.xlsx_output import XLSX
 from workers.layers.progress.evidence import FORMATION
 
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 QUERY = [ProgressQuerySerializer]
 
 

@@ -85,11 +85,7 @@ class ReadingForm(SettingsForm):
 
     @property
     def amendments(self) -> dict[str, Any]:
-        """What equals the rig's choice is not pinned, so that it goes on following the rig."""
-        return {
-            name: None if value == self.standing.get(name, self.fields[name].initial) else value
-            for name, value in self.cleaned_data.items()
-        }
+        return self.amending(self.standing)
 
     @property
     def groups(self) -> list[tuple[str, bool, list[forms.BoundField]]]:

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import connection
 
 from roadqa.accounts.models import Organisation, User
-from roadqa.accounts.organisations import plain_name
+from roadqa.accounts.organisations import first_free_name
 from roadqa.projects.models import Project
 from roadqa.workspace.handover.contents import Table
 from roadqa.workspace.handover.manifest import Manifest
@@ -43,9 +43,8 @@ def _stand_in(name: str) -> User:
 
 
 def _free_name(name: str) -> str:
-    taken = set(map(plain_name, Organisation.objects.values_list("name", flat=True)))
     marks = (f"handover {number}".removesuffix(" 1") for number in count(1))
-    return next(it for mark in marks if plain_name(it := f"{name[:180]} ({mark})") not in taken)
+    return first_free_name(f"{name[:180]} ({mark})" for mark in marks)
 
 
 def _new_ids(table: Table, wanted: int) -> list[int]:

@@ -46,7 +46,7 @@ def copies_in(project: Project, submissions: Sequence[Submission]) -> dict[int, 
     by_sheet = defaultdict(list)
     for row in _rows(later):
         by_sheet[row["submission"], _identity(row)].append(row)
-    found = defaultdict(list)
+    found: dict[int, list[Copy]] = defaultdict(list)
     for (sheet, identity), rows in by_sheet.items():
         found[sheet] += _copies(rows, [it for it in there[identity] if it["submission"] < sheet])
     return found

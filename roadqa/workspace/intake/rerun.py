@@ -32,12 +32,7 @@ class RerunForm(SettingsForm):
 
     @property
     def amendments(self) -> dict[str, Any]:
-        """What equals the project's choice is not pinned, so that it goes on following it."""
-        schemas = plain_settings(self.model)
-        return {
-            name: None if value == self.standing.get(name, schemas[name].get("default")) else value
-            for name, value in self.cleaned_data.items()
-        }
+        return self.amending(self.standing)
 
     @property
     def everyday_fields(self) -> list[forms.BoundField]:

@@ -10,18 +10,16 @@ from django.views.decorators.http import require_POST
 
 from roadqa.accounts.mail import public_link
 from roadqa.projects.access import ProjectRequest, project_page, technicians_page
-from roadqa.projects.display import shown
+from roadqa.projects.display import SPEED, shown
 from roadqa.projects.models import Project, Role
 from roadqa.results.models import Rig
 from roadqa.results.streams.api import streaming_rigs
 from roadqa.ui.feedback import announced, refusals_on
 from roadqa.uploads.streams.devices import add_device, devices_in, revoke_device
 from roadqa.uploads.streams.models import Stream
-from workers.contract import Quantity
 from workers.layers.spec import STEP_HEIGHT
 
 CLOSED_SHOWN = 10
-SPEED = Quantity("speed_kmh", "Speed", "Speed", "km/h", 0, "mph", 1 / 1.609344)
 
 
 class DeviceForm(forms.Form):

@@ -8,7 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from roadqa.accounts.models import Installation, Organisation, User
-from roadqa.accounts.organisations import create_organisation, plain_name
+from roadqa.accounts.organisations import create_organisation, first_free_name
 from roadqa.accounts.tokens import issue_token
 from roadqa.accounts.users import create_account
 from roadqa.jobs.queue import enqueue
@@ -54,9 +54,7 @@ def sample_with_users() -> tuple[Project, list[SampleUser]]:
 
 
 def _new_organisation() -> Organisation:
-    taken = set(map(plain_name, Organisation.objects.values_list("name", flat=True)))
-    names = (f"Sample agency {number}".removesuffix(" 1") for number in count(1))
-    name = next(name for name in names if plain_name(name) not in taken)
+    name = first_free_name(f"Sample agency {number}".removesuffix(" 1") for number in count(1))
     return create_organisation(name, Organisation.Kind.AGENCY)
 
 

@@ -45,7 +45,6 @@ ROAD = {"sites__name": scene.ROAD}
 LAYERS = {"sites__layers__isnull": False}
 SURVEYS = {"tests__name": "sample-robot-1", "submissions__tests__name": "sample-robot-2"}
 LOT_TESTS = {"tests__submission__name": "sample-new-surface.csv"}
-LOT_TESTS = {"tests__submission__name": "sample-new-surface.csv"}
 PARTS = {
     part.module: part
     for part in (

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from roadqa.accounts.models import Organisation, User
-from roadqa.accounts.organisations import plain_name
+from roadqa.accounts.organisations import first_free_name
 from roadqa.interlab.membership import admit
 from roadqa.interlab.models import Consortium, Contribution, Member
 from roadqa.interlab.preparing import Draft, store
@@ -71,9 +71,7 @@ def add(project: Project, user: User, made: list[tuple[list[Entry], Trays]]) -> 
 
 
 def _new_laboratory() -> Organisation:
-    taken = set(map(plain_name, Organisation.objects.values_list("name", flat=True)))
-    names = (f"Sample laboratory {number}" for number in count(1))
-    name = next(name for name in names if plain_name(name) not in taken)
+    name = first_free_name(f"Sample laboratory {number}" for number in count(1))
     return Organisation.objects.create(name=name, kind=Organisation.Kind.LABORATORY)
 
 
