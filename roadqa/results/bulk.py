@@ -1,12 +1,14 @@
 """Many rows at once. The ORM's own bulk calls spend most of their time on each row's objects."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, compress, count, groupby, islice
 from typing import Any, TypeVar, cast
 
 from django.db import connection, connections, models, transaction
 
 Item = TypeVar("Item")
+# Takes the SQL for each column's value, and for the table that those come from.
+Statement = Callable[[list[str], str], str]
 
 # Well under the number of parameters that either database takes in one query.
 BATCH = 5000
@@ -21,28 +23,17 @@ def in_batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
 def insert_rows(
     model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]
 ) -> None:
-    target = f"{_quoted(model._meta.db_table)} ({', '.join(_columns(model, names))})"
+    table, columns = _quoted(model._meta.db_table), _columns(model, names)
+    target = f"{table} ({', '.join(columns)})"
+
+    def statement(sources: list[str], values: str) -> str:
+        return f"INSERT INTO {target} SELECT {', '.join(sources)} FROM {values}"
+
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             _copy(cursor, target, rows)
         else:
-            _insert_together(cursor, target, len(names), rows)
-
-
-def _insert_together(cursor: Any, target: str, width: int, rows: Iterable[Sequence[Any]]) -> None:
-    """SQLite opens the table, its indexes and its counter of ids anew for each statement."""
-    places, most = f"({', '.join(['%s'] * width)})", SQLITE_PARAMETERS // width
-
-    def insert(count: int, batch: Sequence[Sequence[Any]]) -> None:
-        groups = (batch[start : start + count] for start in range(0, len(batch), count))
-        statement = f"INSERT INTO {target} VALUES {', '.join([places] * count)}"
-        cursor.executemany(statement, [tuple(chain.from_iterable(group)) for group in groups])
-
-    for batch in _drawn(rows):
-        whole = len(batch) - len(batch) % most
-        for count, part in ((most, batch[:whole]), (1, batch[whole:])):
-            if part:
-                insert(count, part)
+            _execute_together(cursor, statement, rows)
 
 
 def update_rows(
@@ -50,18 +41,42 @@ def update_rows(
 ) -> None:
     """Each row holds the values of `names`, and then the id."""
     table, columns = _quoted(model._meta.db_table), _columns(model, names)
+
+    def statement(sources: list[str], values: str) -> str:
+        assignments = ", ".join(map("{} = {}".format, columns, sources))
+        return f"UPDATE {table} SET {assignments} FROM {values} WHERE id = {sources[-1]}"
+
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             _update_from_copy(cursor, table, columns, rows)
         else:
-            assignments = ", ".join(f"{column} = %s" for column in columns)
-            _execute_each(cursor, f"UPDATE {table} SET {assignments} WHERE id = %s", rows)
+            _execute_together(cursor, statement, rows)
 
 
-def _execute_each(cursor: Any, statement: str, rows: Iterable[Sequence[Any]]) -> None:
-    """In batches, because Django's SQLite cursor keeps every row that it is given."""
+def _execute_together(cursor: Any, statement: Statement, rows: Iterable[Sequence[Any]]) -> None:
+    """SQLite's time goes on statements and parameters, so what rows share is passed only once."""
     for batch in _drawn(rows):
-        cursor.executemany(statement, batch)
+        columns = list(zip(*batch, strict=True))
+        is_shared = [*map(_is_one_value, columns[:-1]), False]
+        shared = tuple(compress(batch[0], is_shared))
+        own = [column for column, once in zip(columns, is_shared, strict=True) if not once]
+        cells, width = tuple(chain.from_iterable(zip(*own, strict=True))), len(own)
+        numbers = count(1)
+        sources = ["%s" if once else f"column{next(numbers)}" for once in is_shared]
+        step = (SQLITE_PARAMETERS - len(shared)) // width * width
+        parts = (cells[start : start + step] for start in range(0, len(cells), step))
+        for size, alike in groupby(parts, len):
+            sql = statement(sources, _values(size // width, width))
+            cursor.executemany(sql, [shared + part for part in alike])
+
+
+def _is_one_value(column: tuple[Any, ...]) -> bool:
+    return column[0] == column[-1] and column.count(column[0]) == len(column)
+
+
+def _values(height: int, width: int) -> str:
+    row = f"({', '.join(['%s'] * width)})"
+    return f"(VALUES {', '.join([row] * height)})"
 
 
 def _drawn(rows: Iterable[Item]) -> Iterator[list[Item]]:

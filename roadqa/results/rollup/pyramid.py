@@ -38,7 +38,7 @@ def _merged_tiers(cells: pl.DataFrame, stacks: int) -> Iterator[tuple[int, pl.Da
         cells = _only(cells, can_shrink)
         if cells.is_empty():
             return
-        if not (cells["longest_m"] < 2.0**level).any():
+        if not _may_shrink(cells, level, stored):
             continue
         cells = c.in_bins(cells, level, ("stack", "quantity", *c.IDENTITY))
         sizes = _sizes(cells, stacks)
@@ -46,6 +46,15 @@ def _merged_tiers(cells: pl.DataFrame, stacks: int) -> Iterator[tuple[int, pl.Da
         if has_shrunk.any():
             stored = np.where(has_shrunk, sizes, stored)
             yield level, _only(cells, has_shrunk)
+
+
+def _may_shrink(cells: pl.DataFrame, level: int, stored: np.ndarray) -> bool:
+    """Counting the bins is far quicker than merging, which leaves at least one cell in each."""
+    if not (cells["longest_m"] < 2.0**level).any():
+        return False
+    bins = cells.select("stack", "test", pl.col("middle_m") // 2.0**level).unique()
+    sizes = _sizes(bins, len(stored))
+    return bool(((sizes > 0) & (sizes * SHRINKS_BY <= stored)).any())
 
 
 def _sizes(cells: pl.DataFrame, stacks: int) -> np.ndarray:

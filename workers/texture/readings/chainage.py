@@ -91,7 +91,7 @@ def _default_unit(columns: list[Column], cells: list[str], source: Source) -> st
 
 def _station_m(unit: str, layout: Layout, cell: str) -> float:
     if (number := layout.number(cell)) is not None:
-        return round(number * METRES_PER_UNIT[unit], 9)
+        return number if unit == "m" else round(number * METRES_PER_UNIT[unit], 9)
     try:
         return parse_station(plain_text(cell), {"km": "m", "mi": "ft"}.get(unit, unit))
     except ValueError:

@@ -64,7 +64,8 @@ class Column:
 
 
 def _in_range(value: Any) -> Any:
-    numbers = value if isinstance(value, list) else [value]
-    if isinstance(numbers[0], float) and max(map(abs, numbers)) > MAX_MAGNITUDE:
+    if isinstance(value, list):
+        return list(map(_in_range, value))
+    if isinstance(value, float) and abs(value) > MAX_MAGNITUDE:
         raise ValueError("is far too large")
     return value

@@ -38,9 +38,12 @@ def read_particulars(columns: list[Column], numbers: list[int], source: Source) 
     for key, values in _parsed_columns(columns, source):
         fields[key] = _without_faults(values, numbers, source)
     steps = [step for keys, step in _STEPS if not fields.keys().isdisjoint(keys)]
+    with_blanks = [key for key, values in fields.items() if key != "sheet" and None in values]
     for values in zip(*fields.values(), strict=True):
-        row = {key: value for key, value in zip(fields, values, strict=True) if value is not None}
-        row.setdefault("sheet", None)
+        row = dict(zip(fields, values, strict=True))
+        for key in with_blanks:
+            if row[key] is None:
+                del row[key]
         for step in steps:
             step(row, source)
         yield row

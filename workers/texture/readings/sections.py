@@ -21,7 +21,10 @@ TITLE_ROLES = frozenset(
     | {"lane", "wheel_path", "direction", "volume", "temperature", "quantity"}
 )
 _NUMBER_CELL = re.compile(r"\t[-+]?[.,]?\d")
-_BATCH_ROWS = 20_000
+_PROGRESS_ROWS = 20_000
+# Few enough to be turned into columns while they are still in the processor's cache.
+_BATCH_ROWS = 500
+_MOST_SHARED = 20_000
 
 # By role: the label as written, and its value.
 Titles = dict[str, tuple[str, str]]
@@ -64,7 +67,9 @@ class Section:
     def flush(self) -> None:
         for column, cells in zip(self.columns, zip(*self._batch, strict=True), strict=False):
             column.extend(map(self._shared.setdefault, cells, cells))
-        self._batch, self._shared = [], {}
+        self._batch = []
+        if len(self._shared) > _MOST_SHARED:
+            self._shared = {}
 
     def was_added(self, number: int) -> bool:
         return bool(self._batch) and self.row_numbers[-1] == number
@@ -115,7 +120,7 @@ def read_sections(file: InputFile, layout: Layout, progress: Progress) -> Iterat
             row_count += not is_footer
         if row_count > MAX_ROWS or section_count > MAX_SECTIONS:
             raise too_large(file, f"{MAX_ROWS:,} rows or {MAX_SECTIONS:,} headers")
-        if number % _BATCH_ROWS == 0:
+        if number % _PROGRESS_ROWS == 0:
             progress(number / MAX_ROWS if number < MAX_ROWS else 1.0)
     if is_short and section.was_added(number) and ends_mid_line(file, layout.encoding):
         section.drop_cut_row()
