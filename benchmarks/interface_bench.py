@@ -36,16 +36,20 @@ class Bench:
         self.api = server.api(self.token)
         self.api.base_url = f"{server.url}/api/v1/projects/{self.project_id}/"
         self.api.cookies["sessionid"], self.api.timeout = self.session, 600
-        self.family = psutil.Process(server.process.pid).children()
+        self.supervisor = psutil.Process(server.process.pid)
         self.web = [server.child("roadqa.web.process")]
 
     @contextmanager
     def timing(self, processes: list[psutil.Process] | None = None) -> Iterator[Took]:
         """CPU time is that of these processes, or the server's, and of commands run meanwhile."""
-        counted = self.family if processes is None else processes
-        took, cpu_s, began = Took(), _cpu_s(counted), time.perf_counter()
+        took, cpu_s, began = Took(), _cpu_s(processes or self._family()), time.perf_counter()
         yield took
-        took.wall_s, took.cpu_s = time.perf_counter() - began, _cpu_s(counted) - cpu_s
+        took.wall_s = time.perf_counter() - began
+        took.cpu_s = _cpu_s(processes or self._family()) - cpu_s
+
+    def _family(self) -> list[psutil.Process]:
+        """A worker may be replaced, and its time then passes to the supervisor."""
+        return [self.supervisor, *self.supervisor.children()]
 
     def post(self, address: str, **body: Any) -> dict:
         answer = self.api.post(address, json=body)

@@ -84,6 +84,13 @@ class Child:
     def may_restart(self) -> bool:
         return not self.is_alive and time.monotonic() - self.started_at > LEAST_S_BETWEEN_STARTS
 
+    def grown_bytes(self) -> int:
+        """The memory that it no longer shares with its launcher. Zero if it had none."""
+        with suppress(psutil.Error):
+            if isinstance(self.process, Launched):
+                return psutil.Process(self.process.pid).memory_full_info().uss
+        return 0
+
     def stop(self, grace_s: float = 0.0) -> None:
         self.process.terminate()
         with suppress(subprocess.TimeoutExpired):

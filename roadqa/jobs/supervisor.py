@@ -5,7 +5,7 @@ Leases are renewed from here, so a calculation that never yields cannot lose its
 
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from typing import Self
 
@@ -28,6 +28,7 @@ INSPECT_EVERY_S = 1.0
 RENEW_EVERY_S = 3.0
 CHORES_EVERY_S = 300.0
 CANCEL_GRACE_S = 3.0
+REST_S, MOST_RESTING_BYTES = 60.0, 250e6
 TOO_SLOW = (
     "This was stopped after {minutes:g} minutes, the longest that such a job may take. Your files "
     "are kept. Split the file into smaller parts, or try again when the server is less busy."
@@ -40,7 +41,15 @@ class WorkerProcess(Child):
     def __init__(self, queue: str):
         self.queue = queue
         self.name = sweep.new_worker_name()
+        self.rest: Interval | None = None
         super().__init__("roadqa.jobs.worker", queue, self.name)
+
+    def rests_too_large(self) -> bool:
+        """Asks the system once after each spell of work, since the answer is slow to get."""
+        if self.rest is None or not self.rest.is_over:
+            return False
+        self.rest = None
+        return self.grown_bytes() > MOST_RESTING_BYTES
 
 
 class Interval:
@@ -70,6 +79,7 @@ class Supervisor:
         sweep.release_workers(sweep.orphaned_workers())
         self.workers = [WorkerProcess(queue) for queue in queues]
         self._dead: set[str] = set()
+        self._replaced: list[str] = []
         self._unwanted: dict[tuple[int, int], Interval] = {}
         self._inspection = Interval(INSPECT_EVERY_S)
         self._renewal = Interval(RENEW_EVERY_S)
@@ -85,7 +95,7 @@ class Supervisor:
             worker.stop()
         # Without the database, their leases lapse instead.
         with suppress(DatabaseError):
-            sweep.release_workers([*self._dead, *self._names()], blameless=True)
+            sweep.release_workers([*self._dead, *self._replaced, *self._names()], blameless=True)
 
     def add_worker(self, queue: str) -> None:
         self.workers.append(WorkerProcess(queue))
@@ -146,6 +156,21 @@ class Supervisor:
                 wake_worker(queue)
         if not held:
             self._unwanted.clear()
+        self._replace_large(busy=held)
+
+    def _replace_large(self, busy: Container[str]) -> None:
+        """Allocators keep much of what a large job frees, and a new copy of a worker is cheap."""
+        if self._replaced:
+            # Only now, so that the queue is never seen to have no worker.
+            sweep.release_workers(self._replaced, blameless=True)
+            self._replaced.clear()
+        for index, worker in enumerate(self.workers):
+            if worker.name in busy:
+                worker.rest = Interval(REST_S)
+            elif worker.rests_too_large():
+                worker.stop()
+                self._replaced.append(worker.name)
+                self.workers[index] = WorkerProcess(worker.queue)
 
     def _must_stop(self, job: Job) -> bool:
         if job.state != Job.State.RUNNING or job.started_at is None:

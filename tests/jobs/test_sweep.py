@@ -5,6 +5,7 @@ import pytest
 from django.utils import timezone
 
 import tests.jobs.handlers
+from roadqa.children import Child
 from roadqa.jobs import supervisor, sweep
 from roadqa.jobs.context import Interrupted, JobContext
 from roadqa.jobs.models import Job, Worker
@@ -64,6 +65,29 @@ def test_leases_that_lapse_while_the_database_is_held_get_time_to_be_renewed(job
         assert state() == "running"
         watching._renew()
         assert state() == "queued"
+
+
+@pytest.mark.parametrize(("grown_bytes", "is_replaced"), [(100e6, False), (600e6, True)])
+def test_a_worker_left_large_is_replaced_once_it_has_rested(
+    job, monkeypatch, grown_bytes, is_replaced
+):
+    monkeypatch.setattr(Child, "__init__", lambda *arguments: None)
+    monkeypatch.setattr(Child, "stop", lambda self: None)
+    monkeypatch.setattr(Child, "grown_bytes", lambda self: grown_bytes)
+    monkeypatch.setattr(supervisor, "REST_S", 0)
+    with supervisor.Supervisor(["quick"]) as watching:
+        [first] = watching.workers
+        Worker.objects.create(name=first.name, queue="quick", lease_until=FUTURE)
+        claim(job.pk, first.name)
+        watching._inspect()
+        watching._inspect()
+        assert watching.workers == [first]
+        Job.objects.update(state="succeeded", worker="")
+        watching._inspect()
+        assert (watching.workers != [first]) == is_replaced
+        assert Worker.objects.alive().exists()
+        watching._inspect()
+        assert Worker.objects.alive().exists() != is_replaced
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_with_a_cause(job):
