@@ -12,6 +12,7 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import httpx
 from websockets.asyncio.client import connect
@@ -19,7 +20,7 @@ from websockets.asyncio.client import connect
 THINK_S = (3.0, 6.0)
 # The map on a laptop, a larger one and a monitor, in windows of slightly different widths.
 MAPS_PX, WIDTHS_APART_PX = [(1280, 420), (1440, 560), (1920, 700)], [0, 15]
-TILE_PX, PX_A_BIN = 512, 3
+TILE_PX, PX_A_BIN, CHANGE_MARGIN = 512, 3, 0.25
 # As in frontend/src/lib/live.ts.
 PROMPT_TOPICS = {"job", "submission", "streams"}
 # On the map, the next step is as likely to be a move or a click as another page.
@@ -206,20 +207,52 @@ class Person:
         if self.place:
             (x, y), zoom = mercator(self.place["lon"], self.place["lat"]), self.zoom
             at_m, view_m = self.place["from_m"], self.map_px[0] * 26e6 / (TILE_PX * 2**zoom)
-            strip = {"from_m": at_m - view_m, "to_m": at_m + view_m, "bins": 2 * strip["bins"]}
-        every = ",".join(each["key"] for each in self.layers["quantities"])
-        tiles = tiles_around(x, y, zoom, self.map_px)
+            from_m, to_m = max(0, at_m - view_m), min(site["to_m"], at_m + view_m)
+            bins = strip["bins"] * (to_m - from_m) / min(view_m, site["to_m"])
+            strip = {"from_m": from_m, "to_m": to_m, "bins": bins}
+        strip["bins"] = 2 ** math.ceil(math.log2(strip["bins"]))
+        every = [each["key"] for each in self.layers["quantities"]]
+        on_strip = partial(is_on_strip, site["id"], strip["from_m"], strip["to_m"])
         await asyncio.gather(
-            self.versioned("strip chart", "strip/", site=site["id"], quantity=every, **strip),
-            *(self.versioned("tile", f"tiles/{name}.mvt", quantity="mpd_mm") for name in tiles),
+            self.versioned("strip chart", "strip/", every, on_strip, site=site["id"], **strip),
+            *(
+                self.versioned(
+                    "tile",
+                    "tiles/{}/{}/{}.mvt".format(*tile),
+                    ["mpd_mm"],
+                    partial(is_in_tile, *tile),
+                )
+                for tile in tiles_around(x, y, zoom, self.map_px)
+            ),
         )
 
-    async def versioned(self, kind: str, path: str, **query) -> None:
-        """The browser keeps these until the layers' version changes."""
-        query["v"] = self.layers["version"]
+    async def versioned(
+        self, kind: str, path: str, keys: list[str], touches: Callable[[dict], bool], **query
+    ) -> None:
+        """The browser keeps these until `v` changes, as in frontend/src/map-page/versions.ts."""
+        versions = {it["version"] for it in self.layers["quantities"] if it["key"] in keys}
+        named = [it for it in self.layers["changes"] if set(keys) & set(it["quantities"])]
+        marks = [change["mark"] for change in named if touches(change)]
+        query |= {"quantity": ",".join(keys), "v": ".".join([*sorted(versions), *marks[-1:]])}
         if (address := f"{path} {query}") not in self.cached:
             self.cached.add(address)
             await self.get(kind, self.api + path, **query)
+
+
+def is_on_strip(site: int, from_m: float, to_m: float, change: dict) -> bool:
+    if change["site"] is None:
+        return True
+    return change["site"] == site and change["to_m"] >= from_m and change["from_m"] <= to_m
+
+
+def is_in_tile(z: int, x: int, y: int, change: dict) -> bool:
+    if not (box := change["box"]):
+        return False
+    (left, bottom), (right, top) = mercator(*box[:2]), mercator(*box[2:])
+    return all(
+        low * 2**z <= at + 1 + CHANGE_MARGIN and high * 2**z >= at - CHANGE_MARGIN
+        for low, high, at in ((left, right, x), (top, bottom, y))
+    )
 
 
 def mercator(lon: float, lat: float) -> tuple[float, float]:
@@ -232,11 +265,11 @@ def fitted(bounds: list[float], map_px: tuple[int, int]) -> tuple[float, float, 
     return (left + right) / 2, (top + bottom) / 2, math.log2(world_px / TILE_PX)
 
 
-def tiles_around(x: float, y: float, zoom: float, map_px: tuple[int, int]) -> list[str]:
+def tiles_around(x: float, y: float, zoom: float, map_px: tuple[int, int]) -> list[tuple]:
     z = int(zoom)
     reach = [px / 2 / (TILE_PX * 2**zoom) for px in map_px]
     columns, rows = (
         range(int((middle - half) * 2**z), int((middle + half) * 2**z) + 1)
         for middle, half in zip((x, y), reach, strict=True)
     )
-    return [f"{z}/{column}/{row}" for column in columns for row in rows]
+    return [(z, column, row) for column in columns for row in rows]

@@ -67,11 +67,18 @@ def strips(places: list[dict], span_m: float) -> Iterator[Request]:
         yield from (("strip/", view | chosen) for chosen in filters(place))
 
 
+def is_drawn(path: str) -> bool:
+    return path.startswith(("tiles/", "strip/"))
+
+
 def times_ms(client: httpx.Client, requests: Iterable[Request]) -> list[float]:
     times = []
     for path, query in requests:
         started = time.perf_counter()
-        response = client.get(path, params=query)
+        # A query that no other request has, so that the server has no answer ready.
+        response = client.get(
+            path, params=query | {"n": time.time_ns()} if is_drawn(path) else query
+        )
         times.append(1000 * (time.perf_counter() - started))
         assert response.status_code == 200, (path, query, response.status_code)
     return times

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
-from uuid import UUID
 
 import numpy as np
 import polars as pl
 
 from roadqa.projects.models import Project
 from roadqa.projects.road import Road, road_of
+from roadqa.results.queries.network import Revisions, road_revisions
 from roadqa.results.rollup.rows import SCHEMA, as_frame
 from workers.contract import Basis, Quantity
 
@@ -48,18 +48,13 @@ def register_stretches(stretches: Stretches) -> None:
     STRETCHES[stretches.quantity.key] = stretches
 
 
-def stretches_version(project: Project, key: str) -> str:
-    return version_on(project, key, project.sites.values_list("revision", flat=True))
-
-
-def version_on(project: Project, key: str, roads: Iterable[UUID]) -> str:
-    """For a caller that has already read the revisions of the project's sites."""
-    return " ".join([str(project.created_at), STRETCHES[key].version(project), *map(str, roads)])
+def stretches_version(project: Project, key: str, roads: Revisions) -> str:
+    return f"{project.created_at} {STRETCHES[key].version(project)} {roads}"
 
 
 def stretch_rows(project: Project, key: str) -> pl.DataFrame:
     """In the form of measurements."""
-    return _rows(project, key, stretches_version(project, key))
+    return _rows(project, key, stretches_version(project, key, road_revisions(project)))
 
 
 @lru_cache(maxsize=16)

@@ -11,6 +11,7 @@ export interface Layer {
   unit: string;
   display: { unit: string; factor: number; decimals: number };
   derived: boolean;
+  version: string;
   methods: string[];
   line_methods: string[];
   bases: string[];
@@ -24,9 +25,20 @@ export interface Layer {
   classes: { id: number; name: string; colour: string }[];
 }
 
+/** Where some stored values have changed. With no site, it is on several or on none. */
+export interface Change {
+  mark: string;
+  quantities: string[];
+  site: number | null;
+  from_m: number | null;
+  to_m: number | null;
+  box: Box | null;
+}
+
 export interface Catalogue {
-  version: string;
   quantities: Layer[];
+  /** Oldest first. */
+  changes: Change[];
   methods: { key: string; label: string }[];
   sites: { id: number; name: string; count: number; from_m: number; to_m: number }[];
   lanes: { id: number; name: string; site: number }[];

@@ -8,12 +8,13 @@ import { type Box, boxAround, createRoadMap, LOWEST_LABEL_LAYER, type Road, type
 import { boxAroundAll, boxWithin, type Span } from "../lib/map/road";
 import { addUnchecked, restyle } from "../lib/map/road-layers";
 import { scaleOf, viewBox } from "../lib/map/scale";
-import { apiUrl, type Reading } from "./data";
+import { apiUrl, type Catalogue, type Reading } from "./data";
 import { addMarkImages } from "./mark-images";
 import { readingsAt, tally } from "./map-readings";
 import { resultLayers, SOURCE, widening } from "./result-layers";
 import type { Scene } from "./scene";
 import { VerdictLabels } from "./verdict-labels";
+import { tileVersion, versionOfPart } from "./versions";
 import type { View } from "./view";
 
 const NEAR_ROADS_M = 5000;
@@ -73,7 +74,7 @@ function setTiles(source: VectorTileSource, url: string): Promise<void> {
 
 export class ResultMap {
   private readonly redraw = coalesced(() => this.drawResults(), 0);
-  private readonly drawn = { tiles: "", style: "" };
+  private readonly drawn = { tiles: "", style: "", catalogue: undefined as Catalogue | undefined };
   private readonly cursor = new Marker({ element: element("div", { class: "map-cursor" }), rotationAlignment: "map" });
   private readonly verdicts: VerdictLabels;
   private scene: Scene | undefined;
@@ -89,6 +90,7 @@ export class ResultMap {
   ) {
     const { map } = this;
     addMarkImages(map);
+    roadMap.readdress((url) => this.withVersion(url));
     this.verdicts = new VerdictLabels(roadMap);
     map.on("move", (event) => this.moved(event));
     map.on("resize", () => requestAnimationFrame(() => this.keepPickInSight()));
@@ -159,14 +161,22 @@ export class ResultMap {
     await this.tilesSettled();
     const { layer, test, filters, catalogue } = this.scene!;
     if (!layer && !this.map.getSource(SOURCE)) return;
-    const url = location.origin + apiUrl("tiles/{z}/{x}/{y}.mvt", { ...filters, quantity: layer?.key, v: catalogue.version });
+    const url = location.origin + apiUrl("tiles/{z}/{x}/{y}.mvt", { ...filters, quantity: layer?.key });
     // Tiles that were lost with the connection are asked for again when the page next catches up.
-    const tiles = `${url} ${this.failedTiles}`;
+    const tiles = `${url} ${versionOfPart(catalogue, layer ? [layer.key] : [])} ${this.failedTiles}`;
+    this.drawn.catalogue = catalogue;
     const source = this.map.getSource<VectorTileSource>(SOURCE);
     if (!source) this.map.addSource(SOURCE, { type: "vector", tiles: [url], maxzoom: LARGEST_TILE_ZOOM });
     if (source && tiles !== this.drawn.tiles) await setTiles(source, url).then(() => this.tilesSettled());
     this.drawn.tiles = tiles;
     if (layer) await this.setLayers(resultLayers(layer, test, this.roadMap.layers));
+  }
+
+  /** Of the tiles that are asked for again, only those that changed then reach the server. */
+  private withVersion(address: string): string {
+    const [, z, x, y, query] = (address.startsWith(location.origin) && address.match(/\/tiles\/(\d+)\/(\d+)\/(\d+)\.mvt\?(.*)/)) || [];
+    const key = new URLSearchParams(query).get("quantity");
+    return key && this.drawn.catalogue ? `${address}&v=${tileVersion(this.drawn.catalogue, key, +z, +x, +y)}` : address;
   }
 
   private async tilesSettled(): Promise<void> {

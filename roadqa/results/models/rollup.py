@@ -60,3 +60,23 @@ class Summary(Rolled):
 
     def __str__(self) -> str:
         return f"Summary of {self.owner}"
+
+
+class Redraw(models.Model):
+    """What one change to the measurements touched. A project keeps only its latest few."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    # Random, so that no version comes twice, even after a restore.
+    mark = models.CharField(max_length=12)
+    # Their keys, with spaces between.
+    quantities = models.TextField()
+    site = models.BigIntegerField(null=True)
+    from_m = models.FloatField(null=True)
+    to_m = models.FloatField(null=True)
+    west = models.FloatField(null=True)
+    south = models.FloatField(null=True)
+    east = models.FloatField(null=True)
+    north = models.FloatField(null=True)
+
+    def __str__(self) -> str:
+        return f"Change to {self.quantities}"

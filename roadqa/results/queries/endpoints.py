@@ -1,6 +1,5 @@
 """The read endpoints. They share one filter, and show current measurements only."""
 
-import time
 from collections.abc import Callable
 
 from django.http import Http404, HttpResponse
@@ -14,17 +13,18 @@ from rest_framework.utils.urls import replace_query_param
 from roadqa.projects.access import ProjectApiView
 from roadqa.results import tiles
 from roadqa.results.queries import shapes
-from roadqa.results.queries.layers import layers_of, version_to_serve
-from roadqa.results.queries.selection import Filter, ids
+from roadqa.results.queries.layers import layers_of
+from roadqa.results.queries.selection import Filter, Selection, ids
 from roadqa.results.queries.strip import strip_json
 from roadqa.results.queries.table import ORDERINGS, page_of
-from roadqa.results.tiles.features import draw_tile
+from roadqa.results.queries.versions import Edition, Touches, along_site, within_box
+from roadqa.results.tiles.features import CHANGE_MARGIN, draw_tile
 from roadqa.results.tiles.grid import Tile
 from roadqa.ui.api import AnyAccept, Pages
 from roadqa.web.shared_answers import shared_response
 
 MVT = "application/vnd.mapbox-vector-tile"
-MOST_BINS = 4000
+MOST_BINS = 4096
 KEPT_S = 300
 LAST_PAGE = 10**7
 
@@ -50,20 +50,16 @@ class Reading(AnyAccept, ProjectApiView):
     def asked(self, kind: type[Filter] = Filter) -> Filter:
         return kind(self.project, self.request.query_params)
 
-    def drawn(self, draw: Callable[[], bytes], content_type: str) -> HttpResponse:
-        """A map that passes the layers' `version` as `v` asks anew when anything changes."""
+    def drawn(
+        self, selection: Selection, touches: Touches, draw: Callable[[], bytes], content_type: str
+    ) -> HttpResponse:
+        """The answer is always the present one. A `v` only lets the browser keep it."""
         query = self.request.query_params.copy()
-        version = query.get("v")
-        if version:
-            # Maps that are a result behind share the answers of those that are not.
-            query["v"] = version_to_serve(self.project, version)
-            key = (self.request.path, query.urlencode(), time.monotonic() // KEPT_S)
-            response = shared_response(self.request, key, draw, content_type)
-        else:
-            content = draw()
-            response = HttpResponse(content, content_type, status=200 if content else 204)
-        is_versioned = version is not None
-        response["Cache-Control"] = f"private, max-age={KEPT_S}" if is_versioned else "no-store"
+        may_be_kept = query.pop("v", None) is not None
+        version = Edition(self.project).version_of_part(selection.quantities, touches)
+        key = (self.request.path, query.urlencode(), version)
+        response = shared_response(self.request, key, draw, content_type)
+        response["Cache-Control"] = f"private, max-age={KEPT_S}" if may_be_kept else "no-store"
         return response
 
 
@@ -85,20 +81,23 @@ class TileView(Reading):
         tile = Tile(z, x, y)
         if not tile.exists:
             raise Http404("There is no such tile.")
-        return self.drawn(lambda: draw_tile(self.asked().selection(), tile), MVT)
+        selection, touches = self.asked().selection(), within_box(tile.box(CHANGE_MARGIN))
+        return self.drawn(selection, touches, lambda: draw_tile(selection, tile), MVT)
 
 
 class StripView(Reading):
     @extend_schema(operation_id="strip", parameters=[StripFilter], responses=shapes.Strip)
     def get(self, request: Request, project_id: int) -> HttpResponse:
         """Values along one site, to seven digits, merged to no more than `bins` over the range."""
-        return self.drawn(self._series, "application/json")
-
-    def _series(self) -> bytes:
         asked = self.asked(StripFilter)
         selection, given = asked.selection(), asked.validated_data
-        site = self.project.sites.get(pk=given["site"][0])
-        return strip_json(selection, site, given["bins"]).encode()
+        [site_id] = given["site"]
+
+        def draw() -> bytes:
+            return strip_json(selection, self.project.sites.get(pk=site_id), given["bins"]).encode()
+
+        touches = along_site(site_id, selection.range_m)
+        return self.drawn(selection, touches, draw, "application/json")
 
 
 class TableView(Reading):

@@ -1,12 +1,10 @@
 """What a project has measured, for the map's filter controls and legend."""
 
-import hashlib
-import json
 import threading
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,14 +15,14 @@ from roadqa.results.classes import UNKNOWN_COLOUR, ClassLook, classes_of
 from roadqa.results.derived import PROVIDERS, Derived, derived_of
 from roadqa.results.queries.reading import measurements_of
 from roadqa.results.queries.selection import Selection
+from roadqa.results.queries.versions import Edition
 from roadqa.results.registry import METHODS, quantities_of
-from roadqa.results.rollup.summaries import SCHEMA, revision_of, stored_summaries, summarise
-from roadqa.results.stretches import STRETCHES, version_on
+from roadqa.results.rollup.summaries import SCHEMA, stored_summaries, summarise
+from roadqa.results.stretches import STRETCHES
 from workers.contract import Quantity
 
 COLOUR_RANGE = (0.02, 0.98)
 _COUNTING_LOCKS = [threading.Lock() for _ in range(64)]
-_latest_versions: dict[int, str] = {}
 
 
 def all_quantities(project: Project) -> dict[str, Quantity]:
@@ -37,48 +35,22 @@ def _with(project: Project, derived: Iterable[Derived]) -> dict[str, Quantity]:
     return quantities_of(project) | {quantity.key: quantity for quantity in unstored}
 
 
-class Edition(NamedTuple):
-    """What a project's layers are made from, at one moment."""
-
-    derived: list[Derived]
-    unstored: tuple[str, ...]
-    revision: str
-    sites: list[tuple[int, str, Any]]
-    version: str
-
-
-def _edition_of(project: Project) -> Edition:
-    derived = [*filter(None, (derived_of(project, key) for key in PROVIDERS))]
-    unstored = {each.quantity.key: each.version for each in derived}
-    sites = list(project.sites.values_list("pk", "name", "revision"))
-    roads = [revision for *_, revision in sites]
-    unstored |= {key: version_on(project, key, roads) for key in STRETCHES}
-    revision = " ".join([revision_of(project), *unstored.values()])
-    parts = json.dumps([revision, project.units, sites], default=str)
-    version = hashlib.sha256(parts.encode()).hexdigest()[:16]
-    _latest_versions[project.pk] = version
-    return Edition(derived, tuple(unstored), revision, sites, version)
-
-
-def version_to_serve(project: Project, asked: str) -> str:
-    """The one asked for if it is the latest that this process knows, and else the present one."""
-    return asked if asked == _latest_versions.get(project.pk) else _edition_of(project).version
-
-
 def layers_of(selection: Selection) -> dict[str, Any]:
-    project = selection.project
-    derived, unstored, revision, sites, version = _edition_of(project)
+    project, edition = selection.project, Edition(selection.project)
+    derived = [*filter(None, map(edition.derived, PROVIDERS))]
+    unstored = (*(each.quantity.key for each in derived), *STRETCHES)
+    revision = " ".join([edition.revision, *map(edition.version, unstored)])
     # Every open map asks as soon as a result arrives, and one count serves them all.
     with _COUNTING_LOCKS[hash(selection) % len(_COUNTING_LOCKS)]:
         found = _found(selection, unstored, revision)
-    known = _with(project, derived)
+    layers = _named_layers(project, _with(project, derived), found["quantities"])
     return found | {
-        "version": version,
-        "quantities": _named_layers(project, known, found["quantities"]),
+        "quantities": [layer | {"version": edition.version(layer["key"])} for layer in layers],
+        "changes": [change._asdict() for change in edition.changes],
         "methods": [{"key": key, "label": _method_label(key)} for key in found["methods"]],
         "sites": [
             {"id": pk, "name": name, **found["sites"][pk]}
-            for pk, name, _ in sites
+            for pk, name in project.sites.values_list("pk", "name")
             if pk in found["sites"]
         ],
         "lanes": _named_lanes(project, found["lanes"]),

@@ -1,15 +1,20 @@
 """All of a project's centrelines laid end to end, to draw lengths on many sites in one step."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
 import polars as pl
+from django.db.models import QuerySet
 
 from roadqa.projects.models import Project, Site
 from roadqa.projects.road import Road, road_of
 from roadqa.results.rollup.cells import along
+from roadqa.web.prepared import fetched, prepared
+
+# Each site's id and revision.
+Revisions = tuple[tuple[int, UUID], ...]
 
 
 class Lines(NamedTuple):
@@ -82,12 +87,21 @@ class Network:
                 offsets_m[chosen] = across.path_offset(lane, path, distances_m[chosen])
 
 
+def road_revisions(project: Project) -> Revisions:
+    return tuple((pk, UUID(str(revision))) for pk, revision in fetched(_revisions(project.pk)))
+
+
+@prepared
+def _revisions(project_id: int) -> QuerySet[Site, Any]:
+    return Site.objects.filter(project=project_id).order_by("pk").values_list("pk", "revision")
+
+
 def network_of(project: Project) -> Network:
-    return _network(tuple(project.sites.values_list("pk", "revision")))
+    return _network(road_revisions(project))
 
 
 @lru_cache(maxsize=16)
-def _network(revisions: tuple[tuple[int, UUID], ...]) -> Network:
+def _network(revisions: Revisions) -> Network:
     return Network({pk: road_of(Site(pk=pk, revision=revision)) for pk, revision in revisions})
 
 

@@ -19,6 +19,7 @@ from roadqa.results.derived import PROVIDERS, Derived, derived_of
 from roadqa.results.models import Block
 from roadqa.results.queries.selection import Condition, Selection
 from roadqa.results.rollup import cells as c
+from roadqa.results.rollup.cells import Box
 from roadqa.results.rollup.refreshing import owners_of
 from roadqa.results.rollup.rows import as_frame
 from roadqa.results.rollup.summaries import revision_of
@@ -30,7 +31,6 @@ BLOCKS_AT_ONCE = 1000
 OVERVIEW_LEVEL = 6
 _OVERVIEW_LOCK = threading.Lock()
 SAME_PLACE = ("test", "from_m", "to_m", "wheel_path")
-Box = tuple[float, float, float, float]
 
 
 def cells_at(selection: Selection, level: int, box: Box | None = None) -> pl.DataFrame:
@@ -200,9 +200,6 @@ def _is_near(
     if range_m:
         is_near &= (packed["to_m"] >= range_m[0]) & (packed["from_m"] <= range_m[1])
     if box:
-        lon, lat = packed["lon"], packed["lat"]
-        north = (np.nan_to_num(packed["to_m"] - packed["from_m"]) + 1) / c.DEGREE_M
-        east = north / np.cos(np.radians(lat))
-        is_across = (lon + east >= box[0]) & (lon - east <= box[2]) | (np.abs(lon) + east > 180)
-        is_near &= is_across & (lat + north >= box[1]) & (lat - north <= box[3])
+        west, south, east, north = c.packed_reach(packed)
+        is_near &= (east >= box[0]) & (west <= box[2]) & (north >= box[1]) & (south <= box[3])
     return is_near

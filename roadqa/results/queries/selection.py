@@ -3,6 +3,7 @@
 A parameter takes several values, repeated or joined by commas. An empty one is ignored.
 """
 
+import copy
 import datetime
 import math
 import operator
@@ -18,7 +19,7 @@ from rest_framework import serializers as s
 from roadqa.projects.models import Lane, Project, WheelPath
 from roadqa.projects.unit_fields import LARGEST_STATION_M
 from roadqa.results.derived import PROVIDERS
-from roadqa.results.registry import METHODS, quantities_of
+from roadqa.results.registry import METHODS, built_in_quantities, quantities_of
 from roadqa.results.stretches import STRETCHES
 from roadqa.ui.serializers import Number
 from workers.contract import Basis
@@ -119,6 +120,16 @@ class Filter(s.Serializer):
         super().__init__(data=query if query is not None else s.empty, **more)
         self.project: Any = project
 
+    def get_fields(self) -> dict[str, s.Field]:
+        """Copying those that a query leaves out would take longer than a kept tile does."""
+        if not hasattr(self, "initial_data"):
+            return super().get_fields()
+        return {
+            name: copy.deepcopy(field)
+            for name, field in self._declared_fields.items()
+            if name in self.initial_data or field.required or field.default is not s.empty
+        }
+
     def selection(self) -> Selection:
         self.is_valid(raise_exception=True)
         given = self.validated_data
@@ -131,6 +142,8 @@ class Filter(s.Serializer):
         )
 
     def validate_quantity(self, keys: list[str]) -> list[str]:
+        if set(keys) <= {*built_in_quantities(), *PROVIDERS, *STRETCHES}:
+            return keys
         return _among(keys, [*quantities_of(self.project), *PROVIDERS, *STRETCHES])
 
     def validate_method(self, names: list[str]) -> list[str]:

@@ -39,6 +39,7 @@ class Layer(s.Serializer):
     short_label = s.CharField()
     unit = s.CharField()
     family = s.CharField(allow_blank=True, help_text="Empty for an organisation's own quantity.")
+    version = s.CharField(help_text="Changes with the layer, but for the `changes` that name it.")
     display = Display()
     derived = s.BooleanField(help_text="Worked out on request; its values have `low` and `high`.")
     methods = _words()
@@ -76,9 +77,18 @@ class LayerSite(LayerMix):
     to_m = s.FloatField()
 
 
+class LayerChange(s.Serializer):
+    mark = s.CharField(help_text="No other change has it.")
+    quantities = _words()
+    site = s.IntegerField(allow_null=True, help_text="Null if it is on several sites, or on none.")
+    from_m = s.FloatField(allow_null=True)
+    to_m = s.FloatField(allow_null=True)
+    box = _numbers(allow_null=True, help_text="West, south, east, north. Null if not on the map.")
+
+
 class Layers(s.Serializer):
-    version = s.CharField(help_text="Changes with the data. Pass it to tiles and strips as `v`.")
     quantities = Layer(many=True)
+    changes = LayerChange(many=True, help_text="The latest to stored values, oldest first.")
     methods = LayerMethod(many=True)
     sites = LayerSite(many=True)
     lanes = LayerLane(many=True)

@@ -20,6 +20,8 @@ PATHS = pl.Enum(["", *WheelPath.values])
 SITE_STRIDE_M = 1e7
 # The shortest degree of latitude.
 DEGREE_M = 110_500.0
+# West, south, east and north.
+Box = tuple[float, float, float, float]
 
 _SHARED = [
     *((name, "<u4") for name in IDS),
@@ -57,6 +59,15 @@ def reach() -> dict[str, pl.Expr]:
     # One that may cross the 180th meridian is looked for on both sides of it.
     east = pl.when(lon.abs() + east > 180).then(360).otherwise(east)
     return {"west": lon - east, "south": lat - north, "east": lon + east, "north": lat + north}
+
+
+def packed_reach(packed: Any) -> tuple[np.ndarray, ...]:
+    """The same box, for cells that are still packed."""
+    lon, lat = packed["lon"], packed["lat"]
+    north = (np.nan_to_num(packed["to_m"] - packed["from_m"]) + 1) / DEGREE_M
+    east = north / np.cos(np.radians(lat))
+    east[np.abs(lon) + east > 180] = 360
+    return lon - east, lat - north, lon + east, lat + north
 
 
 def reaches(box: Sequence[float], is_known: bool = False) -> pl.Expr:

@@ -7,8 +7,9 @@ from django.db import models, transaction
 
 from roadqa.projects.locking import lock_project
 from roadqa.results.bulk import in_batches, insert_rows
-from roadqa.results.models import Block, Measurement, Summary, Test
+from roadqa.results.models import Block, Measurement, Redraw, Summary, Test
 from roadqa.results.rollup.pyramid import BLOCK_FIELDS, blocks_of
+from roadqa.results.rollup.redraws import Outline, note_change, outlines_in
 from roadqa.results.rollup.rows import slabs
 from roadqa.results.rollup.summaries import as_text, summarise
 
@@ -41,26 +42,32 @@ def refresh(project_id: int, test_ids: Collection[int]) -> None:
     """Call it inside the transaction that changed these tests, holding the project's lock."""
     if not test_ids:
         return
+    before = _outlines(project_id, test_ids)
     for owners in in_batches(owners_of(test_ids)):
-        _drop(project_id, owners)
+        _blocks_of(project_id, owners).delete()
+        Summary.objects.filter(project=project_id, owner__in=owners).delete()
     for batch in in_batches(_left_without_blocks(project_id, test_ids)):
         _roll_up(project_id, Measurement.objects.current().filter(test__in=batch))
+    note_change(project_id, before + _outlines(project_id, test_ids))
 
 
 @transaction.atomic
 def rebuild(project_id: int) -> None:
     lock_project(project_id)
-    for model in (Block, Summary):
+    for model in (Block, Summary, Redraw):
         model.objects.filter(project=project_id).delete()
     refresh(project_id, Test.objects.filter(project=project_id).values_list("pk", flat=True))
 
 
-def _drop(project_id: int, owners: Sequence[int]) -> None:
-    summaries = Summary.objects.filter(project=project_id, owner__in=owners)
+def _blocks_of(project_id: int, owners: Sequence[int]) -> models.QuerySet[Block]:
     # Adding zero keeps SQLite from searching by project, which has far more blocks than these.
     blocks = Block.objects.alias(its_project=models.F("project") + 0)
-    blocks.filter(its_project=project_id, owner__in=owners).delete()
-    summaries.delete()
+    return blocks.filter(its_project=project_id, owner__in=owners)
+
+
+def _outlines(project_id: int, test_ids: Collection[int]) -> list[Outline]:
+    batches = (_blocks_of(project_id, owners) for owners in in_batches(owners_of(test_ids)))
+    return [outline for blocks in batches for outline in outlines_in(blocks, test_ids)]
 
 
 def _left_without_blocks(project_id: int, test_ids: Collection[int]) -> list[int]:

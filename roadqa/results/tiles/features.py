@@ -18,6 +18,8 @@ MOST_LINES, COARSER_BY = 3000, 3
 LOOK_AHEAD = 2
 # In tile widths. A piece at the edge is then made of the same cells in both of its tiles.
 MARGIN = 0.12
+# A piece in the tile, even a crowded one, holds no value from further beyond its edge than this.
+CHANGE_MARGIN = 0.25
 CLUSTER = EXTENT // 64
 VISIBLE_BINS = 2
 PLACE = ("site", "lane", "wheel_path", "side")

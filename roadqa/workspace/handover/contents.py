@@ -18,7 +18,7 @@ PROJECT_FIELDS = ("name", "description", "units", "traffic", "time_zone", "needs
 LEFT_OUT = {
     *("projects.ProjectRole", "projects.ProjectInvitation", "uploads.Transfer", "jobs.Job"),
     *("uploads.Device", "uploads.Stream", "uploads.Batch"),
-    *("results.Block", "results.Summary"),
+    *("results.Block", "results.Redraw", "results.Summary"),
 }
 APPS_LEFT_OUT = {"field", "gis", "interlab", "notices", "training", "workspace"}
 # An organisation's lists that values refer to, each with the column that matches two entries.

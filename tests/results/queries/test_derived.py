@@ -69,9 +69,9 @@ def test_the_table_and_the_export_carry_its_interval(read, run):
 
 
 def test_a_new_fit_or_none_changes_the_layers(read, run, offer):
-    before = read.json("layers/")["version"]
+    before = read.layer("square")["version"]
     offer(replace(SQUARE, valid=(1, 2), version="2"))
-    assert read.json("layers/")["version"] != before
+    assert read.layer("square")["version"] != before
     assert read.layer("square")["count"] == 60
     offer(None)
     assert (read.layer("square"), read.rows(quantity="square")) == (None, [])

@@ -51,9 +51,13 @@ def test_the_version_changes_with_results_and_sites_and_nothing_else(
         lambda: retract_tests(project, project.tests.filter(shape="sections"), technician, "Wet"),
         lambda: project.sites.update(revision=uuid.uuid4()),
     ]
+
+    def version():
+        return read.layer("mpd_mm")["version"], read.json("layers/")["changes"][-1]["mark"]
+
     versions = []
     for change in changes:
         change()
-        versions.append(read.json("layers/")["version"])
-        assert read.json("layers/")["version"] == versions[-1]
+        versions.append(version())
+        assert version() == versions[-1]
     assert len(set(versions)) == len(changes)

@@ -59,21 +59,3 @@ def test_it_needs_one_site_and_a_sensible_number_of_bins(site, read):
     for query in ({}, {"site": [site.pk] * 2}, {"site": 10**30}, {"site": site.pk, "bins": 0}):
         assert read.get("strip/", **query).status_code == 400
     assert read.json("strip/", site=site.pk, from_m=9000, to_m=9000)["series"] == []
-
-
-def test_one_version_s_answer_is_shared_and_any_other_version_gets_the_present_one(
-    project, site, read, monkeypatch
-):
-    drawn, cells_at = [], strip.cells_at
-    monkeypatch.setattr(strip, "cells_at", lambda *given: drawn.append(1) or cells_at(*given))
-
-    def means(version):
-        return read.json("strip/", site=site.pk, v=version)["series"][0]["mean"]
-
-    record(project, spot(0.8, station_m=15))
-    first = read.json("layers/")["version"]
-    assert (means(first), means(first), len(drawn)) == ([0.8], [0.8], 1)
-    assert means("mine") == [0.8]
-    record(project, spot(0.9, station_m=500))
-    assert means("mine") == means(read.json("layers/")["version"]) == means(first) == [0.8, 0.9]
-    assert len(drawn) == 2

@@ -134,7 +134,7 @@ def test_the_newest_pass_is_drawn_last_and_a_crowded_tile_is_merged(
     record(project, sections([2.0], date="2026-06-01"), sections([1.0], date="2025-06-01"))
     assert [line["value"] for line in read.tile(tile_on_road(17, 5))["lines"]] == [1, 2]
     monkeypatch.setattr(features, "MOST_LINES", 1)
-    assert [line["value"] for line in read.tile(tile_on_road(17, 5))["lines"]] == [1.5]
+    assert [line["value"] for line in read.tile(tile_on_road(17, 5), anew=1)["lines"]] == [1.5]
 
 
 def test_fixes_with_no_site_are_drawn_and_a_cluster_leads_to_its_tests(project, read):

@@ -99,6 +99,11 @@ export class RoadMap {
     this.frame();
   }
 
+  /** Each address that the map asks for passes through `change`. */
+  readdress(change: (url: string) => string): void {
+    this.map.setTransformRequest((url) => requestFor(change(url)));
+  }
+
   private moveTo(box: Box, animate: boolean): void {
     this.map.fitBounds(box, { padding: this.padding, maxZoom: FIT_LARGEST_ZOOM, bearing: this.map.getBearing(), animate, duration: 400 });
   }
@@ -118,6 +123,11 @@ export class RoadMap {
   }
 }
 
+/** Tile servers ask who is calling, and the site's own policy would not tell them. */
+function requestFor(url: string) {
+  return { url, referrerPolicy: "strict-origin-when-cross-origin" as const };
+}
+
 /** Resolves once layers can be added. The container needs a height; `.road-map` gives one. */
 export async function createRoadMap(container: HTMLElement, options: RoadMapOptions): Promise<RoadMap> {
   const map = new Map({
@@ -130,8 +140,7 @@ export async function createRoadMap(container: HTMLElement, options: RoadMapOpti
     maxPitch: 0,
     fadeDuration: 0,
     attributionControl: { compact: false },
-    // Tile servers ask who is calling, and the site's own policy would not tell them.
-    transformRequest: (url) => ({ url, referrerPolicy: "strict-origin-when-cross-origin" }),
+    transformRequest: requestFor,
     ...options.camera,
   });
   // A map that cannot tilt shows no sky, yet MapLibre would shade every pixel of each frame with a clear one.

@@ -181,7 +181,7 @@ export class StripChart implements Gestures {
     if (!this.tracks.length || !this.canvas.clientWidth) return;
     const { scene, road, frame, painter } = this;
     const quantity = this.tracks.flatMap((track) => track.layers.map((layer) => layer.key)).join();
-    this.feed.want({ ...scene.filters, site: road.id, quantity, v: scene.catalogue.version }, scene.edition, frame.span, road.lengthM, frame.right - frame.left);
+    this.feed.want({ ...scene.filters, site: road.id, quantity }, scene.catalogue, frame.span, road.lengthM, frame.right - frame.left);
     this.captions.showTracks(scene, this.layout, this.feed);
     const { plots } = this;
     painter.clear();

@@ -13,8 +13,8 @@ from rest_framework import serializers as s
 
 from roadqa.projects.models import Project
 from roadqa.results.exports.grid import Grid
-from roadqa.results.queries.reading import Box
 from roadqa.results.queries.selection import Several, within
+from roadqa.results.rollup.cells import Box
 from roadqa.results.templatetags.exports import project_systems
 from workers.geometry.crs import parse_crs
 
