@@ -79,7 +79,7 @@ class PhotoSerializer(s.ModelSerializer[Photo]):
 
 
 class DropSerializer(s.ModelSerializer[PhotoDrop]):
-    state = s.ChoiceField(Job.State.choices, source="job.state", help_text="Of the sorting.")
+    state = s.ChoiceField(Job.State.choices, help_text="Of the sorting.")
     problem = ProblemSerializer(source="job.problem", allow_null=True)
     settings = settings_field()
     details = details_field()

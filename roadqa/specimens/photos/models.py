@@ -60,5 +60,10 @@ class PhotoDrop(models.Model):
     def __str__(self) -> str:
         return f"Photo batch {self.pk}"
 
+    @property
+    def state(self) -> str:
+        """Of its sorting. One that came in a handover archive left its job behind."""
+        return self.job.state if self.job else Job.State.SUCCEEDED
+
     def submissions(self) -> "models.QuerySet[Submission]":
         return self.project.submissions.filter(pk__in=self.photos.values("submission"))

@@ -26,6 +26,7 @@ from workers.texture.readings.vocabulary import role_of
 MOST_QUANTITIES = 200
 MOST_DECIMALS = 6
 LONGEST_KEY = 50
+STAND_IN_KEY = "own"
 PRESETS: dict[str, dict[str, Any]] = {
     "iri": {"label": "IRI", "unit": "m/km", "decimals": 2},
     "density": {"label": "Density", "unit": "kg/m³", "decimals": 0},
@@ -104,6 +105,11 @@ def forget_mapping(access: Access, mapping: ColumnMapping) -> None:
     mapping.delete()
 
 
+def is_stand_in_key(key: str) -> bool:
+    """It says nothing of the quantity, so two organisations may mean different things by it."""
+    return key.rstrip("0123456789").removesuffix("_") == STAND_IN_KEY
+
+
 def _locked(access: Access) -> Organisation:
     require_list_rights(access)
     return Organisation.objects.select_for_update(no_key=True).get(
@@ -114,7 +120,7 @@ def _locked(access: Access) -> Organisation:
 def _key_for(quantity: OwnQuantity) -> str:
     """A name in another script gives no letters for a key."""
     taken = set(quantity.organisation.quantities.values_list("key", flat=True))
-    stem = slugify(quantity.label).replace("-", "_")[: LONGEST_KEY - 4] or "own"
+    stem = slugify(quantity.label).replace("-", "_")[: LONGEST_KEY - 4] or STAND_IN_KEY
     numbered = (f"{stem}_{number}" for number in range(2, MOST_QUANTITIES + 2))
     return next(key for key in (stem, *numbered) if key not in taken)
 

@@ -11,7 +11,9 @@ from roadqa.projects.creation import edit_project
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.bulk import insert_rows
+from roadqa.results.models import OwnQuantity
 from roadqa.results.rollup.refreshing import rebuild
+from roadqa.specimens.settings.quantities import is_stand_in_key
 from roadqa.uploads.limits import NoRoom
 from roadqa.uploads.models import Upload
 from roadqa.uploads.quotas import check_quota
@@ -96,13 +98,20 @@ def _merge_list(
             entry.organisation = project.organisation  # type: ignore[union-attr]
             entry.clean_fields(exclude=[link.name for link in contents.links_of(table)])
             entry.save()
-        elif getattr(entry, "unit", None) != row.get("unit"):
-            raise Refusal(
-                "unit_differs",
-                f"The archive has {entry} in {row['unit'] or 'no unit'}, and your organisation has "
-                "it in another. Import it into a project of another organisation.",
-            )
+        elif isinstance(entry, OwnQuantity):
+            _refuse_other_meaning(entry, row)
         numbering.ids[table][row["id"]] = entry.pk
+
+
+def _refuse_other_meaning(own: OwnQuantity, row: dict[str, Any]) -> None:
+    remedy = "Import it into a project of another organisation."
+    if own.unit != row["unit"]:
+        said = f"The archive has {own} in {row['unit'] or 'no unit'}, and your organisation has it"
+        raise Refusal("unit_differs", f"{said} in another. {remedy}")
+    is_named_otherwise = own.label.casefold() != row["label"].casefold()
+    if own.key != row["key"] or (is_named_otherwise and is_stand_in_key(own.key)):
+        said = f"The archive's {row['label']} would be taken for your organisation's {own}."
+        raise Refusal("quantity_differs", f"{said} {remedy}")
 
 
 def _stored_rows(archive: Archive, table: contents.Table, numbering: Numbering) -> Iterator[Any]:

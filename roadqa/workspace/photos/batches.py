@@ -24,7 +24,7 @@ class Batch:
 
     @property
     def is_sorted(self) -> bool:
-        return self.drop.job is not None and self.drop.job.state == Job.State.SUCCEEDED
+        return self.drop.state == Job.State.SUCCEEDED
 
     @cached_property
     def photo_count(self) -> int:

@@ -11,12 +11,14 @@ from roadqa.acceptance.lots.deciding import decide
 from roadqa.acceptance.lots.verdicts import frozen_verdict
 from roadqa.acceptance.models import Lot
 from roadqa.accounts.models import User
+from roadqa.jobs.queue import enqueue
 from roadqa.projects.access import Access
 from roadqa.projects.creation import create_project
 from roadqa.results.editing import retract_tests
 from roadqa.results.history.acts import check_history
 from roadqa.results.models import Test as Record
 from roadqa.results.submitting import resubmit
+from roadqa.specimens.settings.quantities import add_quantity
 from tests.acceptance.lots import failing_lot, verdict_of
 from tests.fixtures.measurements import Reader, record, sections
 from tests.fixtures.people import api_as, signed_in
@@ -120,6 +122,25 @@ def test_surface_classes_join_the_receiver_s_list_by_name(
     record(project, sections([ours[0].pk, 0, ours[1].pk], quantity="surface_class"), method="drive")
     copy, _ = imported(exported(project, manager, run_jobs), stranger, run_jobs)
     assert [row["class_name"] for row in Reader(copy, stranger).rows()] == ["A", "Unknown", "b"]
+
+
+def test_quantities_named_in_another_script_are_not_taken_for_each_other(
+    project, manager, stranger, run_jobs
+):
+    add_quantity(Access(manager, project), label="平整度")
+    stranger.memberships.get().organisation.quantities.create(key="own", label="压实度")
+    _, problem = imported(exported(project, manager, run_jobs), stranger, run_jobs)
+    assert problem["code"] == "quantity_differs"
+
+
+def test_a_batch_of_photos_arrives_sorted(project, manager, stranger, run_jobs):
+    project.photo_drops.create(job=enqueue("photos", project, {}, label="Sorting"))
+    project.jobs.update(state="succeeded")
+    copy, _ = imported(exported(project, manager, run_jobs), stranger, run_jobs)
+    (batch,) = api_as(stranger).get(f"/api/v1/projects/{copy.pk}/photos/batches/").json()["results"]
+    assert batch["state"] == "succeeded"
+    page = signed_in(stranger).get(f"/projects/{copy.pk}/photos/batches/{batch['id']}/")
+    assert "cancelled" not in page.text
 
 
 def test_the_command_moves_it_too(project, archive, manager, tmp_path):
