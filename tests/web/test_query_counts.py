@@ -15,7 +15,7 @@ from roadqa.projects.road import road_of
 from tests.access.readers import clients_of, fetch, readable_routes
 from tests.access.test_walk import world  # noqa: F401
 from tests.web.copies import Copier, tables
-from tests.web.seeds import add_pairs, seed
+from tests.web.seeds import add_pairs, add_uncopied, seed
 
 LITERAL = re.compile(r"'[^']*'|\"s\d+_x\d+\"|\b\d+\b")
 # It is made from the code alone, and slowly.
@@ -27,7 +27,10 @@ LISTS = """home notices account-tokens organisation installation-people project-
     project-mixes project-rigs history tests review files road site test-points friction coating
     photos drives surveys paving-record paving-plan layer-stacks lots specification reports
     nonconformances models-of consortium-members pool pool-contributions rounds round sharing
-    live-devices api-me api-projects api-tests api-jobs api-lots api-sites api-pool-records"""
+    live-devices api-me api-projects api-tests api-jobs api-lots api-sites api-pool-records
+    photo-agreement api-photo-agreement coating-results api-coating-results coating-validation
+    api-coating-validation api-drive-labels drive-comparison api-drive-comparison pool-choose
+    api-pool-offers live-streams"""
 
 
 @dataclass
@@ -52,7 +55,7 @@ def add_copies(originals, client):
     # Verdicts, schedules and roads are worked out once after a change, and then kept.
     for site in Site.objects.all():
         road_of(site)
-    assert client.get(reverse("api-needs")).status_code == 200
+    assert client.get(reverse("api-needs"), {"caught_up": True}).status_code == 200
 
 
 def test_no_query_count_grows_with_rows(world, send):  # noqa: F811
@@ -60,10 +63,12 @@ def test_no_query_count_grows_with_rows(world, send):  # noqa: F811
     clients = clients_of(world)
     routes = {name: route for name, *route in readable_routes(world, clients)}
     originals = [row for table in tables() for row in table._base_manager.order_by("pk")]
+    add_uncopied(world, [2, 3])
     # Counted from two of each, since a page may do without a query until it has a choice.
     add_copies(originals, clients["owner"])
     few = {name: answer_of(*routes[name]) for name in routes if name not in SKIPPED + SINGLE}
     add_pairs(send, range(4, 8))
+    add_uncopied(world, range(4, 8))
     counts = {table: table._base_manager.count() for table in set(map(type, originals))}
     add_copies(originals, clients["owner"])
     many = {name: answer_of(*routes[name]) for name in few if few[name].status == 200}

@@ -20,6 +20,7 @@ from roadqa.workspace.home.overviews import lateness, progress_path
 from roadqa.workspace.models import Overview
 
 JOBS_SHOWN_FOR = timedelta(days=14)
+CATCHING_UP = "catching_up"
 HEADINGS = {
     "failed_lot": "Failed lots",
     "flagged_lot": "Decided lots whose data has changed",
@@ -46,22 +47,30 @@ class Need:
 def needs_of(
     user: User, projects: list[Project], roles: Mapping[int, str], overviews: Mapping[int, Overview]
 ) -> list[Need]:
+    """A project that has no overview is still catching up, so its verdicts are left alone."""
     seen = {project.pk: project for project in projects}
+    ready = {pk: it for pk, it in seen.items() if pk in overviews}
     worked = {pk: it for pk, it in seen.items() if roles[pk] != Role.VIEWER}
     managed = {pk: it for pk, it in seen.items() if roles[pk] == Role.MANAGER}
     late = (
         Need("late_layer", project, lateness(layer), progress_path(project, layer))
-        for project in projects
+        for project in ready.values()
         for layer in overviews[project.pk].late
     )
     return [
-        *_lots(seen),
+        *_lots(ready),
         *_owned(user, worked),
         *_to_review(user, managed),
         *_sent_back(user, worked),
         *late,
         *_failed_jobs(worked),
+        *(_catching_up(it) for pk, it in seen.items() if pk not in ready),
     ]
+
+
+def _catching_up(project: Project) -> Need:
+    text = "Its lots and late layers are not listed yet. Ask again."
+    return Need(CATCHING_UP, project, text, reverse("lots", args=[project.pk]))
 
 
 def _lots(projects: dict[int, Project]) -> Iterator[Need]:

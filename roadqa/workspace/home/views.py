@@ -16,7 +16,7 @@ from roadqa.accounts.sign_in import UserRequest
 from roadqa.projects.access import roles_of
 from roadqa.projects.models import Project, Site
 from roadqa.results.models import Analysis, Test
-from roadqa.workspace.home.needs import HEADINGS, Need, needs_of
+from roadqa.workspace.home.needs import CATCHING_UP, HEADINGS, Need, needs_of
 from roadqa.workspace.home.overviews import overviews_of, with_outdated_schedules
 from roadqa.workspace.models import Overview
 
@@ -55,7 +55,7 @@ def home(request: UserRequest) -> HttpResponse:
 
 
 def _left_for_later(projects: list[Project]) -> set[int]:
-    """Catching up with a changed project takes queries, so the page waits for only one."""
+    """Catching up with a changed project takes queries, so a request waits for only one."""
     lots = Lot.objects.filter(project__in=projects)
     return set(sorted(with_outdated_schedules(projects) | outdated_projects(lots).keys())[1:])
 
@@ -94,7 +94,7 @@ def _drawn(project: Project, overview: Overview, needs: list[Need]) -> dict[str,
 
 
 class NeedSerializer(s.Serializer):
-    kind = s.CharField(help_text=f"One of {', '.join(HEADINGS)}.")
+    kind = s.CharField(help_text=f"One of {', '.join([*HEADINGS, CATCHING_UP])}.")
     project = s.IntegerField(source="project.pk")
     text = s.CharField()
     detail = s.CharField()
@@ -102,11 +102,18 @@ class NeedSerializer(s.Serializer):
     path = s.CharField(help_text="Of the page to go to.")
 
 
+class WaitingSerializer(s.Serializer):
+    caught_up = s.BooleanField(default=False, help_text="Wait for every project that has changed.")
+
+
 class Needs(APIView):
-    @extend_schema(responses=NeedSerializer(many=True))
+    @extend_schema(parameters=[WaitingSerializer], responses=NeedSerializer(many=True))
     def get(self, request: Any) -> Response:
         """What waits for you in all your projects."""
         projects = list(Project.objects.visible(request.user).filter(archived_at=None))
-        roles, overviews = roles_of(request.user, projects), overviews_of(projects)
+        (asked := WaitingSerializer(data=request.query_params)).is_valid(raise_exception=True)
+        waiting = set() if asked.validated_data["caught_up"] else _left_for_later(projects)
+        ready = [it for it in projects if it.pk not in waiting]
+        roles, overviews = roles_of(request.user, projects), overviews_of(ready)
         needs = needs_of(request.user, projects, roles, overviews)
         return Response(NeedSerializer(needs, many=True).data)

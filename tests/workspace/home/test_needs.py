@@ -89,3 +89,17 @@ def test_changed_projects_are_caught_up_after_the_page_is_shown(agency, owner):
     whole = client.get("/?caught_up=")
     assert "Checking" not in whole.text
     assert [len(group["needs"]) for group in whole.context["groups"]] == [4, 4, 4]
+
+
+def test_the_api_names_the_changed_projects_that_it_did_not_wait_for(agency, owner):
+    counts = []
+    for names in (["A"], ["B", "C", "D"]):
+        for name in names:
+            troubled(agency.projects.create(name=name), owner)
+        with CaptureQueriesContext(connection) as queries:
+            found = kinds(owner)
+        counts.append(len(queries))
+    assert counts[1] <= counts[0]
+    assert [found.count(it) for it in ("failed_lot", "catching_up", "failed_job")] == [2, 2, 4]
+    whole = api_as(owner).get("/api/v1/needs/?caught_up=true").json()
+    assert [need["kind"] for need in whole].count("failed_lot") == 4
