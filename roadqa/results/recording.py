@@ -16,7 +16,7 @@ from roadqa.results.findings import Analysed, Finding
 from roadqa.results.history.acts import record_act
 from roadqa.results.measurements import add_measurements, announce, set_state
 from roadqa.results.models import Analysis, Change, Submission, Test
-from roadqa.results.purposes import usual_purpose
+from roadqa.results.purposes import is_contractor, usual_purpose
 from roadqa.results.review.reopening import ask_for_review
 from workers.contract import Notice
 
@@ -43,7 +43,7 @@ def record_submission(
         said = f"{verb}, giving {len(tests)} result{pluralize(len(tests))}."
         only = tests[0] if len(tests) == 1 else None
         record_act(project, rerun_by, "submitted", said, about=submission.name, test=only)
-        ask_for_review(project, rerun_by)
+        ask_for_review(project, rerun_by, tests)
     follow_points(describer.newly_placed_points)
     announce(project.pk, [*tests, *earlier.values()])
     notices = list(describer.notices.values())
@@ -62,12 +62,13 @@ def record_typed(test: Test, user: User, analysed: Analysed, finding: Finding) -
         test.name = test.name or finding.name
         test.purpose = test.purpose or usual_purpose(test.project, user)
         test.organisation = organisation_of(user, test.project)
+        test.by_contractor = is_contractor(test.project, user)
     else:
         test.refresh_from_db()
         set_state([test] if test.is_current else [], Analysis.State.SUPERSEDED)
     _write([test], [finding], analysed, user)
     record_act(test.project, user, "submitted", said, about=test.name, test=test)
-    ask_for_review(test.project, user)
+    ask_for_review(test.project, user, [test])
     announce(test.project_id, [test])
     return test
 
@@ -105,8 +106,11 @@ def _describe(submission: Submission, tests: list[Test], findings: Sequence[Find
     describer = Describer(submission.project, (finding.details for finding in findings))
     rig_name = submission.rig.name if submission.rig else ""
     purpose = usual_purpose(submission.project, submission.created_by)
+    by_contractor = is_contractor(submission.project, submission.created_by)
     by_hand = set(Change.objects.filter(test__submission=submission).values_list("test", "action"))
     for test, finding in zip(tests, findings, strict=True):
+        if test.pk is None:
+            test.by_contractor = by_contractor
         if (test.pk, Change.Action.EDITED) not in by_hand:
             test.name = finding.name[:255]
             describer.describe(test, finding.details)

@@ -32,7 +32,7 @@ def obstacle_to(report: Report, subject: Subject) -> Refusal | None:
 
 def reviews_of(project: Project, tests: Sequence[Test]) -> dict[int, str]:
     """In words, by test. A project that asks for no review says nothing of one not made."""
-    said = {test.pk: "Not yet approved" for test in tests if project.needs_approval}
+    said = {test.pk: "Not yet approved" for test in tests if _is_asked(project, test)}
     reviews = Review.objects.filter(test__in=tests).exclude(test__review_state=State.SUBMITTED)
     for review in reviews.select_related("test"):
         day = date_label(timezone.localdate(review.made_at))
@@ -40,6 +40,10 @@ def reviews_of(project: Project, tests: Sequence[Test]) -> dict[int, str]:
     return said
 
 
+def _is_asked(project: Project, test: Test) -> bool:
+    return project.needs_approval or test.is_claimed
+
+
 def _may_be_issued(project: Project, test: Test) -> bool:
-    is_unasked = test.review_state == State.SUBMITTED and not project.needs_approval
+    is_unasked = test.review_state == State.SUBMITTED and not _is_asked(project, test)
     return is_unasked or test.review_state == State.APPROVED

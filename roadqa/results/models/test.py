@@ -10,6 +10,11 @@ from roadqa.projects.models import Direction, Mix, Placed, Project, ProjectScope
 from roadqa.results.models.submission import Submission
 from roadqa.training.models import Validation
 
+# A contractor's test of any other purpose speaks for the agency, which must first approve it.
+CONTRACTORS_OWN = ("control", "trial")
+CLAIMED = models.Q(by_contractor=True) & ~models.Q(purpose__in=CONTRACTORS_OWN)
+TO_APPROVE = models.Q(project__needs_approval=True) | CLAIMED
+
 
 class TestQuerySet(ProjectScoped["Test"]):
     def current(self) -> Self:
@@ -17,12 +22,14 @@ class TestQuerySet(ProjectScoped["Test"]):
 
     def counting(self) -> Self:
         """Those that a verdict may use. One that was sent back never counts."""
-        unasked = models.Q(review_state=Test.ReviewState.SUBMITTED, project__needs_approval=False)
+        unasked = models.Q(review_state=Test.ReviewState.SUBMITTED) & ~TO_APPROVE
         return self.current().filter(unasked | models.Q(review_state=Test.ReviewState.APPROVED))
 
+    def needing_approval(self) -> Self:
+        return self.filter(TO_APPROVE)
+
     def awaiting_review(self) -> Self:
-        asked = self.current().filter(project__needs_approval=True)
-        return asked.filter(review_state=Test.ReviewState.SUBMITTED)
+        return self.current().needing_approval().filter(review_state=Test.ReviewState.SUBMITTED)
 
     def by_others_than(self, user: User) -> Self:
         """Those that this person did not record, rerun, correct, edit or move."""
@@ -63,6 +70,8 @@ class Test(Placed):
     name = models.CharField(max_length=255)
     tested_on = models.DateField("test date", null=True, blank=True)
     organisation = models.ForeignKey(Organisation, models.PROTECT, null=True, related_name="+")
+    # Settled as it is recorded, since people change firms.
+    by_contractor = models.BooleanField(default=False, editable=False)
     operator = models.CharField(max_length=255, blank=True)
     instrument = models.CharField(max_length=255, blank=True)
     purpose = models.CharField(max_length=20, choices=Purpose, blank=True)
@@ -100,6 +109,11 @@ class Test(Placed):
     @property
     def is_current(self) -> bool:
         return self.analysis is not None and self.analysis.state == Analysis.State.CURRENT
+
+    @property
+    def is_claimed(self) -> bool:
+        """It needs approval even where its project asks for none."""
+        return self.by_contractor and self.purpose not in CONTRACTORS_OWN
 
     def stated(self, name: str) -> Any:
         """A field's value, or None if it only came from the as-built layers."""

@@ -76,9 +76,9 @@ def rerun(request: ProjectRequest, project: Project, test_id: int) -> HttpRespon
 
 def _review(request: ProjectRequest, test_id: int) -> Context:
     """Before the test is read, so that an approval covers nothing newer than what was shown."""
-    may = request.access.can_manage and request.access.project.needs_approval
     seen_at = timezone.now().isoformat()
-    can_review = may and Test.objects.filter(pk=test_id).by_others_than(request.user).exists()
+    asked = Test.objects.filter(pk=test_id).needing_approval()
+    can_review = request.access.can_manage and asked.by_others_than(request.user).exists()
     return {"seen_at": seen_at, "can_review": can_review}
 
 

@@ -22,6 +22,7 @@ PAGE_SIZE = 50
 # Reading the rest of a test, its file and its job would take longer than all else on the page.
 LISTED = (
     *("project", "name", "method", "shape", "tested_on", "review_state", "mix__name"),
+    *("by_contractor", "purpose"),
     *("site", "lane__name", "lon", "lat", "distance_m", "station_m", "place_note"),
     *(f"analysis__{name}" for name in ("state", "values", "bases", "notes", "warnings")),
 )

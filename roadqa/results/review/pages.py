@@ -71,7 +71,7 @@ def review(request: ProjectRequest, project: Project) -> HttpResponse:
             messages.success(request, _act(request, listed, **form.cleaned_data))
             return redirect(way_back(request) if "next" in request.GET else request.path)
     page = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
-    mine = listed.by_others_than(request.user)  # type: ignore[attr-defined]
+    mine = listed.needing_approval().by_others_than(request.user)  # type: ignore[attr-defined]
     context = {
         "project": project,
         "form": form,
@@ -79,6 +79,7 @@ def review(request: ProjectRequest, project: Project) -> HttpResponse:
         "seen_at": seen_at.isoformat(),
         "reviewable": set(mine.filter(pk__in=[it.pk for it in page]).values_list("pk", flat=True)),
         "reviewable_count": mine.count(),
+        "is_asked": any(project.needs_approval or test.is_claimed for test in page),
         "ticked": [test.pk for test in getattr(form, "cleaned_data", {}).get("test", ())],
         "is_selection": _is_selection(request),
         "returned_count": project.tests.current().filter(review_state="returned").count(),
@@ -99,7 +100,9 @@ def _listed(request: ProjectRequest, project: Project) -> QuerySet[Test]:
 
 
 def _act(request: ProjectRequest, listed: Any, act: str, test: Any, **given: Any) -> str:
-    chosen = listed.by_others_than(request.user) if act == "approve_all" else test
+    chosen = (
+        listed.needing_approval().by_others_than(request.user) if act == "approve_all" else test
+    )
     ids = list(chosen.values_list("pk", flat=True))
     if act == "send_back":
         count = reviewing.send_back(request.access, ids, **given)

@@ -21,7 +21,7 @@ def reopen_changed(project_id: int, test_ids: Collection[int]) -> None:
             said = [(it, LAPSED.format(it.get_review_state_display().lower())) for it in tests]
             record_for_tests(None, "review lapsed", said)
             reopen(tests)
-            ask_for_review(Project.objects.get(pk=project_id), None)
+            ask_for_review(Project.objects.get(pk=project_id), None, tests)
 
 
 def reopen(tests: Sequence[Test]) -> None:
@@ -30,8 +30,8 @@ def reopen(tests: Sequence[Test]) -> None:
         Test.objects.filter(pk__in=batch).update(review_state=Test.ReviewState.SUBMITTED)
 
 
-def ask_for_review(project: Project, submitter: User | None) -> None:
-    if project.needs_approval:
+def ask_for_review(project: Project, submitter: User | None, tests: Sequence[Test]) -> None:
+    if project.needs_approval or any(test.is_claimed for test in tests):
         path = reverse("review", args=[project.pk])
         text = "Results are waiting for review."
         notify(project, managers_of(project), text, path, key="review", actor=submitter)

@@ -22,7 +22,7 @@ from roadqa.results.review.reopening import ask_for_review, reopen
 from workers.refusals import Refusal
 
 State = Test.ReviewState
-NOT_ASKED = "This project does not ask for approval. A manager can turn that on under Review."
+NOT_ASKED = "This project does not ask for approval of {}. A manager can turn that on under Review."
 OWN_WORK = "You recorded, changed or reran {}, so another manager must review it."
 NOT_CURRENT = "{} has been retracted or superseded, so there is nothing to review."
 CHANGED = "{} changed after you opened it. Look at it again."
@@ -72,15 +72,13 @@ def submit_again(access: Access, test: Test) -> None:
         raise Refusal("not_sent_back", f"{test} has not been sent back.")
     reopen([test])
     record_for_tests(access.user, "submitted", [(test, "Submitted again, unchanged.")])
-    ask_for_review(access.project, access.user)
+    ask_for_review(access.project, access.user, [test])
     announce(access.project.pk, [test], [test])
 
 
 def _reviewable(access: Access, ids: Sequence[int], seen_at: dt.datetime | None) -> list[Test]:
     access.require(Role.MANAGER)
     lock_project(access.project.pk)
-    if not Project.objects.filter(pk=access.project.pk, needs_approval=True).exists():
-        raise Refusal("review_not_asked", NOT_ASKED)
     if not ids:
         raise Refusal("none_selected", "Tick the results first.")
     return [
@@ -93,6 +91,7 @@ def _checked(access: Access, ids: Sequence[int], seen_at: dt.datetime | None) ->
     tests = own.filter(pk__in=ids)
     if tests.count() < len(ids):
         raise Refusal("unknown_test", "One of these is not a test of this project.")
+    _refuse_any(tests.exclude(pk__in=tests.needing_approval()), "review_not_asked", NOT_ASKED)
     _refuse_any(tests.exclude(pk__in=tests.current()), "not_current", NOT_CURRENT)
     _refuse_any(tests.exclude(pk__in=tests.by_others_than(access.user)), "own_work", OWN_WORK)
     if seen_at:
