@@ -6,7 +6,7 @@ from typing import Any
 from roadqa.drives.models import SurfaceClass
 from roadqa.drives.surfaces import SURFACE, UNKNOWN_ID
 from roadqa.jobs.models import Job
-from roadqa.projects.models import Site
+from roadqa.projects.models import Mix, Site
 from roadqa.results.models import Measurement, Submission, Test
 from roadqa.workspace.handover.numbering import Numbering
 
@@ -38,6 +38,13 @@ def _decision(row: Row, numbering: Numbering) -> None:
             use["test_id"] = tests[use["test_id"]]
 
 
+def _test(row: Row, numbering: Numbering) -> None:
+    """A mix counts as inherited only while this note has its id."""
+    inherited = row.get("inherited", {})
+    if row["mix_id"] and inherited.get("mix_id") == str(row["mix_id"]):
+        inherited["mix_id"] = str(numbering.of(Mix)[row["mix_id"]])
+
+
 def _surface(old: int, numbering: Numbering) -> int:
     return numbering.of(SurfaceClass).get(old, UNKNOWN_ID)
 
@@ -60,5 +67,6 @@ RELINKERS: dict[str, Callable[[Row, Numbering], None]] = {
     "drives.Drive": _drive,
     "jobs.Job": _job,
     "results.Measurement": _measurement,
+    "results.Test": _test,
     "training.Validation": _validation,
 }

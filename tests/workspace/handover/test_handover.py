@@ -19,10 +19,12 @@ from roadqa.results.history.acts import check_history
 from roadqa.results.models import Test as Record
 from roadqa.results.submitting import resubmit
 from roadqa.specimens.settings.quantities import add_quantity
+from roadqa.surveys.paving import withdraw_records
 from tests.acceptance.lots import failing_lot, verdict_of
 from tests.fixtures.measurements import Reader, record, sections
 from tests.fixtures.people import api_as, signed_in
 from tests.fixtures.results import sine_profile
+from tests.surveys.conftest import Works, march
 from tests.workers.readers.damage import SEEDS, damaged
 from tests.workspace.handover.moving import exported, imported, measurements_of, row_counts
 
@@ -131,6 +133,16 @@ def test_quantities_named_in_another_script_are_not_taken_for_each_other(
     stranger.memberships.get().organisation.quantities.create(key="own", label="压实度")
     _, problem = imported(exported(project, manager, run_jobs), stranger, run_jobs)
     assert problem["code"] == "quantity_differs"
+
+
+def test_a_test_goes_on_taking_its_mix_from_the_paving_record(project, manager, stranger, run_jobs):
+    works = Works(project, manager)
+    works.pave(3, works.base, 0, 200, mix=project.mixes.create(name="AC 32"))
+    works.test(march(4))
+    copy, _ = imported(exported(project, manager, run_jobs), stranger, run_jobs)
+    assert copy.tests.get().mix.name == "AC 32"
+    withdraw_records(copy, stranger, list(copy.paving_records.all()), "Another lane")
+    assert copy.tests.get().mix is None
 
 
 def test_a_batch_of_photos_arrives_sorted(project, manager, stranger, run_jobs):
