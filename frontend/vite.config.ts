@@ -10,8 +10,18 @@ const plotlyWithoutInlineStyles = {
   },
 };
 
+/** MapLibre waits for every font file that has a space in it, so only the Latin one keeps its own. */
+const spaceInOneFontFile = {
+  name: "space-in-one-font-file",
+  enforce: "pre" as const,
+  transform: {
+    filter: { id: /inter\/wght\.css$/ },
+    handler: (css: string) => css.replaceAll("U+0, U+20, U+A0, ", ""),
+  },
+};
+
 export default defineConfig({
-  plugins: [plotlyWithoutInlineStyles],
+  plugins: [plotlyWithoutInlineStyles, spaceInOneFontFile],
   base: "/static/dist/",
   worker: { format: "es" },
   build: {
