@@ -189,7 +189,6 @@ export class StripChart implements Gestures {
     painter.stations(road, frame, plots, this.cursorM);
     for (const plot of plots) painter.limits(frame, plot);
     for (const plot of plots) painter.series(road, frame, plot, scene.test);
-    for (const plot of plots) painter.limitLabels(frame, plot);
     this.box.dataset.limits = String(plots.flatMap((plot) => plot.limits).length);
     this.box.dataset.rendered = String(this.feed.series.reduce((sum, series) => sum + series.mean.length, 0));
     if (this.cursorM === null) return;

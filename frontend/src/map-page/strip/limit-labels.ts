@@ -1,11 +1,14 @@
-/** Where each limit's label goes: along its line, over the fewest values, and never over another. */
+/** Where each limit's label goes: near its line, clear of the points, and never over another. */
 
 import type { LimitLine } from "./limits";
-import { eachWithin, type Frame, type Plot } from "./tracks";
+import { eachWithin, type Frame, isMark, type Plot } from "./tracks";
 
 const HEIGHT_PX = 12;
 const MARK_REACH_PX = 4;
-const MOST_TRIES = 24;
+const STEPS_ALONG = 16;
+const SHIFTS_PX = [0, 8, -8, 12, -12, 16, -16, 20, -20, 24, -24];
+// What it costs to cover a value, in pixels away from the line.
+const COST_PX = { mark: 100, line: 0.2 };
 
 interface Label {
   text: string;
@@ -14,48 +17,58 @@ interface Label {
   widthPx: number;
 }
 
+interface Obstacle {
+  x: number;
+  y: number;
+  costPx: number;
+}
+
 export function endsOf(frame: Frame, line: LimitLine): [number, number] {
   return [Math.max(frame.x(line.from_m), frame.left), Math.min(frame.x(line.to_m), frame.right)];
 }
 
 export function placeLabels(frame: Frame, plot: Plot, widthOf: (text: string) => number): Label[] {
   const placed: Label[] = [];
-  for (const line of plot.limits) {
+  const obstacles = plot.limits.length ? obstaclesOf(frame, plot) : [];
+  // Highest first, so that labels that must leave their lines tend to keep their order.
+  for (const line of plot.limits.toSorted((one, other) => other.value - one.value)) {
+    const [from, to] = endsOf(frame, line);
     const free = placesOf(frame, plot, line, widthOf(line.label)).filter((one) => !placed.some((other) => overlap(one, other)));
     if (!free.length) continue;
-    const near = valuesNear(frame, plot, plot.y(line.value));
-    const hidden = free.map((label) => near.filter((point) => covers(label, point)).length);
-    placed.push(free[hidden.indexOf(Math.min(...hidden))]);
+    const near = obstacles.filter(({ x }) => x > from - MARK_REACH_PX && x < to + MARK_REACH_PX);
+    const costs = free.map((label) => Math.abs(label.y - plot.y(line.value)) + coveringCost(label, near));
+    placed.push(free[costs.indexOf(Math.min(...costs))]);
   }
   return placed;
 }
 
-/** From left to right: on the line, and then just under and just over it. */
+/** From left to right: on the line, and then ever further under and over it. */
 function placesOf(frame: Frame, plot: Plot, line: LimitLine, widthPx: number): Label[] {
-  const [[from, to], level] = [endsOf(frame, line), plot.y(line.value)];
+  const [from, to] = endsOf(frame, line);
   const roomPx = to - from - 2 - widthPx;
   if (roomPx < 0) return [];
-  const starts = Array.from({ length: MOST_TRIES + 1 }, (_, step) => from + 2 + (roomPx * step) / MOST_TRIES);
-  const fits = (y: number) => y - HEIGHT_PX / 2 >= plot.top && y + HEIGHT_PX / 2 <= plot.bottom;
-  const others = plot.limits.filter((other) => other.from_m < line.to_m && other.to_m > line.from_m);
-  // Nearer to another line, it would be read as that one's.
-  const isOwn = (y: number) => others.every((other) => Math.abs(plot.y(other.value) - y) >= Math.abs(level - y));
-  const beside = [level + 8, level - 8].filter((y) => fits(y) && isOwn(y));
-  return [level, ...beside].flatMap((y) => starts.map((x) => ({ text: line.label, x, y, widthPx })));
+  const starts = Array.from({ length: STEPS_ALONG + 1 }, (_, step) => from + 2 + (roomPx * step) / STEPS_ALONG);
+  const within = (y: number) => Math.min(Math.max(y, plot.top + HEIGHT_PX / 2), plot.bottom - HEIGHT_PX / 2);
+  const levels = new Set(SHIFTS_PX.map((shift) => within(plot.y(line.value) + shift)));
+  return [...levels].flatMap((y) => starts.map((x) => ({ text: line.label, x, y, widthPx })));
 }
 
-function valuesNear(frame: Frame, plot: Plot, level: number): number[][] {
-  const points: number[][] = [];
+function obstaclesOf(frame: Frame, plot: Plot): Obstacle[] {
+  const obstacles: Obstacle[] = [];
   for (const series of plot.series) {
     eachWithin(series, frame.span, (index) => {
-      const y = plot.y(series.mean[index]);
-      if (Math.abs(y - level) < 2 * HEIGHT_PX) points.push([frame.x((series.from_m[index] + series.to_m[index]) / 2), y]);
+      const costPx = COST_PX[isMark(frame, { series, index }) ? "mark" : "line"];
+      obstacles.push({ x: frame.x((series.from_m[index] + series.to_m[index]) / 2), y: plot.y(series.mean[index]), costPx });
     });
   }
-  return points;
+  return obstacles;
 }
 
-function covers(label: Label, [x, y]: number[]): boolean {
+function coveringCost(label: Label, obstacles: Obstacle[]): number {
+  return obstacles.reduce((sum, each) => (covers(label, each) ? sum + each.costPx : sum), 0);
+}
+
+function covers(label: Label, { x, y }: Obstacle): boolean {
   const isWithin = x > label.x - MARK_REACH_PX && x < label.x + label.widthPx + MARK_REACH_PX;
   return isWithin && Math.abs(y - label.y) < HEIGHT_PX / 2 + MARK_REACH_PX;
 }

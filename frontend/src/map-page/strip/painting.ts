@@ -86,6 +86,8 @@ export class Painter {
     const wideFirst = lengths.toSorted((one, other) => Number(isWide(other)) - Number(isWide(one)));
     for (const series of wideFirst) this.line(frame, plot, series, colourOf(road, series), isWide(series));
     this.pen.restore();
+    // Where a label finds no clear place, it must not hide a test.
+    this.limitLabels(frame, plot);
     for (const series of plot.series) this.marks(frame, plot, series, colourOf(road, series), openTest);
   }
 
@@ -95,12 +97,6 @@ export class Painter {
       const [[from, to], y] = [endsOf(frame, line), plot.y(line.value)];
       this.stroke([[[from, y], [to, y]]], this.colours.bad, 1.2, line.is_mean ? [2, 3] : [7, 4]);
     }
-  }
-
-  /** Drawn over the values. */
-  limitLabels(frame: Frame, plot: Plot): void {
-    const widthOf = (text: string) => this.pen.measureText(text).width + 8;
-    for (const { text, x, y } of placeLabels(frame, plot, widthOf)) this.tag(text, x, y, this.colours.bad);
   }
 
   cursor(road: Road, frame: Frame, plots: Plot[], distanceM: number): void {
@@ -120,6 +116,11 @@ export class Painter {
   ring(frame: Frame, plot: Plot, spot: Spot, cursorX: number): void {
     const x = isMark(frame, spot) ? middleX(frame, spot.series, spot.index) : cursorX;
     this.shape("circle", x, levelOf(plot, spot), 7, "transparent", this.colours.ink);
+  }
+
+  private limitLabels(frame: Frame, plot: Plot): void {
+    const widthOf = (text: string) => this.pen.measureText(text).width + 6;
+    for (const { text, x, y } of placeLabels(frame, plot, widthOf)) this.tag(text, x, y, this.colours.bad);
   }
 
   private classBands(road: Road, frame: Frame, plot: Plot): void {
