@@ -1,6 +1,7 @@
 """A form for a method's settings, made from its pydantic model."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -8,7 +9,7 @@ from django import forms
 from django.utils.html import escape
 from pydantic import ValidationError
 
-from roadqa.ui.us_fields import in_us_units
+from roadqa.ui.us_fields import UsField, us_unit_of
 from workers.contract import Settings
 
 Schema = dict[str, Any]
@@ -54,7 +55,17 @@ class SettingsForm(forms.Form):
             if name in schemas:
                 self.fields[name] = _field(schemas[name])
             if name in schemas and units == "us":
-                self.fields[name] = in_us_units(name, self.fields[name], self.initial.get(name))
+                self._type_in_us_units(name)
+
+    def _type_in_us_units(self, name: str) -> None:
+        field = self.fields[name]
+        unit = us_unit_of(name, str(field.label))
+        if unit is None or not isinstance(field, forms.FloatField):
+            return
+        # A setting from the command line is text, which would be shown as if typed in US units.
+        with suppress(KeyError, forms.ValidationError):
+            self.initial = {**self.initial, name: field.to_python(self.initial[name])}
+        self.fields[name] = UsField(field, unit, self.initial.get(name))
 
     @property
     def chosen(self) -> dict[str, Any]:

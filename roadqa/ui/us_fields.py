@@ -14,6 +14,9 @@ class UsUnit(NamedTuple):
     zero: float = 0.0
     decimals: int = 2
 
+    def label(self, metric_label: str) -> str:
+        return f"{metric_label.rpartition(' ')[0]} ({self.name})"
+
     def text(self, metric: float) -> str:
         return f"{round(metric * self.per_metric + self.zero, self.decimals):z.12g}"
 
@@ -25,10 +28,14 @@ class UsUnit(NamedTuple):
 
 FAHRENHEIT = UsUnit("°F", 1.8, 32)
 INCHES = UsUnit("in", 1 / 25.4, decimals=5)
-# A rig's own dimensions stay in the millimetres of its data sheet.
-_BY_NAME = {"mtd_intercept_mm": INCHES}
+# A scanner's spacings stay in the millimetres of its data sheet.
+_BY_NAME = {
+    "mtd_intercept_mm": INCHES,
+    **dict.fromkeys(("wheelbase_m", "tof_ahead_m", "wheel_radius_m"), UsUnit("in", 1000 / 25.4)),
+}
 _BY_UNIT = {
     "(m)": UsUnit("ft", 1 / METRES_PER_UNIT["ft"]),
+    "(m/s)": UsUnit("ft/s", 1 / METRES_PER_UNIT["ft"]),
     "(km/h)": UsUnit("mph", 1 / 1.609344),
     "(°C)": FAHRENHEIT,
 }
@@ -43,7 +50,7 @@ class UsField(forms.FloatField):
         self.unit = unit
         least, most = (None if it is None else float(unit.text(it)) for it in bounds)
         super().__init__(
-            label=f"{str(metric.label).rpartition(' ')[0]} ({unit.name})",
+            label=unit.label(str(metric.label)),
             help_text=metric.help_text,
             initial=metric.initial,
             required=metric.required,
@@ -59,8 +66,5 @@ class UsField(forms.FloatField):
         return None if typed is None else self.unit.metric(typed, self.known)
 
 
-def in_us_units(name: str, field: forms.Field, present: Any) -> forms.Field:
-    unit = _BY_NAME.get(name) or _BY_UNIT.get(str(field.label).rpartition(" ")[2])
-    if unit is None or not isinstance(field, forms.FloatField):
-        return field
-    return UsField(field, unit, present)
+def us_unit_of(name: str, metric_label: str) -> UsUnit | None:
+    return _BY_NAME.get(name) or _BY_UNIT.get(metric_label.rpartition(" ")[2])

@@ -90,3 +90,12 @@ def test_the_form_adds_and_edits(project, technician):
     rig = Rig.objects.get()
     client.post(f"{address}{rig.pk}/", {"name": "Scanner", "spacing_mm": 0.25})
     assert (rig.settings, Rig.objects.get().settings) == (GRID, {"spacing_mm": 0.25})
+
+
+def test_a_us_project_types_and_lists_a_robot_in_inches(project, manager):
+    project.units = "us"
+    project.save()
+    client, rigs = signed_in(manager), f"/projects/{project.pk}/settings/rigs/"
+    client.post(f"{rigs}new/survey/", {"name": "Rover", "wheelbase_m": "25"})
+    assert Rig.objects.get().settings == {"wheelbase_m": 0.635}
+    assert "<dt>Wheelbase (in)</dt><dd>25</dd>" in client.get(rigs).text

@@ -1,6 +1,7 @@
 import pytest
 
 from roadqa.ui.settings_form import SettingsForm
+from workers.layers.spec import SurveySettings
 from workers.methods import SPEC_NAMES, spec_named
 from workers.texture.profile.spec import ProfileSettings
 from workers.texture.readings.spec import ReadingsSettings
@@ -59,3 +60,12 @@ def test_settings_that_are_not_shown_are_checked_with_the_rest():
         ProfileSettings, {"end_mm": "20"}, only=["end_mm"], initial={"start_mm": 50}
     )
     assert "“End at (mm)” must be beyond" in form.errors["end_mm"][0]
+
+
+def test_a_setting_from_the_command_line_is_converted_for_a_us_form():
+    shown = {"only": ["wheelbase_m"], "units": "us", "initial": {"wheelbase_m": "0.508"}}
+    field = SettingsForm(SurveySettings, **shown)["wheelbase_m"]
+    assert (field.label, field.value()) == ("Wheelbase (in)", "20")
+    form = SettingsForm(SurveySettings, {"wheelbase_m": "20"}, **shown)
+    assert form.is_valid()
+    assert form.chosen == {"wheelbase_m": 0.508}

@@ -151,7 +151,8 @@ def artefact_url(test: Test, analysis: Analysis, name: str) -> str:
 
 
 def _warning(test: Test, warning: dict[str, Any]) -> dict[str, Any]:
-    return warning | {"offer": settings_label(test.method, warning.get("suggestion") or {})}
+    suggestion = warning.get("suggestion") or {}
+    return warning | {"offer": settings_label(test.method, suggestion, test.project.units)}
 
 
 def _retraction(test: Test, analysis: Analysis) -> Change | None:
@@ -168,12 +169,12 @@ def _provenance(project: Project, test: Test, quantities: dict[str, Quantity]) -
     return {
         "is_full_page": True,
         "files": test.submission.files.select_related("upload") if test.submission else [],
-        "settings": settings_of(analyses[0]),
+        "settings": settings_of(analyses[0], project.units),
         "earlier": [
             (
                 each,
                 figures_of(project, each, quantities),
-                _other_settings(each, analyses[0]),
+                _other_settings(each, analyses[0], project.units),
                 models.get(each.model_hash),
             )
             for each in analyses[1:]
@@ -182,8 +183,8 @@ def _provenance(project: Project, test: Test, quantities: dict[str, Quantity]) -
     }
 
 
-def _other_settings(earlier: Analysis, latest: Analysis) -> str:
+def _other_settings(earlier: Analysis, latest: Analysis, units: str) -> str:
     """And readings, which are what a correction changes."""
     then, now = earlier.settings | earlier.raw, latest.settings | latest.raw
     differing = {name: value for name, value in then.items() if now.get(name) != value}
-    return settings_label(earlier.method, bearing_on(earlier, differing))
+    return settings_label(earlier.method, bearing_on(earlier, differing), units)

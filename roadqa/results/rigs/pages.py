@@ -15,17 +15,19 @@ from roadqa.results.registry import METHODS
 from roadqa.results.rigs import saving
 from roadqa.results.rigs.choosing import rigs_for
 from roadqa.ui.feedback import announced, refusals_on
-from roadqa.ui.settings_form import SettingsForm, choice_label
+from roadqa.ui.settings_form import SettingsForm
+from roadqa.ui.settings_words import setting_in_words
 from workers.refusals import Refusal
 
 
 class RigForm(SettingsForm):
     name = forms.CharField(max_length=100)
 
-    def __init__(self, rig: Rig, data: Any):
+    def __init__(self, rig: Rig, data: Any, units: str):
         method = METHODS[rig.method]
         initial = rig.settings | {"name": rig.name, "is_automatic": rig.is_automatic}
-        super().__init__(method.spec.settings, data, only=method.rig_settings, initial=initial)
+        model, names = method.spec.settings, method.rig_settings
+        super().__init__(model, data, only=names, units=units, initial=initial)
         self.unshown = {key: it for key, it in rig.settings.items() if key not in self.fields}
         if rig.signature:
             label = "Use it for new files laid out like the one it was saved from"
@@ -44,7 +46,7 @@ class RigForm(SettingsForm):
 def rigs(request: ProjectRequest, project: Project) -> HttpResponse:
     member = is_member(project, request.user)
     lines = [
-        (rig, _facts(rig), saving.can_change(request.access, rig, member))
+        (rig, _facts(rig, project.units), saving.can_change(request.access, rig, member))
         for rig in rigs_for(project, request.user)
     ]
     kinds = {name: method.spec.label for name, method in saving.methods_with_rigs().items()}
@@ -52,19 +54,10 @@ def rigs(request: ProjectRequest, project: Project) -> HttpResponse:
     return render(request, "rigs/list.html", context)
 
 
-def _facts(rig: Rig) -> list[tuple[str, str]]:
-    method = METHODS[rig.method]
-    fields = method.spec.settings.model_fields
-    held = [(fields[key].title or key, _text(value)) for key, value in rig.settings.items()]
-    return [("For", method.spec.label), *held]
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{key}: {_text(each)}" for key, each in value.items())
-    if isinstance(value, list):
-        return ", ".join(map(_text, value))
-    return f"{value:g}" if isinstance(value, float) else choice_label(str(value))
+def _facts(rig: Rig, units: str) -> list[tuple[str, str]]:
+    spec = METHODS[rig.method].spec
+    held = [setting_in_words(spec.settings, *each, units) for each in rig.settings.items()]
+    return [("For", spec.label), *held]
 
 
 @project_page(read=Role.TECHNICIAN, write=Role.TECHNICIAN)
@@ -81,7 +74,7 @@ def edit_rig(request: ProjectRequest, project: Project, rig_id: int) -> HttpResp
 
 
 def _form_page(request: ProjectRequest, project: Project, rig: Rig) -> HttpResponse:
-    form = RigForm(rig, request.POST or None)
+    form = RigForm(rig, request.POST or None, project.units)
     title = rig.name or f"New rig: {METHODS[rig.method].spec.label.lower()}"
     if form.is_valid():
         with refusals_on(form):

@@ -70,7 +70,8 @@ class ReadingForm(SettingsForm):
     def __init__(self, submission: Submission, data: Any = None):
         self.standing = standing_settings(submission)
         initial = self.standing | submission.settings
-        super().__init__(SurveySettings, data, initial=initial, auto_id="reading-%s")
+        units = submission.project.units
+        super().__init__(SurveySettings, data, units=units, initial=initial, auto_id="reading-%s")
         self.asked = submission.problem.get("setting", "")
         account = account_of(submission)
         reasons = account.reasons if account else {}
@@ -98,7 +99,7 @@ class ReadingForm(SettingsForm):
 
 
 def _show_proposal(field: forms.Field, value: Any, reason: str) -> None:
-    words = f"Proposed: {'yes' if value is True else value}"
+    words = f"Proposed: {'yes' if value is True else field.prepare_value(value)}"
     if isinstance(field.widget, forms.Select):
         field.widget.choices = [("", words), *list(field.widget.choices)[1:]]
     else:

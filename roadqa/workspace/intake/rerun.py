@@ -8,7 +8,9 @@ from django import forms
 from roadqa.results.models import Submission
 from roadqa.results.registry import METHODS
 from roadqa.results.submitting import standing_settings
-from roadqa.ui.settings_form import SettingsForm, choice_label, plain_settings
+from roadqa.ui.settings_form import SettingsForm, plain_settings
+from roadqa.ui.settings_words import setting_in_words
+from workers.contract import Settings
 from workers.refusals import Refusal
 
 # The rest sit behind "Advanced", unless they have been given.
@@ -49,15 +51,9 @@ class RerunForm(SettingsForm):
 def settings_in_words(submission: Submission, settings: dict[str, Any]) -> list[tuple[str, str]]:
     """Tables, such as a column mapping, have places of their own."""
     method = METHODS.get(submission.method)
-    schemas = plain_settings(method.spec.settings) if method else {}
+    model = method.spec.settings if method else Settings
     return [
-        (schemas.get(name, {}).get("title", name.replace("_", " ").capitalize()), _words(value))
+        setting_in_words(model, name, value, submission.project.units)
         for name, value in settings.items()
         if not isinstance(value, dict | list)
     ]
-
-
-def _words(value: Any) -> str:
-    if isinstance(value, bool):
-        return "Yes" if value else "No"
-    return f"{value:.8g}" if isinstance(value, float) else choice_label(str(value))

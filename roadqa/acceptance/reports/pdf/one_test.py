@@ -90,7 +90,7 @@ def _provenance(exhibit: Exhibit) -> list[Block]:
     lines = [f"Analysed on {day_of(analysis.created_at)} by {version}."]
     if earlier := exhibit.test.analyses.exclude(pk=analysis.pk).count():
         lines[0] += f" Earlier analyses of this test, which are kept: {earlier}."
-    if settings := settings_of(analysis):
+    if settings := settings_of(analysis, exhibit.project.units):
         said = (f"{it.label}: {it.text}{' (inferred)' * it.is_inferred}" for it in settings)
         lines.append(f"Settings. {'; '.join(said)}.")
     lines += [f"File {names.get(it, '')}, SHA-256 {it}" for it in analysis.input_hashes]
