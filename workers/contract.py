@@ -95,7 +95,7 @@ class Outcome:
     basis: Basis = Basis.MEASURED
     # Values whose basis is not the outcome's own.
     other_bases: dict[str, Basis] = field(default_factory=dict)
-    # How a quantity was derived, shown beside it: {"mtd_mm": "0.2 + 0.8·MPD (ASTM E1845)"}.
+    # How a quantity was derived, shown beside it: {"mtd_mm": "0.2 mm + 0.8·MPD (ASTM E1845)"}.
     notes: dict[str, str] = field(default_factory=dict)
     # Settings that were left open and then read from the file or inferred.
     inferred: dict[str, Any] = field(default_factory=dict)

@@ -33,7 +33,7 @@ def test_json_is_one_object(profile):
 def test_the_summary_gives_units_basis_and_conversion(profile):
     words = " ".join(invoke("profile", profile).stdout.split())
     assert "Mean profile depth 1.20 mm measured" in words
-    assert "Mean texture depth 1.16 mm measured 0.2 + 0.8·MPD (ASTM E1845)" in words
+    assert "Mean texture depth 1.16 mm measured 0.2 mm + 0.8·MPD (ASTM E1845)" in words
     assert "mode=continuous" in words
 
 

@@ -8,7 +8,7 @@ from workers.contract import Settings
 
 PUBLISHED_LINES = {"astm": (0.2, 0.8), "iso": (0.0, 1.1)}
 LINE_NAMES = {
-    "astm": "0.2 + 0.8·MPD (ASTM E1845)",
+    "astm": "0.2 mm + 0.8·MPD (ASTM E1845)",
     "iso": "1.1·MPD (ISO 13473-1:2019, unconfirmed)",
 }
 
@@ -17,7 +17,7 @@ class ConversionSettings(Settings):
     mtd_conversion: Literal["astm", "iso", "own"] = Field(
         default="astm",
         title="MPD to MTD",
-        description="astm is 0.2 + 0.8·MPD, iso is 1.1·MPD, own is your fit to sand patches.",
+        description="astm is 0.2 mm + 0.8·MPD, iso is 1.1·MPD, own is your fit to sand patches.",
     )
     mtd_intercept_mm: float | None = Field(default=None, ge=-2, le=2, title="Own intercept (mm)")
     mtd_slope: float | None = Field(default=None, gt=0, le=5, title="Own slope")
@@ -38,4 +38,4 @@ class ConversionSettings(Settings):
 
     def conversion_note(self) -> str:
         intercept_mm, slope = self._line()
-        return LINE_NAMES.get(self.mtd_conversion, f"{intercept_mm:g} + {slope:g}·MPD (own fit)")
+        return LINE_NAMES.get(self.mtd_conversion, f"{intercept_mm:g} mm + {slope:g}·MPD (own fit)")

@@ -314,7 +314,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         blank=True,
                         choices=[
-                            ("astm", "0.2 + 0.8·MPD (ASTM E1845)"),
+                            ("astm", "0.2 mm + 0.8·MPD (ASTM E1845)"),
                             ("iso", "1.1·MPD (ISO 13473-1:2019, unconfirmed)"),
                             ("own", "Own fit to sand patches"),
                         ],

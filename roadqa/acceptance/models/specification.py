@@ -45,7 +45,7 @@ class Limit(models.Model):
     """Bounds are in the quantity's metric unit. They are rounded and judged in `unit`."""
 
     class Conversion(models.TextChoices):
-        ASTM = "astm", "0.2 + 0.8·MPD (ASTM E1845)"
+        ASTM = "astm", "0.2 mm + 0.8·MPD (ASTM E1845)"
         ISO = "iso", "1.1·MPD (ISO 13473-1:2019, unconfirmed)"
         OWN = "own", "Own fit to sand patches"
 

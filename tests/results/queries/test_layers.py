@@ -13,7 +13,7 @@ def test_it_lists_what_the_project_has(project, site, read):
     project.units = "us"
     project.save()
     run = sections([1, 2], 100, quantity="mtd_mm", lane="R1", mix="SMA", date="2026-05-14")
-    record(project, run, method="profile", notes={"mtd_mm": "0.2 + 0.8·MPD"})
+    record(project, run, method="profile", notes={"mtd_mm": "0.2 mm + 0.8·MPD"})
     record(project, spot(3, "mtd_mm", date="2026-06-01"))
     project.mixes.create(name="Unused")
     layers = read.json("layers/")
@@ -21,7 +21,7 @@ def test_it_lists_what_the_project_has(project, site, read):
     assert (set(layers), set(layer)) == (set(Layers().fields), set(Layer().fields))
     assert (layer["count"], layer["unplaced"], layer["min"], layer["max"]) == (3, 1, 1, 3)
     assert layer["display"] == {"unit": "in", "factor": 1 / 25.4, "decimals": 3}
-    assert layer["notes"] == [{"method": "profile", "note": "0.2 + 0.8·MPD"}]
+    assert layer["notes"] == [{"method": "profile", "note": "0.2 mm + 0.8·MPD"}]
     assert (
         layer["methods"] == [each["key"] for each in layers["methods"]] == ["profile", "readings"]
     )

@@ -46,7 +46,7 @@ def test_a_us_project_shows_its_own_units(project, site, send, viewer):
 def test_a_profile_shows_its_conversion_and_provenance(project, site, send, viewer):
     submission = send("run.csv", sine_profile(20), details=DOWN_FROM_1000)
     shown = words(signed_in(viewer).get(address(submission.tests.get())))
-    assert "MTD: 0.2 + 0.8·MPD (ASTM E1845)" in shown
+    assert "MTD: 0.2 mm + 0.8·MPD (ASTM E1845)" in shown
     assert "Chainage 1+000.0 to 0+980.0" in shown
     assert submission.files.get().upload.sha256 in shown
     assert "Kind of measurement continuous inferred" in shown

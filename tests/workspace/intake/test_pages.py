@@ -18,7 +18,7 @@ def names_on(response):
 def test_a_card_gives_the_result_its_basis_and_its_place(client, files, send, site):
     run = send("run.csv", sine_profile(2, 1.5), details=PLACED)
     card = client.get(f"{files}tray/", {"ids": run.pk}).text
-    assert "0.2 + 0.8·MPD" in card
+    assert "0.2 mm + 0.8·MPD" in card
     assert ">measured<" in card
     assert "A1 from 0+100.0, up-chainage, R1, left wheel path" in card
     assert f"/?test={run.tests.get().pk}" in card

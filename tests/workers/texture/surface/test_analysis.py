@@ -40,7 +40,7 @@ def test_a_tilted_sinusoid_has_its_closed_form_values(spacings):
     x, y = mesh(*spacings)
     outcome = analysed(wave(x) + tilt(x, y), *spacings)
     assert picked(outcome, wave_values()) == pytest.approx(wave_values(), abs=0.008)
-    assert outcome.notes["mtd_mm"] == "0.2 + 0.8·MPD (ASTM E1845)"
+    assert outcome.notes["mtd_mm"] == "0.2 mm + 0.8·MPD (ASTM E1845)"
 
 
 @pytest.mark.parametrize("spacings", SPACINGS)
