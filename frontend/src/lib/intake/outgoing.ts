@@ -34,6 +34,10 @@ export class Outgoing {
     return paths && length > 1 ? `${length} photos` : this.parcel[0].name;
   }
 
+  get isHeldUp(): boolean {
+    return this.badge.classList.contains("warn");
+  }
+
   showWaiting(onCancel: () => void): void {
     this.bar.max = this.bytes || 1;
     this.bar.value = 0;
@@ -44,10 +48,12 @@ export class Outgoing {
 
   showProgress(bytes: number): void {
     this.bar.value = bytes;
-    this.showBadge(`Uploading ${Math.floor(100 * this.bar.position)} %`, "info");
+    // A small file goes in one piece, and would stand at 0 % throughout.
+    this.showBadge(bytes ? `Uploading ${Math.floor(100 * this.bar.position)} %` : "Uploading", "info");
   }
 
   showBadge(words: string, tone: string): void {
+    this.row.dataset.standing = words;
     this.badge.textContent = words;
     this.badge.className = `badge ${tone}`;
   }
@@ -113,8 +119,15 @@ export class Outbox {
 
   private async run(item: Outgoing): Promise<void> {
     const { signal } = item.control;
-    const onProgress = (bytes: number) => signal.aborted || item.showProgress(bytes);
-    const onWaiting = (isBusy: boolean) => signal.aborted || item.showBadge(isBusy ? "Server busy" : "Reconnecting", "warn");
+    const onProgress = (bytes: number) => {
+      const wasHeldUp = item.isHeldUp;
+      if (!signal.aborted) item.showProgress(bytes);
+      if (wasHeldUp) this.onChange();
+    };
+    const onWaiting = (isBusy: boolean) => {
+      if (!signal.aborted) item.showBadge(isBusy ? "Server busy" : "Reconnecting", "warn");
+      this.onChange();
+    };
     item.showProgress(0);
     try {
       // One that arrived while it was being cancelled is shown all the same.

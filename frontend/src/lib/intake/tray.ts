@@ -160,12 +160,16 @@ export class Tray {
         .flatMap((card) => card.dataset[list]!.match(/\d+/g) ?? [])
         .filter((id) => !count(`[data-submission="${id}"]`)).length;
     const gaps = this.batches.reduce((sum, batch) => sum + batch.gapCount, 0);
+    const heldUp = this.outbox.unsent.filter((item) => item.isHeldUp).length;
+    const notSent = count('[data-standing="Not sent"]');
     const counts = {
-      uploading: this.outbox.unsent.length,
+      "waiting for the server": heldUp,
+      "not sent": notSent,
+      uploading: this.outbox.unsent.length - heldUp,
       analysing: count("[data-state=queued], [data-state=running]") + inPhotos("analysing"),
       "to answer": count("[data-state=needs_answer]") + gaps,
       "to import": count("[data-to-import]"),
-      refused: count(".tray-line > .badge.bad"),
+      refused: count(".tray-line > .badge.bad") - notSent + photos.reduce((sum, card) => sum + Number(card.dataset.unreadable), 0),
       done: count("[data-state=succeeded]:not([data-to-import])") + inPhotos("done"),
     };
     const parts = Object.entries(counts).filter(([, number]) => number);
