@@ -46,4 +46,4 @@ def test_a_site_with_no_robot_and_no_centreline_from_its_stack_to_its_diagrams(s
     office.get_by_label("Date slider").press("ArrowLeft")
     expect(figures).to_contain_text("On time")
     office.get_by_role("link", name="Diagrams").click()
-    expect(office.locator(".time-chainage .legend")).to_contain_text("4 Mar 2025")
+    expect(office.locator(".time-key")).to_contain_text("4 Mar 2025")

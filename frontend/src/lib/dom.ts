@@ -31,3 +31,8 @@ export type Parts = <Kind extends HTMLElement = HTMLElement>(name: string) => Ki
 export function partsOf(root: HTMLElement): Parts {
   return <Kind extends HTMLElement>(name: string) => root.querySelector<Kind>(`[data-part="${name}"]`)!;
 }
+
+/** A basis is its own tone. */
+export function badge(words: string, tone = words): HTMLElement {
+  return element("span", { class: `badge ${tone}` }, words);
+}

@@ -2,6 +2,7 @@
 
 import { element } from "../lib/dom";
 import { roundStep } from "../lib/map/stations";
+import { swatch } from "../lib/swatch";
 import type { Layer } from "./data";
 
 // Viridis and plasma: lightness rises steadily, so they read without colour vision and in print.
@@ -38,9 +39,7 @@ export function classOf(layer: Layer, value: number): { name: string; colour: st
 }
 
 export function classKey({ name, colour }: { name: string; colour: string }, tag: "li" | "span" = "li"): HTMLElement {
-  const swatch = element("span", { class: "swatch-line" });
-  swatch.style.background = colour;
-  return element(tag, { class: "class-key" }, swatch, name);
+  return element(tag, { class: "class-key" }, swatch(colour, "swatch-line"), name);
 }
 
 export type Shape = "circle" | "diamond" | "square" | "triangle" | "wedge";
@@ -85,8 +84,7 @@ function regular(corners: number, radius: number, turn: number): [number, number
 }
 
 export function shapeSwatch(shape: Shape): HTMLElement {
-  const swatch = document.createElement("span");
-  swatch.className = "swatch-shape";
-  swatch.style.clipPath = `polygon(${OUTLINES[shape].map(([x, y]) => `${50 + x * 34}% ${50 + y * 34}%`).join()})`;
-  return swatch;
+  const made = element("span", { class: "swatch-shape" });
+  made.style.clipPath = `polygon(${OUTLINES[shape].map(([x, y]) => `${50 + x * 34}% ${50 + y * 34}%`).join()})`;
+  return made;
 }

@@ -1,10 +1,11 @@
 /** Records a drive with the phone, and streams it with its position. */
 
 import { partsOf } from "../lib/dom";
+import { clock } from "../lib/numbers";
 import { type Capture, openMicrophone } from "../lib/streams/capture";
 import { Cards } from "../lib/streams/cards";
 import { type Fix, type Opening, Outbox, type Standing } from "../lib/streams/outbox";
-import { clock, followStreams } from "../lib/streams/streams";
+import { followStreams } from "../lib/streams/streams";
 
 const BATCH_S = 0.5;
 const OLDEST_FIX_S = 5;

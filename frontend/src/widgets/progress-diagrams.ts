@@ -4,6 +4,8 @@ import { coalesced } from "../lib/coalesce";
 import { element, partsOf } from "../lib/dom";
 import { drawLongSection, drawTimeChainage } from "../lib/progress/diagrams";
 import { chosen, type History, lanesAcross, loadHistory, type SiteHistory, TOPICS } from "../lib/progress/history";
+import { swatch } from "../lib/swatch";
+import { dateText } from "../map-page/wording";
 
 export default function progressDiagrams(root: HTMLElement): void {
   const cards = new Map<number, HTMLElement>();
@@ -14,6 +16,10 @@ export default function progressDiagrams(root: HTMLElement): void {
     const [part, { date, plan }] = [partsOf(card), chosen(known)];
     const lane = site.lanes.find((each) => String(each.id) === part<HTMLSelectElement>("lane").value);
     if (!lane) return;
+    part("layers").replaceChildren(...site.layers.toReversed().map(({ name, colour }) => element("li", {}, swatch(colour), name)));
+    part("date").textContent = dateText(date);
+    part("plan").hidden = !plan;
+    part("baseline").hidden = !plan?.number;
     void drawLongSection(part("section"), site, lane, date, root.dataset.unit!, Number(root.dataset.factor));
     void drawTimeChainage(part("time"), known, site, lane, date, plan);
   };

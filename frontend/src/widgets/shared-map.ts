@@ -7,6 +7,7 @@ import { siteBars } from "../lib/progress/bars";
 import { ProgressMap } from "../lib/progress/map";
 import { MeasuredLayer, measuredKey, measuredRanges } from "../lib/sharing/measured";
 import { historyOf, type Shared } from "../lib/sharing/shared";
+import { swatch } from "../lib/swatch";
 
 const ASK_EVERY_MS = 30_000;
 const LAYERS = "Layers built";
@@ -66,7 +67,5 @@ export default function sharedMap(root: HTMLElement): void {
 }
 
 function layerKey({ name, colour, built_pct }: Shared["layers"][number]): HTMLElement {
-  const swatch = element("i");
-  swatch.style.background = colour;
-  return element("span", {}, swatch, `${name} `, element("b", {}, `${Math.floor(built_pct)} % built`));
+  return element("span", {}, swatch(colour), `${name} `, element("b", {}, `${Math.floor(built_pct)} % built`));
 }

@@ -29,6 +29,7 @@ def page(request: HttpRequest, secret: str) -> HttpResponse:
         return _guarded(render(request, "sharing/ended.html", AS_A_VISITOR, status=404))
     with timezone.override(link.project.time_zone):
         context = {"title": link.project.name, "expires_at": link.expires_at, "secret": secret}
+        context["is_sample"] = link.project.is_sample
         return _guarded(render(request, "sharing/map.html", context | AS_A_VISITOR))
 
 

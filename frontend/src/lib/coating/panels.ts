@@ -1,6 +1,6 @@
 /** The review's words and figures. */
 
-import { element, icon } from "../dom";
+import { badge, element, icon } from "../dom";
 import { type Layer, LAYER_LABELS, type LayerName, percent, type Review, type Roles, type Stone } from "./review";
 
 const FIGURES = [
@@ -51,13 +51,9 @@ function cell(layerName: LayerName, { values, bases }: Layer, [, name, unit, dec
   return made;
 }
 
-function badge(basis: string): HTMLElement {
-  return element("span", { class: `badge ${basis}` }, basis);
-}
-
 export function showStanding(role: Roles, review: Review): void {
   const lapsed = review.corrections.filter((each) => !each.applies).length;
-  const [words, tone] = standingOf(review);
+  const [words, tone] = standingOf(review, role("confirm").isConnected);
   const note = lapsed ? ` The photo was read again, and ${lapsed} of the corrections below no longer change anything.` : "";
   Object.assign(role("standing"), { textContent: words + note, className: `notice small ${tone}` });
   Object.assign(role("confirm"), { hidden: review.is_confirmed, disabled: false });
@@ -67,8 +63,9 @@ export function showStanding(role: Roles, review: Review): void {
   showRetraining(role, review);
 }
 
-function standingOf(review: Review): [string, string] {
+function standingOf(review: Review, canEdit: boolean): [string, string] {
   if (review.is_confirmed) return ["Confirmed. This is the test's result.", "success"];
+  if (!canEdit) return [review.layers.confirmed ? "The confirmed result stands. Later changes are not confirmed yet." : "Nobody has confirmed this result yet.", ""];
   if (review.layers.confirmed) {
     return ["The confirmed result stands. The tray has been corrected or read again since: confirm to replace it.", "warning"];
   }
@@ -80,7 +77,7 @@ function showHistory(history: HTMLElement, { corrections }: Review): void {
   history.hidden = !corrections.length;
   history.querySelector("summary")!.textContent = `${corrections.length} correction${corrections.length === 1 ? "" : "s"}`;
   const lines = corrections.map(({ text, by, applies }) =>
-    element("li", {}, `${text} `, element("span", { class: "muted" }, by), applies ? "" : element("span", { class: "badge warn" }, "No longer applies")),
+    element("li", {}, `${text} `, element("span", { class: "muted" }, by), applies ? "" : badge("No longer applies", "warn")),
   );
   history.querySelector("ol")!.replaceChildren(...lines);
 }

@@ -1,7 +1,7 @@
 /** The names and colours of a drive's levels, groups and classes. */
 
-import { element } from "../dom";
-import { grouped } from "../numbers";
+import { clock, grouped } from "../numbers";
+import { swatch } from "../swatch";
 import { type Desk, middleS, type Segment } from "./desk";
 
 export interface Look {
@@ -55,13 +55,7 @@ function noiseLooks({ drive }: Desk): (segment: Segment) => Look {
 }
 
 export function swatched({ name, colour }: Look): (Node | string)[] {
-  const swatch = element("span", { class: "drive-swatch" });
-  Object.assign(swatch.style, { background: colour, boxShadow: "inset 0 0 0 1px rgb(0 0 0 / 25%)" });
-  return [swatch, name];
-}
-
-export function clock(timeS: number): string {
-  return `${Math.floor(timeS / 60)}:${String(Math.floor(timeS % 60)).padStart(2, "0")}`;
+  return [swatch(colour), name];
 }
 
 export function levelText({ drive }: Desk, level: number | null): string {
@@ -73,5 +67,5 @@ export function inUnits({ units }: Desk, key: keyof Desk["units"], value: number
 }
 
 export function placeOf(desk: Desk, { chainage, start_m, start_s }: Segment): string {
-  return chainage || (start_m === null ? `${clock(start_s)} in` : `${inUnits(desk, "distance_m", start_m)} from the start`);
+  return chainage || (start_m === null ? `${clock(start_s)} from the start` : `${inUnits(desk, "distance_m", start_m)} from the start`);
 }

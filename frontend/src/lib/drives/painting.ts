@@ -2,7 +2,8 @@
 
 import { token } from "../dom";
 import type { Desk, Span } from "./desk";
-import { classLook, clock, groupLook, type Look } from "./looks";
+import { clock } from "../numbers";
+import { classLook, groupLook, type Look } from "./looks";
 
 export const LEFT_PX = 84;
 const [GAP_PX, AXIS_PX, TICK_GAP_PX] = [6, 20, 90];

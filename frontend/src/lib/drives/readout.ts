@@ -1,13 +1,14 @@
 /** What is under the cursor in words, and the table of sections. */
 
-import { element, type Parts } from "../dom";
+import { badge, element, type Parts } from "../dom";
 import { at, type Desk, middleS, type Section, type Segment } from "./desk";
-import { classLook, clock, groupLook, inUnits, levelText, placeOf, swatched } from "./looks";
+import { clock } from "../numbers";
+import { classLook, groupLook, inUnits, levelText, placeOf, swatched } from "./looks";
 
 type Content = (Node | string)[];
 
-function badge(basis: string): Content {
-  return [" ", element("span", { class: `badge ${basis}` }, basis)];
+function basisAfter(basis: string): Content {
+  return [" ", badge(basis)];
 }
 
 export function showReadout(part: Parts, desk: Desk): void {
@@ -23,9 +24,9 @@ function factsOf(desk: Desk, segment: Segment): Record<string, Content> {
   const label = desk.labelAt(desk.cursorS);
   const speed = speed_kmh === null ? "" : ` at ${inUnits(desk, "speed_kmh", speed_kmh)}`;
   return {
-    Noise: corrected === null ? [] : [levelText(desk, corrected), ...badge("measured")],
+    Noise: corrected === null ? [] : [levelText(desk, corrected), ...basisAfter("measured")],
     "Not counted": flags.map((flag) => `${desk.drive.flag_meanings[flag]} `),
-    "As driven": laeq === null ? [] : [`${levelText(desk, laeq)}${speed}, ${clock(desk.cursorS)} in`],
+    "As driven": laeq === null ? [] : [`${levelText(desk, laeq)}${speed}, ${clock(desk.cursorS)} from the start`],
     [`Section ${segment.section}`]: swatched(groupLook(segment.group)),
     Label: label ? swatched(classLook(desk, label.surface)) : [],
     Surface: surfaceOf(desk, segment),
@@ -37,13 +38,13 @@ function surfaceOf(desk: Desk, { surface, tyre, unknown_reason }: Segment): Cont
   if (surface === null) return [];
   const name = swatched(classLook(desk, surface));
   if (unknown_reason) return [...name, `. ${desk.drive.unknown_reasons[unknown_reason]}`];
-  return [...name, tyre ? `, ${tyre}` : "", ...badge(desk.drive.surface_basis)];
+  return [...name, tyre ? `, ${tyre}` : "", ...basisAfter(desk.drive.surface_basis)];
 }
 
 function frictionOf(desk: Desk, id: number | null): Content {
   const surface = desk.classes.find((each) => each.id === id);
   const ends = new Set([surface?.friction_low, surface?.friction_high].flatMap((end) => end?.toFixed(2) ?? []));
-  return ends.size ? [[...ends].join(" to "), ...badge("indicative")] : [];
+  return ends.size ? [[...ends].join(" to "), ...basisAfter("indicative")] : [];
 }
 
 export function showSections(body: HTMLElement, desk: Desk): void {

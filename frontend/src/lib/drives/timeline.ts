@@ -1,7 +1,8 @@
 /** The plot along the drive, and what a pointer or a key does on it. */
 
 import { type Desk, middleS, type Span } from "./desk";
-import { clock, placeOf } from "./looks";
+import { clock } from "../numbers";
+import { placeOf } from "./looks";
 import { heightOf, LEFT_PX, Painter, type Row, rowsOf } from "./painting";
 
 const [DRAG_PX, SHORTEST_VIEW_S] = [5, 5];

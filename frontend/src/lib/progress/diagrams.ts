@@ -2,7 +2,6 @@
 
 import type { Data, Layout } from "plotly.js";
 
-import { dateText } from "../../map-page/wording";
 import { token } from "../dom";
 import { axis, draw, plain } from "../plot";
 import { builtOn, dateOf, dayOf, described, type History, type LaneHistory, type Plan, type SiteHistory } from "./history";
@@ -15,7 +14,7 @@ const LEFT_PX = 60;
 function trace(shapes: Point[][], look: object): Data {
   const points = shapes.flatMap((shape) => [...shape, [null, null, ""]]);
   const [x, y, text] = [0, 1, 2].map((index) => points.map((point) => point[index] ?? null));
-  return { type: "scatter", mode: "lines", x, y, text, hoverinfo: "text", showlegend: false, ...look } as Data;
+  return { type: "scatter", mode: "lines", x, y, text, hoverinfo: "text", ...look } as Data;
 }
 
 function frame(target: HTMLElement, site: SiteHistory): Partial<Layout> {
@@ -40,7 +39,7 @@ export function drawLongSection(target: HTMLElement, site: SiteHistory, lane: La
     });
   const built = builtOn(lane, date);
   const data = site.layers.flatMap(({ name, colour }, level) => {
-    const filled = { fill: "toself", fillcolor: colour, line: { color: "#fff", width: 1 }, hoveron: "fills", name: plain(name), hoverinfo: "name", legendgroup: String(level) };
+    const filled = { fill: "toself", fillcolor: colour, line: { color: "#fff", width: 1 }, hoveron: "fills", name: plain(name), hoverinfo: "name" };
     const laid = built.filter((extent) => extent.level === level).flatMap((extent) => boxes(level, extent.fromM, extent.toM));
     return [trace(boxes(level, -Infinity, Infinity), { ...filled, opacity: 0.16 }), trace(laid, filled)];
   });
@@ -58,25 +57,20 @@ export function drawTimeChainage(target: HTMLElement, history: History, site: Si
         const text = words(level, fromM, toM, `planned ${start} to ${finish}`);
         return [[fromM, start, text], [toM, dateOf(dayOf(finish) + 1), text]];
       });
-  const data = site.layers.flatMap(({ name, colour }, level) => {
+  const data = site.layers.flatMap(({ colour }, level) => {
     const built = lane.built
       .filter((life) => life[0] === level && life[3] <= date)
       .map(([, fromM, toM, since, , isRecorded]) => bar(fromM, toM, since, words(level, fromM, toM, `${isRecorded ? "laid" : "first surveyed"} ${since}`)));
-    const group = { legendgroup: String(level), name: plain(name) };
     return [
-      trace(plan?.number ? planned(history.plans[0], level) : [], { ...group, line: { color: colour, width: 1, dash: "dot" }, opacity: 0.6 }),
-      trace(planned(plan, level), { ...group, line: { color: colour, width: 2, dash: "dash" } }),
-      trace([...built, []], { ...group, line: { color: colour, width: 5 }, showlegend: true }),
+      trace(plan?.number ? planned(history.plans[0], level) : [], { line: { color: colour, width: 1, dash: "dot" }, opacity: 0.6 }),
+      trace(planned(plan, level), { line: { color: colour, width: 2, dash: "dash" } }),
+      trace(built, { line: { color: colour, width: 5 } }),
     ];
   });
   const takenUp = lane.taken_up.filter((each) => each[3] <= date).map(([level, fromM, toM, day]) => [bar(fromM, toM, day, words(level, fromM, toM, `taken up ${day}`))[1]]);
   data.push(trace(takenUp, { mode: "markers", marker: { symbol: "x-thin", size: 11, line: { color: token("bad"), width: 2 } } }));
   const end = dateOf(dayOf(date) + 1);
-  data.push(trace([[[0, end, date], [site.road.lengthM, end, date]]], { name: dateText(date), showlegend: true, line: { color: token("bad"), width: 1 } }));
-  return draw(target, data, {
-    ...frame(target, site),
-    yaxis: { ...axis(""), type: "date", autorange: "reversed", tickformat: "%-d %b\n%Y" },
-    showlegend: true,
-    legend: { orientation: "h", y: 1, yanchor: "bottom" },
-  });
+  data.push(trace([[[0, end, date], [site.road.lengthM, end, date]]], { line: { color: token("bad"), width: 1 } }));
+  const tickformatstops = [{ dtickrange: [null, "M1"], value: "%-d %b" }, { dtickrange: ["M1", null], value: "%b %Y" }] as Layout["yaxis"]["tickformatstops"];
+  return draw(target, data, { ...frame(target, site), yaxis: { ...axis(""), type: "date", autorange: "reversed", tickformatstops } });
 }

@@ -1,6 +1,6 @@
 /** One alignment of a file, and what is to become of it. */
 
-import { element } from "../dom";
+import { badge, element } from "../dom";
 import type { LonLat } from "../map";
 import type { System } from "./crs-picker";
 
@@ -91,7 +91,7 @@ export class AlignmentRow {
       this.onChange();
     });
     const figures = element("span", { class: "small muted" });
-    const imported = site ? [" ", element("span", { class: "badge good" }, "Imported")] : [];
+    const imported = site ? [" ", badge("Imported", "good")] : [];
     const head = element("label", { class: "check" }, box, element("strong", {}, name, ...imported), figures);
     const notes = warnings.map((warning) => element("p", { class: "notice warning small" }, warning));
     return { item: element("li", {}, head, ...notes), box, figures };

@@ -4,9 +4,10 @@ import type { Feature } from "geojson";
 import { type ExpressionSpecification, type GeoJSONSource, type LayerSpecification, Popup } from "maplibre-gl";
 
 import { type ColourScale, colourScale } from "../../map-page/appearance";
-import { element } from "../dom";
+import { badge, element } from "../dom";
 import { collection, feature, LOWEST_LABEL_LAYER, type Road, type RoadMap } from "../map";
 import { byZoom, restyle } from "../map/road-layers";
+import { swatch } from "../swatch";
 import type { Measured } from "./shared";
 
 const SOURCE = "measured";
@@ -45,12 +46,11 @@ export class MeasuredLayer {
 
 export function measuredKey(measured: Measured): HTMLElement[] {
   const { low, high, colours } = scaleOf(measured);
-  const ramp = element("i", { class: "ramp" });
-  ramp.style.background = `linear-gradient(to right, ${colours.join()})`;
+  const ramp = swatch(`linear-gradient(to right, ${colours.join()})`, "swatch ramp");
   return [
     element("b", {}, measured.label),
     element("span", {}, text(measured, low), ramp, text(measured, high)),
-    element("span", { class: `badge ${measured.basis}` }, measured.basis),
+    badge(measured.basis),
   ];
 }
 

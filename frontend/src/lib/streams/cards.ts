@@ -1,10 +1,12 @@
 /** A card for each stream. Its button outlasts every refresh, and so keeps the focus. */
 
 import { sendJson } from "../api";
-import { element } from "../dom";
+import { badge, element } from "../dom";
+import { clock } from "../numbers";
 import { SERIES_COLOURS } from "../plot";
+import { swatch } from "../swatch";
 import { toast } from "../toast";
-import { clock, type Provisional, type Stream } from "./streams";
+import type { Provisional, Stream } from "./streams";
 import { traceFigure } from "./trace";
 
 type Unit = { unit: string; factor: number; decimals: number };
@@ -12,6 +14,7 @@ type Part = Node | string;
 
 const SILENT_AFTER_S = 10;
 const STEPS_LISTED = 4;
+const UNCALIBRATED = "No calibration applies yet, so levels are below the recorder's full scale, not sound pressure.";
 const NONE = "–";
 const units: Record<"height" | "speed", Unit> = JSON.parse(document.getElementById("live-units")!.textContent!);
 
@@ -72,7 +75,7 @@ function standing(stream: Stream, nowMs: number): [string, string] {
 
 function contents(stream: Stream, state: HTMLElement): Part[] {
   const live = stream.provisional;
-  const head = element("div", { class: "cluster apart" }, element("h2", {}, dot(colourOf(stream)), stream.name), element("div", { class: "cluster" }, state, badge("Provisional", "")));
+  const head = element("div", { class: "cluster apart" }, element("h2", {}, swatch(colourOf(stream)), stream.name), element("div", { class: "cluster" }, state, badge("Provisional", "")));
   const where = live.place || (live.trail?.length ? "On none of the project's sites" : "No position");
   const facts = live.duration_s ? `${clock(live.duration_s)} · ${where}` : "Waiting for the first seconds";
   const missing = stream.missing_count ? ` · Batches missing: ${stream.missing_count}` : "";
@@ -105,10 +108,10 @@ const WAYS = { up: "↑ Up", down: "↓ Down" };
 function drive({ level, unit = "", segments = [] }: Provisional): Part[] {
   const last = segments.at(-1);
   const isClassified = segments.some((segment) => segment.surface);
-  const guide = () => badge("indicative", "indicative");
+  const guide = () => badge("indicative");
   const name = last?.surface === "unknown" ? "Unknown" : (last?.surface ?? NONE);
   const surface = figures(
-    figure("Surface", element("span", {}, last?.colour ? dot(last.colour) : "", name), guide()),
+    figure("Surface", element("span", {}, last?.colour ? swatch(last.colour) : "", name), guide()),
     figure("Typical friction", last?.friction || NONE, guide()),
   );
   const levels = { times: segments.map((segment) => segment.end_s), values: segments.map((segment) => segment.level) };
@@ -120,6 +123,7 @@ function drive({ level, unit = "", segments = [] }: Provisional): Part[] {
     ),
     isClassified ? surface : "",
     traceFigure({ ...levels, label: "Level by segment", unit, decimals: 1, leastSpan: 10 }),
+    unit.startsWith("dBFS") ? element("p", { class: "small muted" }, UNCALIBRATED) : "",
     element("p", { class: "small muted" }, last?.note || (isClassified ? "The latest segment has no faults." : "The surface shows here once a model is in use, under Models.")),
   ];
 }
@@ -134,14 +138,4 @@ function figures(...each: HTMLElement[]): HTMLElement {
 
 function figure(label: string, value: Part, after: Part = ""): HTMLElement {
   return element("div", {}, element("dt", {}, label), element("dd", {}, value, " ", element("small", {}, after)));
-}
-
-function badge(words: string, tone: string): HTMLElement {
-  return element("span", { class: `badge ${tone}` }, words);
-}
-
-function dot(colour: string): HTMLElement {
-  const made = element("span", { class: "stream-dot" });
-  made.style.setProperty("--colour", colour);
-  return made;
 }

@@ -3,7 +3,7 @@
 import type { Feature } from "geojson";
 import type { GeoJSONSource } from "maplibre-gl";
 
-import { type Box, boxAround, collection, createRoadMap, feature, FONT, LOWEST_LABEL_LAYER } from "../map";
+import { type Box, boxAround, collection, createRoadMap, feature, FONT, LOWEST_LABEL_LAYER, type RoadMap } from "../map";
 import { boxWithin } from "../map/road";
 import { colourOf } from "./cards";
 import type { Stream } from "./streams";
@@ -17,7 +17,7 @@ export async function streamsMap(container: HTMLElement, current: () => Stream[]
   const roadMap = await createRoadMap(container, { projectId: document.body.dataset.projectId!, extent: () => extentOf(current()) });
   const { map } = roadMap;
   const colour: ["get", string] = ["get", "colour"];
-  const label = { "text-field": ["get", "label"] as ["get", string], "text-font": FONT, "text-size": 12, "text-anchor": "left" as const, "text-offset": [0.9, 0] as [number, number] };
+  const label = { "text-field": ["get", "label"] as ["get", string], "text-font": FONT, "text-size": 12, "text-anchor": "bottom" as const, "text-offset": [0, -0.8] as [number, number] };
   map.addSource(SOURCE, { type: "geojson", data: collection([]) });
   map.addLayer({ id: "stream-trails", type: "line", source: SOURCE, layout: { "line-join": "round" }, paint: { "line-color": colour, "line-width": 3 } }, LOWEST_LABEL_LAYER);
   map.addLayer({ id: "stream-points", type: "circle", source: SOURCE, filter: ["has", "label"], paint: { "circle-color": colour, "circle-radius": ["get", "radius"], "circle-stroke-color": "#fff", "circle-stroke-width": 2 } });
@@ -31,12 +31,18 @@ export async function streamsMap(container: HTMLElement, current: () => Stream[]
     if (drawn === (drawn = JSON.stringify(features))) return;
     map.getSource<GeoJSONSource>(SOURCE)!.setData(collection(features));
     const box = extentOf(current());
-    const isInSight = box && map.getBounds().contains([box[0], box[1]]) && map.getBounds().contains([box[2], box[3]]);
-    if (isFollowing && !(roadMap.hasView && isInSight)) roadMap.fit(box);
+    if (isFollowing && box && !(roadMap.hasView && isInSight(roadMap, box))) roadMap.fit(box);
     container.dataset.ready = "";
   };
   setInterval(draw, DRAW_EVERY_MS);
   draw();
+}
+
+/** What lies under the map's buttons is not. */
+function isInSight({ map, padding }: RoadMap, [west, south, east, north]: Box): boolean {
+  const { clientWidth, clientHeight } = map.getCanvas();
+  const corners = [map.project([west, south]), map.project([east, north])];
+  return corners.every(({ x, y }) => x >= 0 && x <= clientWidth - 0.75 * padding.right! && y >= 0 && y <= clientHeight);
 }
 
 function extentOf(streams: Stream[]): Box | null {

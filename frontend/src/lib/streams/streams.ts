@@ -63,8 +63,3 @@ export function followStreams(address: string, show: (streams: Stream[], nowMs: 
   setInterval(refresh, QUIET_MS);
   refresh();
 }
-
-export function clock(seconds: number): string {
-  const whole = Math.floor(seconds);
-  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
-}

@@ -2,6 +2,7 @@
 
 import { element, partsOf } from "../../lib/dom";
 import type { Road } from "../../lib/map/road";
+import { swatch } from "../../lib/swatch";
 import { classKey } from "../appearance";
 import type { Layer, Series } from "../data";
 import { offer } from "../filters";
@@ -88,7 +89,5 @@ function pathKeys(road: Road, series: Series[]): [string, string][] {
 }
 
 function keyItem([name, colour]: [string, string]): HTMLElement {
-  const swatch = element("span", { class: "swatch-line narrow" });
-  swatch.style.background = colour;
-  return element("li", {}, swatch, name);
+  return element("li", {}, swatch(colour, "swatch-line narrow"), name);
 }
