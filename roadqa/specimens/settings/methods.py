@@ -19,6 +19,7 @@ from roadqa.results.submitting import resubmit
 from roadqa.specimens.defaults import project_names
 from roadqa.specimens.models import TextureSettings
 from workers.contract import Settings
+from workers.refusals import Refusal
 from workers.texture.frame.settings import FrameSettings
 from workers.texture.profile.spec import ProfileSettings
 from workers.texture.quantities import BPN
@@ -76,8 +77,16 @@ def rerun_outdated_files(project: Project, user: User) -> int:
     lock_project(project.pk)
     files = [file.pk for file in outdated_files(project)]
     for pk in files:
-        resubmit(project.submissions.get(pk=pk), user)
+        _rerun(project.submissions.get(pk=pk), user)
     return len(files)
+
+
+def _rerun(file: Submission, user: User) -> None:
+    try:
+        resubmit(file, user)
+    except Refusal as refusal:
+        said = f"{file} has settings of its own that do not fit these. Change them on its page."
+        raise Refusal(refusal.code, f"{said} {refusal.message}") from refusal
 
 
 def _differs(file: Submission, used: dict[str, Any] | None, present: dict[str, Any]) -> bool:

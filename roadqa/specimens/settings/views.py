@@ -6,7 +6,6 @@ from django.core.paginator import Paginator
 from django.forms import model_to_dict
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from roadqa.projects.access import ProjectRequest, project_page
@@ -58,8 +57,8 @@ def method_settings(request: ProjectRequest, project: Project) -> HttpResponse:
 @project_page()
 @require_POST
 def rerun(request: ProjectRequest, project: Project) -> HttpResponse:
-    count = methods.rerun_outdated_files(project, request.user)
-    messages.success(request, f"{count:,} file{pluralize(count)} will be analysed again.")
+    with announced(request, "The files that used other settings will be analysed again."):
+        methods.rerun_outdated_files(project, request.user)
     return redirect("project-methods", project.pk)
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from django.urls import reverse
 
 from roadqa.specimens.models import TextureSettings
 from tests.fixtures.people import api_as, signed_in
@@ -50,6 +51,14 @@ def test_a_change_leaves_results_alone_until_the_affected_files_are_rerun(
     assert current(project, "mtd_mm") == pytest.approx([2.2, 1.8, 1.5], abs=0.03)
     assert current(project, "bpn20") == [56]
     assert api("get").json()["outdated_files"] == []
+
+
+def test_a_file_whose_own_settings_no_longer_hold_is_named(project, manager, send, api):
+    api("patch", mtd_conversion="own", mtd_intercept_mm=0.1, mtd_slope=1)
+    send("run.csv", sine_profile(2, 2.0), settings={"mtd_conversion": "own"})
+    api("patch", mtd_conversion="iso", spike_factor=6)
+    page = signed_in(manager).post(reverse("methods-rerun", args=[project.pk]), follow=True)
+    assert "run.csv has settings of its own" in page.text
 
 
 def test_only_departures_from_the_defaults_are_stored(project, api):
