@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from roadqa.projects.models import Direction, Lane, Project, Site
+from roadqa.web.prepared import prepared
 from workers.geometry.centreline import Centreline
 from workers.geometry.cross_section import CrossSection, LaneShape
 from workers.geometry.stations import Stationing, format_station
@@ -20,6 +23,19 @@ class Road:
 
 def road_of(site: Site) -> Road:
     return _load(site.pk, site.revision)
+
+
+def sites_in(project: Project) -> list[Site]:
+    """As `project.sites.all()`, in a fifth of the time."""
+    sites = _sites.rows(project.pk)
+    for site in sites:
+        site.project = project
+    return sites
+
+
+@prepared
+def _sites(project_id: int) -> QuerySet[Site]:
+    return Site.objects.filter(project=project_id)
 
 
 def station_unit_of(project: Project, site: Site | None = None) -> str:

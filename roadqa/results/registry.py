@@ -4,11 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import QuerySet
+
 from roadqa.jobs.handlers import register_warm_up
 from roadqa.projects.models import Project
 from roadqa.results.findings import Analysed
 from roadqa.results.models import OwnQuantity, Submission, Test
 from roadqa.training.models import Validation
+from roadqa.web.prepared import prepared
 from workers.contract import InputFile, MethodSpec, Notice, Outcome, Quantity
 
 
@@ -81,5 +84,10 @@ def built_in_quantities() -> dict[str, Quantity]:
 
 
 def quantities_of(project: Project) -> dict[str, Quantity]:
-    own = OwnQuantity.objects.filter(organisation=project.organisation_id)
+    own = _own_quantities.rows(project.organisation_id)
     return built_in_quantities() | {each.key: each.as_quantity() for each in own}
+
+
+@prepared
+def _own_quantities(organisation_id: int) -> QuerySet[OwnQuantity]:
+    return OwnQuantity.objects.filter(organisation=organisation_id)

@@ -52,6 +52,10 @@ class Unread:
     def read(self) -> Any:
         return self._compiled.read(self.cells)
 
+    def cell(self, name: str) -> Any:
+        """A number or text among its model's own fields."""
+        return self.cells[self._compiled.own][self._compiled.names.index(name)]
+
 
 class Prepared:
     def __init__(self, build: Callable[..., QuerySet[Any, Any]]):

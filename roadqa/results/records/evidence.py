@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from django.db.models import Prefetch, QuerySet
-from django.http import HttpResponse, HttpResponseBadRequest
+from django.http import Http404, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project, Role
 from roadqa.results.editing import DESCRIPTION_FIELDS, MOVE_FIELDS
-from roadqa.results.models import Analysis, Change, Test
+from roadqa.results.models import Analysis, Change, SubmissionFile, Test
 from roadqa.results.records.facts import date_label, description_facts, is_placed, place_facts
 from roadqa.results.records.figures import HEADLINE_COUNT, figures_of, method_label
 from roadqa.results.records.history import history_of
@@ -23,23 +23,39 @@ from roadqa.results.registry import METHODS, quantities_of
 from roadqa.results.submitting import resubmit
 from roadqa.training.models import ModelVersion
 from roadqa.training.versions import version_with_hash, versions_of
+from roadqa.web.prepared import prepared
 from workers.contract import Quantity
 from workers.refusals import Refusal
 
 MOST_NEIGHBOURS = 8
+RELATED = ("analysis", "lane", "mix", "organisation", "test_point", "submission__job")
 Context = dict[str, Any]
 
 
 def detailed(project: Project) -> QuerySet[Test]:
-    related = ("analysis", "lane", "mix", "organisation", "test_point", "submission__job")
     sites = Prefetch("site", project.sites.all())
-    return project.tests.select_related(*related).prefetch_related(sites)
+    return project.tests.select_related(*RELATED).prefetch_related(sites)
+
+
+def _shown_test(project: Project, test_id: int) -> Test:
+    if (test := _test.first(project.pk, test_id)) is None:
+        raise Http404("The project has no such test.")
+    test.project = project
+    if test.site:
+        test.site.project = project
+    return test
+
+
+@prepared
+def _test(project_id: int, test_id: int) -> QuerySet[Test]:
+    tests = Test.objects.filter(project=project_id, pk=test_id).select_related(*RELATED, "site")
+    return tests.defer("site__centreline")
 
 
 @project_page()
 def panel(request: ProjectRequest, project: Project, test_id: int) -> HttpResponse:
     review = _review(request, test_id)
-    test = get_object_or_404(detailed(project), pk=test_id)
+    test = _shown_test(project, test_id)
     if _is_unchanged(request, test):
         return HttpResponse(status=204)
     context = _summary(project, test, quantities_of(project)) | review
@@ -49,7 +65,7 @@ def panel(request: ProjectRequest, project: Project, test_id: int) -> HttpRespon
 @project_page()
 def page(request: ProjectRequest, project: Project, test_id: int) -> HttpResponse:
     review = _review(request, test_id)
-    test = get_object_or_404(detailed(project), pk=test_id)
+    test = _shown_test(project, test_id)
     if _is_unchanged(request, test):
         return HttpResponse(status=204)
     quantities = quantities_of(project)
@@ -84,10 +100,10 @@ def _review(request: ProjectRequest, test_id: int) -> Context:
 
 def _is_unchanged(request: ProjectRequest, test: Test) -> bool:
     """Any result in the project sets off a refresh, which must not reset a zoomed plot."""
-    return request.GET.get("seen") == _stamp(test)
+    return "seen" in request.GET and request.GET["seen"] == _stamp(test, _neighbours(test))
 
 
-def _stamp(test: Test) -> str:
+def _stamp(test: Test, neighbours: list[Test]) -> str:
     job = test.submission.job if test.submission else None
     state = (
         [getattr(test, name) for name in (*DESCRIPTION_FIELDS, *MOVE_FIELDS)],
@@ -95,27 +111,36 @@ def _stamp(test: Test) -> str:
         (test.review_state, test.retest_of_id),
         test.site and test.site.revision,
         job and (job.pk, job.is_active),
-        list(_neighbours(test).values_list("analysis", "analysis__state")),
+        [it.analysis and (it.analysis.pk, it.analysis.state) for it in neighbours],
     )
     return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
 
 
-def _neighbours(test: Test) -> QuerySet[Test]:
-    if test.test_point is None:
-        return Test.objects.none()
-    others = test.test_point.tests.exclude(pk=test.pk).select_related("analysis")
+def _neighbours(test: Test) -> list[Test]:
+    return _at_point.rows(test.test_point_id, test.pk) if test.test_point_id else []
+
+
+@prepared
+def _at_point(point_id: int, but_id: int) -> QuerySet[Test]:
+    others = Test.objects.filter(test_point=point_id).exclude(pk=but_id).select_related("analysis")
     return others.order_by("-tested_on", "-pk")[:MOST_NEIGHBOURS]
+
+
+@prepared
+def _retests(test_id: int) -> QuerySet[Test]:
+    return Test.objects.filter(retest_of=test_id)
 
 
 def _summary(project: Project, test: Test, quantities: dict[str, Quantity]) -> Context:
     analysis = test.analysis
     assert analysis is not None
-    figures = figures_of(project, analysis, quantities)
+    figures, neighbours = figures_of(project, analysis, quantities), _neighbours(test)
     return {
         "project": project,
         "test": test,
         "analysis": analysis,
-        "stamp": _stamp(test),
+        "stamp": _stamp(test, neighbours),
+        "retests": _retests.rows(test.pk),
         "model_version": _model_version(project, analysis),
         "method_label": method_label(test),
         "map_url": f"/projects/{project.pk}/?test={test.pk}",
@@ -130,7 +155,7 @@ def _summary(project: Project, test: Test, quantities: dict[str, Quantity]) -> C
         "description": description_facts(test),
         "neighbours": [
             (other, date_label(other.tested_on), figures_of(project, other.analysis, quantities))
-            for other in _neighbours(test)
+            for other in neighbours
         ],
         "evidence_template": METHODS[test.method].evidence_template,
         "artefacts": {
@@ -162,13 +187,13 @@ def _retraction(test: Test, analysis: Analysis) -> Change | None:
 
 
 def _provenance(project: Project, test: Test, quantities: dict[str, Quantity]) -> Context:
-    analyses = list(test.analyses.select_related("created_by"))
+    analyses = _analyses.rows(test.pk)
     has_model = any(each.model_hash for each in analyses[1:])
     versions = versions_of(project.organisation, test.method) if has_model else []
     models = {version.sha256: version for version in versions}
     return {
         "is_full_page": True,
-        "files": test.submission.files.select_related("upload") if test.submission else [],
+        "files": _files.rows(test.submission_id) if test.submission_id else [],
         "settings": settings_of(analyses[0], project.units),
         "earlier": [
             (
@@ -181,6 +206,16 @@ def _provenance(project: Project, test: Test, quantities: dict[str, Quantity]) -
         ],
         "history": history_of(project, test),
     }
+
+
+@prepared
+def _analyses(test_id: int) -> QuerySet[Analysis]:
+    return Analysis.objects.filter(test=test_id).select_related("created_by")
+
+
+@prepared
+def _files(submission_id: int) -> QuerySet[SubmissionFile]:
+    return SubmissionFile.objects.filter(submission=submission_id).select_related("upload")
 
 
 def _other_settings(earlier: Analysis, latest: Analysis, units: str) -> str:

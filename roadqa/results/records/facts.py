@@ -2,16 +2,18 @@
 
 import datetime
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from django.db.models import Max, Min
+from django.db.models import Max, Min, QuerySet
 from django.utils.dateformat import format as format_date
 
 from roadqa.projects.display import LENGTH, OFFSET, offset_label, shown
 from roadqa.projects.models import Project, Source
 from roadqa.projects.road import station_label, station_unit_of
 from roadqa.results.locating import run_distances
-from roadqa.results.models import Test
+from roadqa.results.models import Measurement, Test
+from roadqa.web.prepared import fetched, prepared
 from workers.geometry.stations import format_station
 
 Facts = list[tuple[str, str]]
@@ -108,11 +110,17 @@ def _stretch(test: Test) -> str:
 def _chainage(test: Test) -> str:
     if test.shape == Test.Shape.POINT or test.site is None or test.analysis is None:
         return start_label(test)
-    ends_m = list(test.analysis.measurements.aggregate(Min("from_m"), Max("to_m")).values())
-    if None in ends_m:
+    ends_m = [end_m for _, *ends in fetched(_extent(test.analysis.pk)) for end_m in ends]
+    if not ends_m or None in ends_m:
         return start_label(test)
     ends_m.sort(reverse=test.direction == "decreasing")
     return " to ".join(station_label(test.site, end_m) for end_m in ends_m)
+
+
+@prepared
+def _extent(analysis_id: int) -> QuerySet[Measurement, Any]:
+    own = Measurement.objects.filter(analysis=analysis_id).order_by()
+    return own.values_list("analysis").annotate(Min("from_m"), Max("to_m"))
 
 
 def _coordinates(test: Test) -> str:

@@ -11,6 +11,7 @@ from roadqa.projects.models import Project
 from roadqa.projects.road import station_unit_of
 from roadqa.results.models import Change, Test
 from roadqa.results.records.facts import date_label, marker_label
+from roadqa.web.prepared import prepared
 from workers.geometry.stations import format_station
 
 LABELS = {
@@ -48,8 +49,12 @@ class Entry:
 
 def history_of(project: Project, test: Test) -> list[Entry]:
     unit = station_unit_of(project, test.site)
-    changes = test.history.select_related("made_by")
-    return [Entry(change, _lines(project, change, unit)) for change in changes]
+    return [Entry(change, _lines(project, change, unit)) for change in _changes.rows(test.pk)]
+
+
+@prepared
+def _changes(test_id: int) -> models.QuerySet[Change]:
+    return Change.objects.filter(test=test_id).select_related("made_by")
 
 
 def _lines(project: Project, change: Change, unit: str) -> list[tuple[str, str, str]]:

@@ -6,6 +6,7 @@ import django_filters as filters
 from django import forms
 from django.db.models import (
     BigIntegerField,
+    Count,
     Exists,
     Expression,
     F,
@@ -20,6 +21,7 @@ from django.db.models.functions import Cast, Lower
 from roadqa.projects.models import Site
 from roadqa.results.models import Analysis, Test
 from roadqa.results.registry import off_road_methods
+from roadqa.web.prepared import fetched, prepared
 
 YES_OR_NO = [("yes", "Yes"), ("no", "No")]
 SEARCHED = (
@@ -46,6 +48,16 @@ def awaiting_place(tests: QuerySet[Test]) -> QuerySet[Test]:
     has_road = Exists(Site.objects.filter(project=OuterRef("project")))
     needs_none = Q(method__in=off_road_methods(), place_note="")
     return tests.filter(UNPLACED, has_road).exclude(RETRACTED).exclude(needs_none)
+
+
+def unplaced_count(project_id: int) -> int:
+    return sum(count for _, count in fetched(_unplaced(project_id)))
+
+
+@prepared
+def _unplaced(project_id: int) -> QuerySet[Test, Any]:
+    waiting = awaiting_place(Test.objects.filter(project=project_id))
+    return waiting.order_by().values_list("project").annotate(Count("pk"))
 
 
 class IdFilter(filters.NumberFilter):

@@ -1,122 +1,75 @@
 """The Tests page."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 
 from roadqa.projects.access import ProjectRequest, project_page
-from roadqa.projects.display import shown
-from roadqa.projects.models import Project
+from roadqa.projects.models import Mix, Project
 from roadqa.results.models import Test
-from roadqa.results.records.evidence import detailed
-from roadqa.results.records.facts import start_label
-from roadqa.results.records.figures import HEADLINE_COUNT, Figure, figures_of, method_label
-from roadqa.results.records.listing import Sieve, awaiting_place
-from roadqa.results.registry import METHODS, quantities_of
-from workers.contract import Quantity
+from roadqa.results.records.backdrop import Backdrop
+from roadqa.results.records.listing import Sieve, unplaced_count
+from roadqa.results.records.rows import entries_of, table_of
+from roadqa.results.registry import METHODS
+from roadqa.web.prepared import fetched, prepared
 
 PAGE_SIZE = 50
-# Reading the rest of a test, its file and its job would take longer than all else on the page.
-LISTED = (
-    *("project", "name", "method", "shape", "tested_on", "review_state", "mix__name"),
-    *("by_contractor", "purpose"),
-    *("site", "lane__name", "lon", "lat", "distance_m", "station_m", "place_note"),
-    *(f"analysis__{name}" for name in ("state", "values", "bases", "notes", "warnings")),
-)
-
-
-@dataclass(frozen=True)
-class Row:
-    test: Test
-    method: str
-    place: str
-    # One for each quantity's column.
-    figures: list[Figure | None]
-    bases: list[str]
-
-
-@dataclass(frozen=True)
-class Heading:
-    label: str
-    key: str
-    unit: str = ""
-    is_number: bool = False
 
 
 @project_page()
 def tests(request: ProjectRequest, project: Project) -> HttpResponse:
-    listed = detailed(project).select_related(None).select_related("analysis", "lane", "mix")
-    sieve = Sieve(request.GET, listed.only(*LISTED))
-    found = sieve.qs if sieve.is_valid() else Test.objects.none()
-    page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    found, sieve = _sifted(request, project)
+    page = Paginator(found.values_list("pk", flat=True), PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
+    backdrop = Backdrop.of(project)
     context = {
         "project": project,
-        "sieve": sieve.form,
+        "sieve": sieve,
         "page": page,
-        "unplaced_count": awaiting_place(project.tests.all()).count(),
-        "newest_id": project.tests.values_list("pk", flat=True).first(),
-        **table_of(project, list(page)),
-        **_choices(project, sieve.form.cleaned_data),
+        "unplaced_count": unplaced_count(project.pk),
+        "newest_id": next((pk for (pk,) in fetched(_newest(project.pk))), None),
+        "sites": list(backdrop.sites.values()),
+        **table_of(entries_of(list(page), backdrop), backdrop),
+        **_choices(project, sieve.cleaned_data if sieve else {}),
     }
     return render(request, "records/list.html", context)
 
 
-def table_of(project: Project, tests: list[Test]) -> dict[str, Any]:
-    """There is a column for each quantity that is a headline of some test on the page."""
-    quantities = quantities_of(project)
-    figures = [figures_of(project, test.analysis, quantities) for test in tests]
-    keys = {figure.quantity.key for each in figures for figure in _foremost(each)}
-    columns = [quantity for key, quantity in quantities.items() if key in keys]
-    return {
-        "rows": [_row(*pair, columns) for pair in zip(tests, figures, strict=True)],
-        "headings": [
-            Heading("Test", "name"),
-            *(_heading(project, quantity) for quantity in columns),
-            Heading("Basis", ""),
-            *(Heading(key.title(), key) for key in ("place", "date", "method", "mix")),
-        ],
-    }
-
-
-def _foremost(figures: list[Figure]) -> list[Figure]:
-    """A scan's many parameters would crowd out every other column."""
-    return figures if len(figures) <= HEADLINE_COUNT else figures[:2]
-
-
-def _heading(project: Project, quantity: Quantity) -> Heading:
-    unit = shown(project, quantity).unit
-    unit = "" if quantity.short_label.startswith(unit) else unit
-    return Heading(quantity.short_label, f"value.{quantity.key}", unit, is_number=True)
-
-
-def _row(test: Test, figures: list[Figure], columns: list[Quantity]) -> Row:
-    by_quantity = {figure.quantity: figure for figure in figures}
-    cells = [by_quantity.get(quantity) for quantity in columns]
-    bases = sorted({figure.basis for figure in cells if figure})
-    return Row(test, method_label(test), _place(test), cells, bases)
-
-
-def _place(test: Test) -> str:
-    """Empty for a test that waits to be placed."""
-    if test.shape != Test.Shape.POINT and test.place_note:
-        return ""
-    if test.site is None or (test.shape == Test.Shape.POINT and test.distance_m is None):
-        nowhere = "Laboratory" if METHODS[test.method].is_off_road and not test.place_note else ""
-        return nowhere if test.lon is None else f"{test.lat:.5f}, {test.lon:.5f}"
-    station = f"from {start_label(test)}" if test.shape == Test.Shape.RUN else start_label(test)
-    return " · ".join(str(part) for part in (test.site, station, test.lane) if part)
+def _sifted(request: ProjectRequest, project: Project) -> tuple[QuerySet[Test], Any]:
+    """The tests and the filter's form, which is slow to make and so is made only when used."""
+    every = Test.objects.filter(project=project.pk)
+    if request.GET.keys().isdisjoint(Sieve.base_filters):
+        return every, None
+    sieve = Sieve(request.GET, every)
+    return sieve.qs if sieve.is_valid() else every.none(), sieve.form
 
 
 def _choices(project: Project, chosen: dict[str, Any]) -> dict[str, Any]:
-    used = set(project.tests.order_by().values_list("method", flat=True).distinct())
+    used = {method for (method,) in fetched(_methods(project.pk))}
     submission, point = chosen.get("submission"), chosen.get("point")
     return {
         "methods": [(name, each.spec.label) for name, each in METHODS.items() if name in used],
-        "mixes": project.mixes.all(),
-        "sites": project.sites.all(),
+        "mixes": fetched(_mixes(project.pk)),
+        "review_states": Test.ReviewState.choices,
         "submission": submission and project.submissions.filter(pk=submission).first(),
         "point": point and project.test_points.filter(pk=point).first(),
     }
+
+
+@prepared
+def _newest(project_id: int) -> QuerySet[Test, Any]:
+    return Test.objects.filter(project=project_id).values_list("pk")[:1]
+
+
+@prepared
+def _methods(project_id: int) -> QuerySet[Test, Any]:
+    return Test.objects.filter(project=project_id).order_by().values_list("method").distinct()
+
+
+@prepared
+def _mixes(project_id: int) -> QuerySet[Mix, Any]:
+    return Mix.objects.filter(project=project_id).values_list("pk", "name")

@@ -16,11 +16,12 @@ from django.views.decorators.http import require_POST
 from roadqa.projects.access import ProjectRequest, project_page, technicians_page
 from roadqa.projects.models import Project
 from roadqa.results.models import Test
+from roadqa.results.records.backdrop import Backdrop
 from roadqa.results.records.changing import selected_tests, way_back
 from roadqa.results.records.evidence import detailed
 from roadqa.results.records.facts import date_label, start_label
 from roadqa.results.records.figures import method_label
-from roadqa.results.records.table import table_of
+from roadqa.results.records.rows import entry_of, table_of
 from roadqa.results.review import reviewing
 from roadqa.results.review.retests import mark_retest
 from roadqa.ui.feedback import announced, refusals_on
@@ -72,6 +73,8 @@ def review(request: ProjectRequest, project: Project) -> HttpResponse:
             return redirect(way_back(request) if "next" in request.GET else request.path)
     page = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
     mine = listed.needing_approval().by_others_than(request.user)  # type: ignore[attr-defined]
+    backdrop = Backdrop.of(project)
+    table = table_of([entry_of(test, backdrop) for test in page], backdrop)
     context = {
         "project": project,
         "form": form,
@@ -84,7 +87,7 @@ def review(request: ProjectRequest, project: Project) -> HttpResponse:
         "is_selection": _is_selection(request),
         "returned_count": project.tests.current().filter(review_state="returned").count(),
     }
-    return render(request, "review/queue.html", context | table_of(project, list(page)))
+    return render(request, "review/queue.html", context | table)
 
 
 def _is_selection(request: ProjectRequest) -> bool:

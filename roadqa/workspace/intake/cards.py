@@ -1,9 +1,9 @@
 """A submission as the tray, the Files list and its own page show it."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -12,12 +12,13 @@ from roadqa.jobs.models import Job
 from roadqa.projects.display import shown
 from roadqa.projects.models import Project, Site
 from roadqa.results.models import Submission, Test
+from roadqa.results.records.backdrop import Backdrop
 from roadqa.results.records.figures import Figure
-from roadqa.results.registry import METHODS, quantities_of
+from roadqa.results.registry import METHODS
 from roadqa.specimens.mappings import proposed_answers
 from roadqa.surveys.models import Sheet
 from roadqa.surveys.runs.listing import has_all_passes_confirmed
-from roadqa.web.prepared import fetched, prepared
+from roadqa.web.prepared import Unread, fetched, prepared
 from roadqa.workspace.intake.copies import Copy, copies_in
 from roadqa.workspace.intake.questions import Question, question_of
 from roadqa.workspace.intake.tallies import CURRENT, Tally, tallies_of
@@ -33,20 +34,48 @@ STANDINGS = {
 }
 # The file is not at fault, so the same again may succeed.
 PASSING_FAULTS = ("internal_error", "out_of_memory", "worker_lost", "too_slow")
+UNSHOWN = ("sheet__rows", "job__payload", "created_by__password", "created_by__last_login")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Card:
-    submission: Submission
-    job: Job
+    """Equal ones show alike in the Files list, which reads a card's row only if it is new."""
+
+    row: Unread
     tally: Tally
-    quantities: Mapping[str, Quantity]
-    proposals: dict[str, Any]
-    waits_for_import: bool
-    # Of all the cards, by submission. The Files list never asks.
-    find_copies: Callable[[], dict[int, list[Copy]]]
+    backdrop: Backdrop
     # Keeps the ids of its fields apart from those of another card of the same submission.
-    scope: str
+    scope: str = ""
+    # These two are of all the cards, by submission. The Files list never asks.
+    find_proposals: Callable[[], dict[int, dict[str, Any]]] = dict
+    find_copies: Callable[[], dict[int, list[Copy]]] = dict
+
+    @cached_property
+    def submission(self) -> Submission:
+        submission = self.row.read()
+        submission.project = self.backdrop.project
+        return submission
+
+    @property
+    def job(self) -> Job:
+        return cast(Job, self.submission.job)
+
+    @property
+    def quantities(self) -> Mapping[str, Quantity]:
+        return self.backdrop.quantities
+
+    @property
+    def proposals(self) -> dict[str, Any]:
+        return self.find_proposals()[self.submission.pk]
+
+    @property
+    def waits_for_import(self) -> bool:
+        return vars(self.submission)["waits_for_import"]
+
+    @property
+    def shows_sites(self) -> bool:
+        """Its summary names the sites made of it, which are no part of the card."""
+        return self.row.cell("method") == "road"
 
     @property
     def kind(self) -> str:
@@ -146,50 +175,40 @@ def submissions_of(project: Project) -> QuerySet[Submission]:
 
 
 def needing_attention(project: Project) -> QuerySet[Submission]:
-    return submissions_of(project).filter(_needs_attention(project.pk))
+    return project.submissions.filter(_needs_attention(project.pk))
 
 
 def attention_count(project: Project) -> int:
     return sum(count for _, count in fetched(_attention_count(project.pk)))
 
 
-def cards_of(project: Project, chosen: Iterable[Submission], scope: str = "page") -> list[Card]:
-    """`chosen` come from `submissions_of`."""
-    submissions = list(chosen)
-    _annotate(project, submissions)
-    tallies, quantities = tallies_of(project, submissions), quantities_of(project)
-    proposals = proposed_answers(submissions)
-    find_copies = cache(lambda: copies_in(project, submissions))
-    return [
-        Card(
-            submission=each,
-            job=each.job,
-            tally=tallies.get(each.pk, Tally()),
-            quantities=quantities,
-            proposals=proposals[each.pk],
-            waits_for_import=vars(each)["waits_for_import"],
-            find_copies=find_copies,
-            scope=scope,
-        )
-        for each in submissions
-        if each.job
+def listed_cards(project: Project, ids: Sequence[int]) -> list[Card]:
+    """Of those of these submissions that are the project's, the newest first."""
+    if not ids:
+        return []
+    rows, backdrop = _submissions.unread(project.pk, *ids), Backdrop.of(project)
+    tallies = tallies_of(ids, backdrop)
+    return [Card(row, tallies.get(row.cell("id"), Tally()), backdrop) for row in rows]
+
+
+def cards_of(project: Project, ids: Sequence[int], scope: str = "page") -> list[Card]:
+    """Unlike listed ones, they can show their questions and copies."""
+    proposals = cache(lambda: proposed_answers([card.submission for card in cards]))
+    copies = cache(lambda: copies_in(project, [card.submission for card in cards]))
+    cards: list[Card] = [
+        replace(card, scope=scope, find_proposals=proposals, find_copies=copies)
+        for card in listed_cards(project, ids)
     ]
-
-
-def _annotate(project: Project, submissions: list[Submission]) -> None:
-    ids = [each.pk for each in submissions]
-    found = {pk: steps for pk, *steps in fetched(_steps(project.pk, *ids))} if ids else {}
-    for each in submissions:
-        waits, is_confirmed = found.get(each.pk, (False, False))
-        vars(each).update(waits_for_import=bool(waits), is_confirmed=bool(is_confirmed))
+    return cards
 
 
 @prepared
-def _steps(project_id: int, *ids: int) -> QuerySet[Submission, Any]:
-    annotated = Submission.objects.filter(pk__in=ids).annotate(
-        waits=_waits_for_import(project_id), is_confirmed=has_all_passes_confirmed()
+def _submissions(project_id: int, *ids: int) -> QuerySet[Submission]:
+    chosen = Submission.objects.filter(project=project_id, pk__in=ids).exclude(job=None)
+    related = chosen.select_related("job", "created_by", "sheet").defer(*UNSHOWN)
+    return related.annotate(
+        waits_for_import=_waits_for_import(project_id), is_confirmed=has_all_passes_confirmed()
     )
-    return annotated.values_list("pk", "waits", "is_confirmed")
 
 
 @prepared

@@ -3,8 +3,8 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from roadqa.projects.access import ProjectRequest, project_page
@@ -13,18 +13,13 @@ from roadqa.workspace.intake.cards import (
     Card,
     attention_count,
     cards_of,
+    listed_cards,
     needing_attention,
-    submissions_of,
 )
 from roadqa.workspace.intake.rerun import RerunForm, settings_in_words
 
 PER_PAGE = 50
 MOST_IDS = 500
-# Slow to read, and the list shows none of them.
-UNLISTED = (
-    *("settings", "details", "job__payload"),
-    *(f"job__{moment}_at" for moment in ("created", "sent", "started", "finished")),
-)
 
 
 def ids_in(text: str) -> list[int]:
@@ -33,9 +28,9 @@ def ids_in(text: str) -> list[int]:
 
 
 def card_or_404(project: Project, submission_id: int, scope: str = "page") -> Card:
-    return cards_of(project, [get_object_or_404(submissions_of(project), pk=submission_id)], scope)[
-        0
-    ]
+    for card in cards_of(project, [submission_id], scope):
+        return card
+    raise Http404("The project has no such file.")
 
 
 @project_page()
@@ -43,14 +38,14 @@ def card_or_404(project: Project, submission_id: int, scope: str = "page") -> Ca
 def files(request: ProjectRequest, project: Project) -> HttpResponse:
     search = request.GET.get("q", "").replace("\0", "").strip()[:255]
     only_attention = request.GET.get("show") == "attention"
-    chosen = needing_attention(project) if only_attention else submissions_of(project)
-    page = Paginator(chosen.filter(name__icontains=search).defer(*UNLISTED), PER_PAGE).get_page(
-        request.GET.get("page")
-    )
+    chosen = needing_attention(project) if only_attention else project.submissions.all()
+    named = chosen.filter(name__icontains=search) if search else chosen
+    ids = named.values_list("pk", flat=True)
+    page = Paginator(ids, PER_PAGE).get_page(request.GET.get("page"))
     context = {
         "project": project,
         "page": page,
-        "cards": cards_of(project, page),
+        "cards": listed_cards(project, list(page)),
         "search": search,
         "only_attention": only_attention,
         "attention_count": attention_count(project),
@@ -77,7 +72,7 @@ def submission(request: ProjectRequest, project: Project, submission_id: int) ->
 @project_page()
 @require_safe
 def tray(request: ProjectRequest, project: Project) -> HttpResponse:
-    chosen = submissions_of(project).filter(pk__in=ids_in(request.GET.get("ids", "")))
+    chosen = ids_in(request.GET.get("ids", ""))
     context = {"project": project, "cards": cards_of(project, chosen, "tray")}
     return render(request, "intake/tray_cards.html", context)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from roadqa.jobs.models import Job
 from roadqa.specimens.photos.models import Photo, PhotoDrop
 from roadqa.specimens.photos.sets import photos_in_sets_of
-from roadqa.workspace.intake.cards import Card, cards_of, submissions_of
+from roadqa.workspace.intake.cards import Card, cards_of
 
 STOPPED = (Job.State.FAILED, Job.State.NEEDS_ANSWER)
 # Up to this many sets each get their card in the tray. Of more, only those that need someone.
@@ -37,8 +37,7 @@ class Batch:
     @cached_property
     def cards(self) -> list[Card]:
         chosen = {photo.submission_id for photo in self.photos if photo.submission_id}
-        project = self.drop.project
-        return cards_of(project, submissions_of(project).filter(pk__in=chosen))
+        return cards_of(self.drop.project, list(chosen))
 
     @property
     def sets(self) -> list[tuple[Card, list[Photo]]]:
