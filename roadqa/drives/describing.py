@@ -13,6 +13,7 @@ from roadqa.drives.placing import PlacedLeg, placed_legs
 from roadqa.projects.models import Project
 from roadqa.projects.road import road_of
 from roadqa.results.models import Analysis, Submission, Test
+from roadqa.web.prepared import prepared
 from workers.acoustics.classifier.vocabulary import REASONS
 from workers.acoustics.spec import CPX, CPX_DBFS, FLAGS
 from workers.geometry.stations import format_station
@@ -31,13 +32,24 @@ def analysed_drives(project: Project) -> QuerySet[Drive]:
 
 def rows_of(submissions: Iterable[Submission]) -> list[dict[str, Any]]:
     submissions, legs = list(submissions), defaultdict(list)
-    tests = Test.objects.filter(submission__in=submissions, analysis__state=Analysis.State.CURRENT)
-    for submission_id, *leg in tests.values_list("submission", "site__name", "tested_on"):
+    ids = [each.pk for each in submissions]
+    for submission_id, *leg in _legs.rows(*ids):
         legs[submission_id].append(leg)
     labelled_s: dict[int, float] = defaultdict(float)
-    for label in Label.objects.filter(submission__in=submissions):
+    for label in _labels.rows(*ids):
         labelled_s[label.submission_id] += label.end_s - label.start_s
     return [_row(each, legs[each.pk], labelled_s[each.pk]) for each in submissions]
+
+
+@prepared
+def _legs(*ids: int) -> QuerySet[Test, Any]:
+    tests = Test.objects.filter(submission__in=ids, analysis__state=Analysis.State.CURRENT)
+    return tests.values_list("submission", "site__name", "tested_on")
+
+
+@prepared
+def _labels(*ids: int) -> QuerySet[Label]:
+    return Label.objects.filter(submission__in=ids)
 
 
 def _row(submission: Submission, legs: list[list[Any]], labelled_s: float) -> dict[str, Any]:

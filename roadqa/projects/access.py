@@ -94,7 +94,12 @@ def roles_of(user: User, projects: Iterable[Project]) -> dict[int, str]:
 
 
 def is_member(project: Project, user: User | None) -> bool:
-    return user is not None and project.organisation.memberships.filter(user=user).exists()
+    return user is not None and bool(_membership.rows(user.pk, project.organisation_id))
+
+
+@prepared
+def _membership(user_id: int, organisation_id: int) -> QuerySet[Membership]:
+    return Membership.objects.filter(user=user_id, organisation=organisation_id).order_by()
 
 
 def enter(user: User, project_id: int, least: Role) -> Access:

@@ -13,6 +13,7 @@ from roadqa.results.bulk import BATCH, in_batches, insert_rows, save_fields, upd
 from roadqa.results.findings import Value
 from roadqa.results.locating import LOCATION_FIELDS, locate
 from roadqa.results.models import Analysis, Measurement, Test
+from roadqa.results.records.listing import unplaced_count
 from roadqa.results.review.reopening import reopen_changed
 from roadqa.results.rollup.refreshing import refresh
 from workers.contract import Outcome
@@ -102,4 +103,5 @@ def announce(project_id: int, tests: Iterable[Test], untouched: Iterable[Test] =
     followed = {test.pk for follow in _FOLLOWERS for test in follow(project_id, test_ids)}
     reopen_changed(project_id, test_ids | followed)
     refresh(project_id, test_ids - {test.pk for test in untouched} | followed)
-    publish(project_id, "results", tests=sorted(test_ids | followed)[:100])
+    changed = sorted(test_ids | followed)[:100]
+    publish(project_id, "results", tests=changed, unplaced=unplaced_count(project_id))

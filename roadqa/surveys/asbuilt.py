@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from roadqa.projects.models import Lane, Layer, LayerSection, Site
 from roadqa.projects.road import Road, road_of
 from roadqa.results.models import Test
 from roadqa.results.surfaces import MixStretch
 from roadqa.surveys.models import ConfirmedSurvey, PavingRecord, SurveyExtent
+from roadqa.web.prepared import prepared
 from workers.layers.progress.design import Grid, LayerDesign, Section
 from workers.layers.progress.evidence import FORMATION, Record, Sighting
 from workers.layers.progress.history import History
@@ -102,16 +104,26 @@ def designs_of(sites: Iterable[Site]) -> list[SiteWorks]:
     """The stacks alone, with no evidence."""
     works = {site.pk: SiteWorks(site) for site in sites}
     sections = defaultdict(list)
-    stored = LayerSection.objects.filter(layer__site__in=list(works))
-    for layer_id, *values in stored.values_list("layer", *SECTION_FIELDS):
+    for layer_id, *values in _sections.rows(*works):
         sections[layer_id].append(Section(*values))
-    for layer in Layer.objects.filter(site__in=list(works)):
+    for layer in _layers.rows(*works):
         each = works[layer.site_id]
         layer.site = each.site
         each.layers.append(layer)
         stated = layer.thickness_mm, layer.density_t_m3, layer.extra_width_m, layer.mix_id
         each.designs.append(LayerDesign(*stated, sections[layer.pk]))
     return list(works.values())
+
+
+@prepared
+def _sections(*site_ids: int) -> QuerySet[LayerSection, Any]:
+    sections = LayerSection.objects.filter(layer__site__in=site_ids)
+    return sections.values_list("layer", *SECTION_FIELDS)
+
+
+@prepared
+def _layers(*site_ids: int) -> QuerySet[Layer]:
+    return Layer.objects.filter(site__in=site_ids)
 
 
 def works_of(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import QuerySet
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
@@ -17,11 +18,15 @@ Query = tuple[str, tuple[Any, ...]]
 
 
 class _Compiled:
-    """A queryset's SQL, and what the queryset would make of each row."""
+    """A queryset's SQL, and what the queryset would make of each row. With no ids it has none."""
 
     def __init__(self, queryset: QuerySet[Any, Any]):
         self.compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        self.sql, self.parameters = self.compiler.as_sql()
+        try:
+            self.sql, self.parameters = self.compiler.as_sql()
+        except EmptyResultSet:
+            self.sql, self.parameters = "", ()
+            return
         select, shape = self.compiler.select, self.compiler.klass_info
         self.converters = self.compiler.get_converters([column for column, *_ in select])
         self.model = queryset.model if queryset.query.default_cols else None
@@ -98,6 +103,8 @@ def prepared(build: Callable[..., QuerySet[Any, Any]]) -> Prepared:
 
 def fetched(query: Query) -> list[tuple[Any, ...]]:
     """A prepared query's rows. Only numbers and text come alike from every database."""
+    if not query[0]:
+        return []
     with connection.cursor() as cursor:
         cursor.execute(*query)
         return cursor.fetchall()

@@ -29,6 +29,7 @@ const PROMPT_TOPICS = ["job", "submission", "streams"];
 const MOST_HELD = 500;
 
 let latestSpreadMs = 0;
+const heard = new Set<string>();
 
 /** How long a page should leave between refreshes, given how many others are open. */
 export function crowdGapMs(): number {
@@ -139,7 +140,13 @@ class Live {
   }
 }
 
+/** For what starts to listen late: whether the page, as it was sent, may already be outdated. */
+export function hasHeard(...names: string[]): boolean {
+  return names.some((name) => heard.has(name));
+}
+
 function dispatch(topic: string, detail: unknown): void {
+  heard.add(`live:${topic}`);
   document.body.dispatchEvent(new CustomEvent(`live:${topic}`, { detail }));
 }
 

@@ -10,6 +10,7 @@ import { Link } from "./linking";
 import { Panel } from "./panel";
 import { type Loaded, type Scene, sceneOf } from "./scene";
 import { Table } from "./table";
+import { followUnplaced } from "./unplaced";
 import { View } from "./view";
 
 const RETRY_MS = 3000;
@@ -31,6 +32,7 @@ export class MapPage {
     this.link = new Link(page, this.view, panel, () => this.scene);
     const table = new Table(this.part(".map-table"), this.view, (test) => panel.open(test));
     this.parts = [new Toolbar(this.part(".map-toolbar"), this.view), new Legend(this.part(".map-legend")), table, panel, this.link.strip];
+    followUnplaced(this.part(".map-unplaced"));
     document.body.addEventListener("live:results", this.refresh);
     for (const name of ["live:sites", "live:resync"]) {
       document.body.addEventListener(name, () => {

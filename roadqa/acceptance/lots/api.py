@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from roadqa.acceptance.lots import cutting, deciding, draws
 from roadqa.acceptance.lots import serializers as s
 from roadqa.acceptance.lots.judging import judge
-from roadqa.acceptance.lots.listing import LotSieve, outline
+from roadqa.acceptance.lots.listing import LotSieve, outlines_of
 from roadqa.acceptance.lots.overlay import limit_lines
 from roadqa.acceptance.lots.standing import lot_of, lots_of
 from roadqa.acceptance.lots.verdicts import frozen_verdict
@@ -165,8 +165,7 @@ class Outlines(LotView):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, **ids: int) -> Response:
         """Where every lot lies and how it stands, for maps. It takes the list's filters."""
-        lots = LotSieve(request.query_params, lots_of([self.project])).qs
-        return Response({"lots": list(map(outline, lots))})
+        return Response({"lots": outlines_of(self.project, request.query_params)})
 
 
 class LimitLines(LotView):

@@ -1,10 +1,11 @@
 """Verdicts and limits, for the project's map and strip chart."""
 
 import itertools
-import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
+
+from django.db.models import QuerySet
 
 from roadqa.acceptance.lots.changes import stamps_of
 from roadqa.acceptance.lots.counting import lanes_of
@@ -13,8 +14,10 @@ from roadqa.acceptance.models import Limit, Lot, Outcome
 from roadqa.acceptance.specifications.versions import limits_in_force
 from roadqa.projects.models import Project
 from roadqa.projects.placing import name_words
+from roadqa.projects.road import sites_in
 from roadqa.results.classes import ClassLook
 from roadqa.results.stretches import Stretch, Stretches
+from roadqa.web.prepared import prepared
 from workers.contract import Quantity
 
 VERDICT = Quantity("lot_verdict", "Lot verdict", "Lots", "", 0, family="Lots", is_class=True)
@@ -32,8 +35,6 @@ LINES = {
     "pwl_lower": "Lower limit",
     "pwl_upper": "Upper limit",
 }
-# A map asks for all of its tiles at the same moment.
-_JUDGING = threading.Lock()
 
 
 def verdict_classes(project: Project) -> dict[int, ClassLook]:
@@ -42,8 +43,7 @@ def verdict_classes(project: Project) -> dict[int, ClassLook]:
 
 def _find(project: Project) -> Iterator[Stretch]:
     """Where the lots of several layers overlap, the worst verdict shows."""
-    with _JUDGING:
-        lots = list(lots_of([project]))
+    lots = list(lots_of([project]))
     ends: dict[tuple[int, int], list[tuple[float, int, int]]] = defaultdict(list)
     for lot in lots:
         rank = list(LOOKS).index(lot.standing) + 1
@@ -70,14 +70,22 @@ def lines_of(limit: Limit) -> list[dict[str, Any]]:
 
 def limit_lines(project: Project) -> list[dict[str, Any]]:
     """A limit for one layer or mix is drawn over the lots of it, and any other everywhere."""
-    lots = list(project.lots.order_by("site", "from_m"))
-    whole = [[pk, 0.0, length_m] for pk, length_m in project.sites.values_list("pk", "length_m")]
+    if not (limits := limits_in_force(project)):
+        return []
+    lots = _extents.rows(project.pk) if any(it.layer or it.mix_id for it in limits) else []
+    whole = [[site.pk, 0.0, site.length_m] for site in sites_in(project)]
     return [
         {"quantity": limit.quantity, "site": site, "from_m": from_m, "to_m": to_m, **line}
-        for limit in limits_in_force(project)
+        for limit in limits
         for site, from_m, to_m in (_spans(limit, lots) if limit.layer or limit.mix_id else whole)
         for line in lines_of(limit)
     ]
+
+
+@prepared
+def _extents(project_id: int) -> QuerySet[Lot]:
+    lots = Lot.objects.filter(project=project_id).only("site", "from_m", "to_m", "layer", "mix")
+    return lots.order_by("site", "from_m")
 
 
 def _spans(limit: Limit, lots: list[Lot]) -> list[list[Any]]:

@@ -13,14 +13,14 @@ from django.urls import reverse
 from roadqa.acceptance.lots import cutting
 from roadqa.acceptance.lots.deciding import accept_passing
 from roadqa.acceptance.lots.forms import CutForm, LotForm, layer_names
-from roadqa.acceptance.lots.listing import LotSieve
+from roadqa.acceptance.lots.listing import LotSieve, briefs_of, listed, sifted
 from roadqa.acceptance.lots.standing import lots_of
 from roadqa.acceptance.lots.verifying import verify
 from roadqa.acceptance.models import Lot, Outcome
 from roadqa.acceptance.specifications.versions import limits_in_force
 from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project, Role, Site
-from roadqa.projects.road import road_of
+from roadqa.projects.road import road_of, sites_in
 from roadqa.ui.feedback import announced, refusals_on
 from roadqa.wording import counted
 
@@ -29,22 +29,23 @@ PER_PAGE = 100
 
 @project_page()
 def lots(request: ProjectRequest, project: Project) -> HttpResponse:
-    every = lots_of([project])
-    chosen = LotSieve(request.GET, every).qs
     if request.method == "POST":
-        _act_on(request, chosen)
+        _act_on(request, LotSieve(request.GET, lots_of([project])).qs)
         return redirect(reverse("lots", args=[project.pk], query=request.GET))
-    rows = list(every.values_list("decision__outcome", "outcome", "flag", "layer"))
-    standings = Counter(decided or fresh for decided, fresh, *_ in rows)
+    every = briefs_of(project)
+    chosen = sifted(project, request.GET, every)
+    page = Paginator(chosen, PER_PAGE).get_page(request.GET.get("page"))
+    standings = Counter(each.decided or each.outcome for each in every)
     context = {
         "project": project,
-        "page": Paginator(chosen, PER_PAGE).get_page(request.GET.get("page")),
-        "total": len(rows),
+        "page": page,
+        "lots": listed(project, [each.pk for each in page]),
+        "total": len(every),
         "counts": [(outcome, standings[outcome]) for outcome in Outcome],
-        "flagged": sum(bool(row[2]) for row in rows),
-        "layers": sorted({row[3] for row in rows} - {""}),
-        "sites": list(project.sites.all()),
-        "passing": chosen.filter(decision=None, outcome=Outcome.PASS).count(),
+        "flagged": sum(bool(each.flag) for each in every),
+        "layers": sorted({each.layer for each in every} - {""}),
+        "sites": sites_in(project),
+        "passing": sum(not each.decided and each.outcome == Outcome.PASS for each in chosen),
         "has_limits": bool(limits_in_force(project)),
     }
     return render(request, "lots/list.html", context)

@@ -1,10 +1,13 @@
 """Keeps each lot's stored verdict and flag up with the results, for lists and maps."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import nullcontext
 from functools import partial
+from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Max, Min, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
@@ -16,9 +19,13 @@ from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.bulk import BATCH, save_fields
 from roadqa.results.models import Measurement, Test
+from roadqa.web.prepared import fetched, prepared
 from roadqa.wording import counted
 
+# Those that failed, decided or not, and the decided ones whose data has since changed.
+TROUBLED = Q(decision__outcome=Outcome.FAIL) | Q(decision=None, outcome=Outcome.FAIL) | ~Q(flag="")
 _ON_FLAG: list[Callable[[Lot], None]] = []
+_JUDGING = [threading.RLock() for _ in range(64)]
 
 
 def register_on_flag(callback: Callable[[Lot], None]) -> None:
@@ -27,35 +34,55 @@ def register_on_flag(callback: Callable[[Lot], None]) -> None:
 
 
 def lots_of(projects: Iterable[Project]) -> QuerySet[Lot]:
-    """With `outcome`, `sentence` and `flag` up to date. Only what is outdated is judged again."""
-    return _refreshed(Lot.objects.filter(project__in=projects))
+    """With `outcome`, `sentence` and `flag` up to date."""
+    ids = [project.pk for project in projects]
+    catch_up(ids)
+    return described(Lot.objects.filter(project__in=ids))
 
 
 def lot_of(project: Project, lot_id: int) -> Lot:
-    return get_object_or_404(_refreshed(Lot.objects.filter(project=project, pk=lot_id)))
+    refresh(lots := Lot.objects.filter(project=project, pk=lot_id))
+    return get_object_or_404(described(lots))
 
 
-def _refreshed(lots: QuerySet[Lot]) -> QuerySet[Lot]:
-    refresh(lots)
+def described(lots: QuerySet[Lot]) -> QuerySet[Lot]:
     related = lots.select_related("project", "site__project", "lane", "mix", "decision")
     return related.defer("decision__limits", "site__centreline").order_by("site_id", "pk")
 
 
+def catch_up(project_ids: Sequence[int]) -> None:
+    """Judges again whichever lots of these projects are outdated."""
+    for pk in outdated_projects(project_ids):
+        # All open pages ask at once. A transaction must not wait for one that may wait for it.
+        with nullcontext() if connection.in_atomic_block else _JUDGING[pk % len(_JUDGING)]:
+            refresh(Lot.objects.filter(project=pk))
+
+
 def troubled_lots(projects: Iterable[Project]) -> QuerySet[Lot]:
-    """Those that failed, decided or not, and the decided ones whose data has since changed."""
-    failed = Q(decision__outcome=Outcome.FAIL) | Q(decision=None, outcome=Outcome.FAIL)
-    return lots_of(projects).filter(failed | ~Q(flag=""))
+    return lots_of(projects).filter(TROUBLED)
 
 
-def outdated_projects(lots: QuerySet[Lot]) -> dict[int, str]:
-    """Those where one of these lots must be judged again, each with its present stamp."""
-    held = set(lots.order_by().values_list("project", "stamp").distinct())
+def outdated_projects(project_ids: Sequence[int]) -> dict[int, str]:
+    """Those where a lot must be judged again, each with its present stamp."""
+    return _outdated(fetched(_held_stamps(*project_ids)))
+
+
+@prepared
+def _held_stamps(*project_ids: int) -> QuerySet[Lot, Any]:
+    return _stamps_on(Lot.objects.filter(project__in=project_ids))
+
+
+def _stamps_on(lots: QuerySet[Lot]) -> QuerySet[Lot, Any]:
+    return lots.order_by().values_list("project", "stamp").distinct()
+
+
+def _outdated(held: Sequence[tuple[Any, ...]]) -> dict[int, str]:
     stamps = stamps_of({pk for pk, _ in held})
     return {pk: stamps[pk] for pk, stamp in held if stamp != stamps[pk]}
 
 
 def refresh(lots: QuerySet[Lot]) -> None:
-    for pk, stamp in outdated_projects(lots).items():
+    for pk, stamp in _outdated(list(_stamps_on(lots))).items():
         outdated = lots.filter(project=pk).exclude(stamp=stamp).select_related("decision")
         _judge_again(pk, list(outdated.defer("decision__limits")), stamp)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.http import Http404
 
 from roadqa.acceptance.lots.changes import locked_by_manager, outdate, record
@@ -12,6 +12,7 @@ from roadqa.acceptance.models import Limit, Specification
 from roadqa.acceptance.specifications.checking import settle_limit
 from roadqa.projects.access import Access
 from roadqa.projects.models import Project
+from roadqa.web.prepared import prepared
 from workers.refusals import Refusal
 
 MOST_LIMITS = 100
@@ -22,8 +23,13 @@ def in_force(project: Project) -> Specification | None:
 
 
 def limits_in_force(project: Project) -> list[Limit]:
-    specification = in_force(project)
-    return list(specification.limits.all()) if specification else []
+    return _latest_limits.rows(project.pk)
+
+
+@prepared
+def _latest_limits(project_id: int) -> QuerySet[Limit]:
+    latest = Specification.objects.filter(project=project_id).values("pk")[:1]
+    return Limit.objects.filter(specification=latest).select_related("mix")
 
 
 def limit_numbered(project: Project, number: int) -> Limit:

@@ -48,8 +48,9 @@ def _shown_test(project: Project, test_id: int) -> Test:
 
 @prepared
 def _test(project_id: int, test_id: int) -> QuerySet[Test]:
-    tests = Test.objects.filter(project=project_id, pk=test_id).select_related(*RELATED, "site")
-    return tests.defer("site__centreline")
+    tests = Test.objects.filter(project=project_id, pk=test_id)
+    related = tests.select_related(*RELATED, "site", "created_by", "analysis__created_by")
+    return related.defer("site__centreline")
 
 
 @project_page()

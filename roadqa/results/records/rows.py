@@ -70,7 +70,7 @@ def entry_of(test: Test, backdrop: Backdrop) -> Entry:
 def entries_of(ids: Sequence[int], backdrop: Backdrop) -> list[Entry]:
     """In the order of `ids`. An unchanged test gives the same entry as it did before."""
     found = {}
-    for row in _listed.unread(backdrop.project.pk, *ids) if ids else ():
+    for row in _listed.unread(backdrop.project.pk, *ids):
         entry = _entry(row, backdrop)
         # A class can be renamed without a change to the test.
         has_class = any(figure.quantity.is_class for figure in entry.figures)

@@ -8,17 +8,19 @@ from functools import lru_cache, partial
 import numpy as np
 import polars as pl
 from django.db import transaction
+from django.db.models import QuerySet
 
 from roadqa.jobs.events import publish
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.derived import Derived, Estimate
 from roadqa.results.models import Test
-from roadqa.results.rollup.summaries import revision_of
 from roadqa.specimens.models import TextureSettings
 from roadqa.specimens.regression.gathering import COUNTED_BASES, has_pendulums
 from roadqa.specimens.regression.options import Options
+from roadqa.specimens.regression.stamps import revision_for_pairs
 from roadqa.specimens.regression.study import Study
+from roadqa.web.prepared import prepared
 from workers.refusals import Refusal
 from workers.statistics.regression import Regression
 from workers.texture.conversion import ConversionSettings
@@ -32,12 +34,17 @@ _FITTING_LOCKS = [threading.Lock() for _ in range(64)]
 
 def layer_study(project: Project) -> Study:
     """The regression under the options that the project's map uses."""
-    stored = TextureSettings.objects.filter(project=project).first() or TextureSettings()
+    stored = _settings.first(project.pk) or TextureSettings()
     line = {
         name: it for name, it in stored.chosen.items() if name in ConversionSettings.model_fields
     }
     options = Options(**stored.friction_layer)
-    return Study(project, revision_of(project), ConversionSettings(**line), options)
+    return Study(project, revision_for_pairs(project), ConversionSettings(**line), options)
+
+
+@prepared
+def _settings(project_id: int) -> QuerySet[TextureSettings]:
+    return TextureSettings.objects.filter(project=project_id)
 
 
 @transaction.atomic

@@ -1,15 +1,18 @@
 """One project's regression under one set of options."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any
 
 import polars as pl
+from django.db.models import QuerySet
 
-from roadqa.projects.models import Project
+from roadqa.projects.models import Mix, Project
 from roadqa.specimens.regression.fitting import Fit, fit_pairs
 from roadqa.specimens.regression.gathering import pendulum_pairing, uncorrected_tests
 from roadqa.specimens.regression.options import MOST_PAIRS, Options
 from roadqa.specimens.regression.sources import Source, all_sources
+from roadqa.web.prepared import prepared
 from workers.texture.conversion import ConversionSettings
 from workers.texture.pairing import Miss, Pairing
 from workers.texture.quantities import MPD
@@ -59,6 +62,10 @@ class Study:
     revision: str
     conversion: ConversionSettings
     options: Options
+
+    def shared(self) -> "Study":
+        """An equal one, which may already have worked out its fits for someone else."""
+        return _first_of(self, self.project.units, *self._mixes)
 
     @cached_property
     def pair_counts(self) -> dict[Source, int]:
@@ -137,7 +144,7 @@ class Study:
 
     @cached_property
     def _mixes(self) -> list[tuple]:
-        return list(self.project.mixes.values_list("pk", "name", "laid_on"))
+        return _mixes_in.rows(self.project.pk)
 
     @property
     def _mix_names(self) -> dict[int, str]:
@@ -163,3 +170,13 @@ class Study:
         bands = [pl.when(years >= start).then(start) for start in reversed(AGE_BANDS)]
         joined = pairs.join(mixes, "mix", "left", maintain_order="left")
         return joined.with_columns(age_years=years, age_band=pl.coalesce(bands))
+
+
+@lru_cache(maxsize=16)
+def _first_of(study: Study, *facts: object) -> Study:
+    return study
+
+
+@prepared
+def _mixes_in(project_id: int) -> QuerySet[Mix, Any]:
+    return Mix.objects.filter(project=project_id).values_list("pk", "name", "laid_on")

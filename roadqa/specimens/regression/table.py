@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from roadqa.projects.models import Project
-from roadqa.projects.road import road_of, station_label
+from roadqa.projects.road import road_of, sites_in, station_label
 from roadqa.specimens.regression.fitting import Fit
 from roadqa.specimens.regression.study import Study
 from workers.formats.csv_output import inert
@@ -27,7 +27,7 @@ PLACE_COLUMNS = ("site", "station", "lane")
 
 
 def pair_rows(project: Project, rows: pl.DataFrame) -> list[dict[str, Any]]:
-    sites = {site.pk: site for site in project.sites.all()}
+    sites = {site.pk: site for site in sites_in(project)}
     listed = []
     for row in rows.iter_rows(named=True):
         place: dict[str, Any] = dict.fromkeys(PLACE_COLUMNS)

@@ -31,10 +31,10 @@ BAD_OPTIONS = "Some options in the address are not valid, so the project's own a
 @project_page()
 @require_safe
 def friction(request: ProjectRequest, project: Project) -> HttpResponse:
-    study = mapped = layer_study(project)
+    study = mapped = layer_study(project).shared()
     context: dict[str, Any] = {"project": project}
     try:
-        study = replace(mapped, options=mapped.options.amended(request.GET))
+        study = replace(mapped, options=mapped.options.amended(request.GET)).shared()
     except ValidationError:
         context["complaint"] = BAD_OPTIONS
     try:

@@ -37,7 +37,7 @@ def fit_own_line(project: Project) -> OwnLine:
     """Pairs as the friction page does, with the one source of MPD that has most pairs."""
     study = layer_study(project)
     by_source = {
-        source: sand_patch_pairing(project, study.revision, source, study.options.reach).pairs
+        source: sand_patch_pairing(project, source, study.options.reach).pairs
         for source in all_sources().values()
         if source.depth == MPD.key
     }

@@ -6,12 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.db.models import QuerySet
+
 from roadqa.projects.models import Lane, Layer, Project, Site
 from roadqa.projects.placing import name_words
+from roadqa.projects.road import sites_in
 from roadqa.surveys.asbuilt import SiteWorks, levels_of, works_of
 from roadqa.surveys.changes import today
 from roadqa.surveys.colours import LayerKey, layer_colours
 from roadqa.surveys.models import PlanRevision, WorkCalendar
+from roadqa.web.prepared import prepared
 from workers.layers.progress.history import History
 from workers.layers.progress.schedule import Activity, Calendar
 
@@ -45,12 +49,12 @@ class Study:
     @cached_property
     def works(self) -> list[SiteWorks]:
         """Of the sites that have a stack."""
-        sites = [self.site] if self.site else self.project.sites.all()
+        sites = [self.site] if self.site else sites_in(self.project)
         return [each for each in works_of(sites) if each.layers]
 
     @cached_property
     def revisions(self) -> list[PlanRevision]:
-        return list(self.project.plan_revisions.all())
+        return _revisions.rows(self.project.pk)
 
     @cached_property
     def revision(self) -> PlanRevision | None:
@@ -90,3 +94,8 @@ class Study:
         for works in self.works:
             for pk, lane in works.road.lanes.items():
                 yield LaneWorks(works, lane, works.history(pk), activities[pk])
+
+
+@prepared
+def _revisions(project_id: int) -> QuerySet[PlanRevision]:
+    return PlanRevision.objects.filter(project=project_id)

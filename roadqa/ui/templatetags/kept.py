@@ -31,6 +31,8 @@ def _key_of(value: Any) -> tuple[Any, ...]:
     """With its type, since equal values may read differently: 1 and 1.0, or text and markup."""
     if isinstance(value, list | tuple):
         return tuple(map(_key_of, value))
+    if isinstance(value, dict):
+        return _key_of(list(value.items()))
     if isinstance(value, Model):
         raise TypeError("A row stays equal to itself when it changes. Give {% kept %} its fields.")
     return type(value), value

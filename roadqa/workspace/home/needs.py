@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 
-from roadqa.acceptance.lots.standing import troubled_lots
-from roadqa.acceptance.models import NonConformance
+from roadqa.acceptance.lots.standing import TROUBLED, catch_up, described
+from roadqa.acceptance.models import Lot, NonConformance
 from roadqa.accounts.models import User
 from roadqa.jobs.models import Job
 from roadqa.projects.models import Project, Role
 from roadqa.results.models import Submission, Test
+from roadqa.web.prepared import prepared
 from roadqa.workspace.home.overviews import lateness, progress_path
 from roadqa.workspace.models import Overview
 
@@ -75,9 +76,8 @@ def _catching_up(project: Project) -> Need:
 
 def _lots(projects: dict[int, Project]) -> Iterator[Need]:
     """A failed lot is settled once its latest non-conformance has a disposition."""
-    cases = NonConformance.objects.filter(lot=OuterRef("pk"))
-    lots: Any = troubled_lots(projects.values())
-    for lot in lots.annotate(disposed=Subquery(cases.values("disposition")[:1])):
+    catch_up(list(projects))
+    for lot in _troubled.rows(*projects):
         project, place = projects[lot.project_id], (lot.site_id, (lot.from_m + lot.to_m) / 2)
         if lot.flag:
             yield Need("flagged_lot", project, lot.name, lot.get_absolute_url(), lot.flag, 1, place)
@@ -87,26 +87,48 @@ def _lots(projects: dict[int, Project]) -> Iterator[Need]:
             )
 
 
+@prepared
+def _troubled(*project_ids: int) -> QuerySet[Lot]:
+    lots = described(Lot.objects.filter(TROUBLED, project__in=project_ids))
+    cases = NonConformance.objects.filter(lot=OuterRef("pk"))
+    return lots.annotate(disposed=Subquery(cases.values("disposition")[:1]))
+
+
 def _owned(user: User, projects: dict[int, Project]) -> Iterator[Need]:
-    cases = NonConformance.objects.filter(project__in=projects, owner=user, disposition="")
-    for case in cases.select_related("lot"):
+    for case in _open_cases.rows(user.pk, *projects):
         text = f"{case} · {case.lot}"
         yield Need("nonconformance", projects[case.project_id], text, case.get_absolute_url())
 
 
+@prepared
+def _open_cases(user_id: int, *project_ids: int) -> QuerySet[NonConformance]:
+    cases = NonConformance.objects.filter(project__in=project_ids, owner=user_id, disposition="")
+    return cases.select_related("lot")
+
+
 def _to_review(user: User, projects: dict[int, Project]) -> Iterator[Need]:
-    waiting = Test.objects.filter(project__in=projects).awaiting_review().by_others_than(user)
-    for pk, count in _counted(waiting):
+    for pk, count in _reviewable.rows(user.pk, *projects):
         text = f"{count:,} result{pluralize(count)} to review"
         yield Need("review", projects[pk], text, reverse("review", args=[pk]), count=count)
 
 
 def _sent_back(user: User, projects: dict[int, Project]) -> Iterator[Need]:
-    own = Test.objects.filter(project__in=projects, created_by=user).current()
-    for pk, count in _counted(own.filter(review_state=Test.ReviewState.RETURNED)):
+    for pk, count in _returned.rows(user.pk, *projects):
         text = f"{count:,} result{pluralize(count)} sent back"
         path = f"{reverse('tests', args=[pk])}?review=returned"
         yield Need("sent_back", projects[pk], text, path, count=count)
+
+
+@prepared
+def _reviewable(user_id: int, *project_ids: int) -> QuerySet[Test, Any]:
+    waiting = Test.objects.filter(project__in=project_ids).awaiting_review()
+    return _counted(waiting.by_others_than(User(pk=user_id)))
+
+
+@prepared
+def _returned(user_id: int, *project_ids: int) -> QuerySet[Test, Any]:
+    own = Test.objects.filter(project__in=project_ids, created_by=user_id).current()
+    return _counted(own.filter(review_state=Test.ReviewState.RETURNED))
 
 
 def _counted(tests: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from roadqa.notices.sending import managers_of, notify
@@ -17,6 +18,7 @@ from roadqa.surveys.changes import today
 from roadqa.surveys.models import PlanRevision, WorksVersion
 from roadqa.surveys.progress.figures import figures_of
 from roadqa.surveys.progress.study import Study
+from roadqa.web.prepared import Prepared, prepared
 from roadqa.wording import counted
 from roadqa.workspace.models import Overview
 from workers.geometry.centreline import Centreline
@@ -31,7 +33,7 @@ CHORE_S = 2
 def overviews_of(projects: Sequence[Project]) -> dict[int, Overview]:
     planned = _planned(projects)
     stamps = _stamps(projects, planned)
-    held = {each.project_id: each for each in Overview.objects.filter(project__in=projects)}
+    held = {each.project_id: each for each in _rows(_overviews, projects)}
     outdated = [it for it in projects if it.pk not in held or held[it.pk].stamp != stamps[it.pk]]
     lines = _lines(outdated)
     fresh = [
@@ -50,7 +52,7 @@ def overviews_of(projects: Sequence[Project]) -> dict[int, Overview]:
 def with_outdated_schedules(projects: Sequence[Project]) -> set[int]:
     planned = _planned(projects)
     stamps = _stamps(projects, planned)
-    held = dict(Overview.objects.filter(project__in=projects).values_list("project", "stamp"))
+    held = dict(_rows(_held_stamps, projects))
     return {pk for pk in planned if held.get(pk) != stamps[pk]}
 
 
@@ -83,17 +85,43 @@ def _tell(project: Project, late: dict[str, Any]) -> None:
 
 
 def _planned(projects: Sequence[Project]) -> set[int]:
-    return set(PlanRevision.objects.filter(project__in=projects).values_list("project", flat=True))
+    return {pk for (pk,) in _rows(_with_plans, projects)}
 
 
 def _stamps(projects: Sequence[Project], planned: set[int]) -> dict[int, str]:
     parts: dict[Any, list[Any]] = {it.pk: [it.pk in planned and today(it)] for it in projects}
-    for pk, *facts in (
-        *WorksVersion.objects.filter(project__in=projects).values_list("project", "token"),
-        *Site.objects.filter(project__in=projects).values_list("project", "name", "revision"),
-    ):
+    for pk, *facts in (*_rows(_works_tokens, projects), *_rows(_site_editions, projects)):
         parts[pk].append(facts)
     return {pk: hashlib.sha256(repr(facts).encode()).hexdigest() for pk, facts in parts.items()}
+
+
+def _rows(query: Prepared, projects: Sequence[Project]) -> list[Any]:
+    return query.rows(*(project.pk for project in projects))
+
+
+@prepared
+def _overviews(*ids: int) -> QuerySet[Overview]:
+    return Overview.objects.filter(project__in=ids)
+
+
+@prepared
+def _held_stamps(*ids: int) -> QuerySet[Overview, Any]:
+    return Overview.objects.filter(project__in=ids).values_list("project", "stamp")
+
+
+@prepared
+def _with_plans(*ids: int) -> QuerySet[PlanRevision, Any]:
+    return PlanRevision.objects.filter(project__in=ids).values_list("project")
+
+
+@prepared
+def _works_tokens(*ids: int) -> QuerySet[WorksVersion, Any]:
+    return WorksVersion.objects.filter(project__in=ids).values_list("project", "token")
+
+
+@prepared
+def _site_editions(*ids: int) -> QuerySet[Site, Any]:
+    return Site.objects.filter(project__in=ids).values_list("project", "name", "revision")
 
 
 def _lines(projects: Sequence[Project]) -> dict[int, list[dict[str, Any]]]:

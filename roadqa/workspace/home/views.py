@@ -10,7 +10,6 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from roadqa.acceptance.lots.standing import outdated_projects
-from roadqa.acceptance.models import Lot
 from roadqa.accounts.models import Installation
 from roadqa.accounts.sign_in import UserRequest
 from roadqa.projects.access import roles_of
@@ -56,8 +55,8 @@ def home(request: UserRequest) -> HttpResponse:
 
 def _left_for_later(projects: list[Project]) -> set[int]:
     """Catching up with a changed project takes queries, so a request waits for only one."""
-    lots = Lot.objects.filter(project__in=projects)
-    return set(sorted(with_outdated_schedules(projects) | outdated_projects(lots).keys())[1:])
+    with_lots = outdated_projects([project.pk for project in projects])
+    return set(sorted(with_outdated_schedules(projects) | with_lots.keys())[1:])
 
 
 def _count(rows: QuerySet) -> Subquery:

@@ -54,8 +54,7 @@ def tallies_of(ids: Sequence[int], backdrop: Backdrop) -> dict[int, Tally]:
     for pk, *facts in fetched(_groups(backdrop.project.pk, *ids)):
         groups[pk].append(Alike(*facts))
     lone = [it.first for own in groups.values() for it in own if it.size == 1]
-    rows = _lone_tests.unread(*lone) if lone else ()
-    places = dict(_lone_place(row, backdrop) for row in rows)
+    places = dict(_lone_place(row, backdrop) for row in _lone_tests.unread(*lone))
     return {pk: _tally(own, places, backdrop.sites) for pk, own in groups.items()}
 
 

@@ -1,22 +1,21 @@
 """What every map in a project draws beneath its own layers."""
 
+from functools import partial
 from typing import Any
 
 from django.http import HttpResponse
-from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 
-from roadqa.accounts.models import Installation
 from roadqa.projects.access import ProjectApiView
 from roadqa.results.queries.selection import ids
 from roadqa.web.shared_answers import shared_response
-from roadqa.workspace.map.shapes import shape_of
+from roadqa.workspace.map.roads import Roads
 
 # Winding roads take about 6 kB a kilometre in detail.
 MOST_IN_DETAIL_M = 100_000
+KEPT_S = 24 * 3600
 
 
 def _numbers(help_text: str) -> serializers.ListField:
@@ -68,6 +67,7 @@ class RoadsWanted(serializers.Serializer):
     rough = serializers.BooleanField(
         default=False, help_text="Allows lines good to 5 m, if there are over 100 km of them."
     )
+    v = serializers.CharField(required=False, help_text="From a page. Lets its browser keep this.")
 
 
 class DrawnRoads(ProjectApiView):
@@ -76,18 +76,10 @@ class DrawnRoads(ProjectApiView):
     @extend_schema(parameters=[RoadsWanted], responses=DrawnRoadsSerializer)
     def get(self, request: Request, **kwargs: Any) -> HttpResponse:
         given = self.given(RoadsWanted, request.query_params)
-        sites = self.project.sites.filter(**{"pk__in": given["site"]} if "site" in given else {})
-        is_rough = given["rough"] and sum(site.length_m for site in sites) > MOST_IN_DETAIL_M
-        may_set = self.access.user.is_administrator
-        head = {
-            "units": self.project.units,
-            "basemap": Installation.current().basemap_config(),
-            "basemap_settings": reverse("installation-settings") if may_set else None,
-        }
-
-        def written() -> bytes:
-            return JSONRenderer().render(head | {"sites": [shape_of(it, is_rough) for it in sites]})
-
-        editions = [(it.pk, it.name, it.station_unit, it.revision) for it in sites]
-        key = repr([head, is_rough, editions])
-        return shared_response(request, key, written, "application/json")
+        roads = Roads.seen_by(self.access, given.get("site"))
+        is_rough = given["rough"] and sum(it.length_m for it in roads.sites) > MOST_IN_DETAIL_M
+        key, written = ("roads", roads.version, is_rough), partial(roads.as_json, is_rough)
+        response = shared_response(request, key, written, "application/json")
+        if given.get("v") == roads.version:
+            response["Cache-Control"] = f"private, max-age={KEPT_S}"
+        return response

@@ -89,3 +89,25 @@ def test_a_project_with_no_road_misses_nothing_from_the_map(project, send, techn
     shown = words(signed_in(technician).get(f"/projects/{project.pk}/tests/"))
     assert "S2" in shown
     assert "missing from the map" not in shown
+
+
+def test_a_row_that_was_shown_follows_its_test_and_all_around_it(project, site, listed, viewer):
+    def shown(path):
+        return words(signed_in(viewer).get(f"/projects/{project.pk}/{path}/"))
+
+    assert "10.50" in shown("tests")
+    assert site.name in shown("files")
+    project.tests.filter(name="North").update(name="Northern")
+    project.mixes.filter(name="SMA 11").update(name="SMA 8")
+    project.submissions.filter(name="sheet.csv").update(name="day one.csv")
+    assert "Northern" in shown("tests")
+    assert "SMA 8" in shown("tests")
+    assert "day one.csv" in shown("files")
+    project.sites.update(name="Mill Lane")
+    assert "Mill Lane ·" in shown("tests")
+    assert "Mill Lane" in shown("files")
+    project.units, project.needs_approval = "us", True
+    project.save()
+    # 10.5 mm in inches.
+    assert "0.413" in shown("tests")
+    assert "Awaiting review" in shown("tests")

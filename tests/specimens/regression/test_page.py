@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from roadqa.results.editing import edit_tests
 from tests.fixtures.people import signed_in
 from tests.specimens.regression.test_layer import BPN20S, DEPTHS_MM, T_975_WITH_3
 
@@ -80,3 +81,17 @@ def test_queries_do_not_grow_with_the_pairs(record_pairs, open_page):
     few = queries()
     record_pairs(DEPTHS_MM * 3, BPN20S * 3, from_m=200)
     assert queries() <= few
+
+
+def test_a_page_that_was_shown_follows_new_results_and_edits(
+    project, record_pairs, open_page, technician
+):
+    pairs = record_pairs(DEPTHS_MM, BPN20S, layer="Surface")
+    assert open_page().context["shown"]["fit"].n == 5
+    record_pairs([6], [74], from_m=500)
+    assert open_page().context["shown"]["fit"].n == 6
+    edit_tests(project, [pairs[0][0]], technician, layer="Binder")
+    edit_tests(project, [pairs[1][1]], technician, name="By the gate")
+    page = open_page()
+    assert page.context["shown"]["fit"].n == 5
+    assert "By the gate" in page.text

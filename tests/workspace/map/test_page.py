@@ -1,5 +1,8 @@
+import re
+
 import pytest
 
+from roadqa.jobs.models import Event
 from roadqa.results.editing import retract_tests
 from tests.fixtures.people import signed_in
 from tests.fixtures.roads import straight_site
@@ -50,3 +53,23 @@ def test_with_no_road_no_test_is_asked_for_a_position(project, send, technician)
 @pytest.mark.parametrize("path", ["", "map/unplaced/"])
 def test_a_stranger_finds_nothing(project, stranger, path):
     assert signed_in(stranger).get(f"/projects/{project.pk}/{path}").status_code == 404
+
+
+def test_a_result_says_how_many_tests_have_no_position(project, site, send):
+    send("patch.csv", "Point,Chainage,MTD (mm)\nA,0+100,1.1\nB,,1.2\nC,,1.3\n")
+    assert Event.objects.filter(topic="results").latest("pk").data["unplaced"] == 2
+
+
+def test_a_browser_may_keep_the_roads_only_under_their_present_version(project, site, viewer):
+    def version():
+        return re.search(r'"roads-version" content="(\w+)"', text(viewer, project))[1]
+
+    def roads(v):
+        return signed_in(viewer).get(f"/api/v1/projects/{project.pk}/map/roads/", {"v": v})
+
+    before = version()
+    assert roads(before)["Cache-Control"].startswith("private, max-age=")
+    project.sites.update(name="Mill Lane")
+    assert version() != before
+    assert roads(before).json()["sites"][0]["name"] == "Mill Lane"
+    assert "Cache-Control" not in roads(before)

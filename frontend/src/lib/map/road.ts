@@ -1,6 +1,7 @@
 /** One site in the browser: from distance and offset to the map, and back. */
 
 import { getJson } from "../api";
+import { hasHeard } from "../live";
 import { type StationRange, Stations } from "./stations";
 
 export type LonLat = [number, number];
@@ -51,7 +52,10 @@ export const METRES_PER_DEGREE = 111_320;
 /** With `rough`, a long network comes quickly, and its map fetches the detail of what it shows closely. */
 export async function loadNetwork(projectId: number | string, rough = false): Promise<Network> {
   const url = `/api/v1/projects/${projectId}/map/roads/`;
-  const { sites, ...rest } = await getJson<Omit<Network, "roads"> & { sites: Site[] }>(rough ? `${url}?rough=true` : url);
+  // Under the page's version, the browser may have them from an earlier page.
+  const version = !hasHeard("live:sites", "live:resync") && document.querySelector<HTMLMetaElement>("meta[name=roads-version]")?.content;
+  const query = new URLSearchParams({ ...(rough && { rough: "true" }), ...(version && { v: version }) }).toString();
+  const { sites, ...rest } = await getJson<Omit<Network, "roads"> & { sites: Site[] }>(query ? `${url}?${query}` : url);
   return { ...rest, roads: sites.map((site) => new Road(site, site.is_rough ? `${url}?site=${site.id}` : null)) };
 }
 

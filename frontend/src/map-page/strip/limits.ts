@@ -2,9 +2,12 @@
 
 import { getJson } from "../../lib/api";
 import { coalesced } from "../../lib/coalesce";
+import { hasHeard } from "../../lib/live";
 import type { Road } from "../../lib/map/road";
 import { apiUrl } from "../data";
 import type { Track } from "./tracks";
+
+const TOPICS = ["live:lots", "live:sites", "live:resync"];
 
 export interface LimitLine {
   quantity: string;
@@ -17,7 +20,7 @@ export interface LimitLine {
 }
 
 export class Limits {
-  private lines: LimitLine[] = [];
+  private lines: LimitLine[] = JSON.parse(document.querySelector<HTMLElement>("[data-limit-lines]")!.dataset.limitLines!);
 
   constructor(arrived: () => void) {
     const load = coalesced(async () => {
@@ -25,8 +28,8 @@ export class Limits {
       this.lines = (await getJson<{ lines: LimitLine[] }>(apiUrl("limits/lines/")).catch(() => null))?.lines ?? this.lines;
       arrived();
     });
-    for (const topic of ["live:lots", "live:sites", "live:resync"]) document.body.addEventListener(topic, load);
-    load();
+    for (const topic of TOPICS) document.body.addEventListener(topic, load);
+    if (hasHeard(...TOPICS)) load();
   }
 
   on(road: Road, track: Track): LimitLine[] {
