@@ -132,3 +132,9 @@ def test_a_site_with_lots_is_not_deleted(site, manager):
     make_lot(site, manager)
     with pytest.raises(Refusal, match="has 1 lot"):
         delete_site(site, manager)
+
+
+def test_a_filter_that_cannot_be_read_deletes_no_lot(project, site, manager):
+    make_lot(site, manager)
+    signed_in(manager).post(f"/projects/{project.pk}/lots/?site=x", {"delete": ""})
+    assert project.lots.count() == 1

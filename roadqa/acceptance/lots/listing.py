@@ -37,6 +37,10 @@ class LotSieve(filters.FilterSet):
         model = Lot
         fields: list[str] = []
 
+    def filter_queryset(self, queryset: Any) -> Any:
+        """Dropping a filter that cannot be read would have every lot accepted or deleted."""
+        return queryset.none() if self.errors else super().filter_queryset(queryset)
+
     def by_standing(self, lots: Any, name: str, value: str) -> Any:
         special = {"flagged": ~Q(flag=""), "undecided": Q(decision=None)}
         return lots.filter(special[value]) if value in special else lots.standing_at(value)

@@ -17,13 +17,14 @@ from roadqa.workspace.intake.cards import (
     needing_attention,
 )
 from roadqa.workspace.intake.rerun import RerunForm, settings_in_words
+from workers.formats.photo_names import MOST_IN_A_DROP
 
 PER_PAGE = 50
 MOST_IDS = 500
 
 
 def ids_in(text: str) -> list[int]:
-    parts = text.split(",")[:MOST_IDS]
+    parts = text.split(",")[:MOST_IN_A_DROP]
     return [int(part) for part in parts if part.isascii() and part.isdigit() and len(part) < 19]
 
 

@@ -87,11 +87,11 @@ def test_a_page_that_was_shown_follows_new_results_and_edits(
     project, record_pairs, open_page, technician
 ):
     pairs = record_pairs(DEPTHS_MM, BPN20S, layer="Surface")
-    assert open_page().context["shown"]["fit"].n == 5
+    assert open_page().context["shown"].fit.n == 5
     record_pairs([6], [74], from_m=500)
-    assert open_page().context["shown"]["fit"].n == 6
+    assert open_page().context["shown"].fit.n == 6
     edit_tests(project, [pairs[0][0]], technician, layer="Binder")
     edit_tests(project, [pairs[1][1]], technician, name="By the gate")
     page = open_page()
-    assert page.context["shown"]["fit"].n == 5
+    assert page.context["shown"].fit.n == 5
     assert "By the gate" in page.text
