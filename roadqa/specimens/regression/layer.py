@@ -16,7 +16,7 @@ from roadqa.projects.models import Project
 from roadqa.results.derived import Derived, Estimate
 from roadqa.results.models import Test
 from roadqa.specimens.models import TextureSettings
-from roadqa.specimens.regression.gathering import COUNTED_BASES, has_pendulums
+from roadqa.specimens.regression.gathering import COUNTED_BASES
 from roadqa.specimens.regression.options import Options
 from roadqa.specimens.regression.stamps import revision_for_pairs
 from roadqa.specimens.regression.study import Study
@@ -69,7 +69,7 @@ def layer_of(study: Study) -> Derived | None:
 
 @lru_cache(maxsize=64)
 def _fitted(study: Study) -> Derived | None:
-    if not has_pendulums(study.project, study.revision):
+    if not study.has_pendulums:
         return None
     try:
         fit = study.overall

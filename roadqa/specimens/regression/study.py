@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from roadqa.projects.models import Mix, Project
 from roadqa.specimens.regression.fitting import Fit, fit_pairs
-from roadqa.specimens.regression.gathering import pendulum_pairing, uncorrected_tests
+from roadqa.specimens.regression.gathering import has_pendulums, pendulum_pairing, uncorrected_tests
 from roadqa.specimens.regression.options import MOST_PAIRS, Options
 from roadqa.specimens.regression.sources import Source, all_sources
 from roadqa.web.prepared import prepared
@@ -66,6 +66,10 @@ class Study:
     def shared(self) -> "Study":
         """An equal one, which may already have worked out its fits for someone else."""
         return _first_of(self, self.project.units, *self._mixes)
+
+    @property
+    def has_pendulums(self) -> bool:
+        return has_pendulums(self.project, self.revision)
 
     @cached_property
     def pair_counts(self) -> dict[Source, int]:

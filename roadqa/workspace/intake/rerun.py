@@ -8,7 +8,7 @@ from django import forms
 from roadqa.results.models import Submission
 from roadqa.results.registry import METHODS
 from roadqa.results.submitting import standing_settings
-from roadqa.ui.settings_form import SettingsForm, plain_settings
+from roadqa.ui.settings_form import SettingsForm
 from roadqa.ui.settings_words import setting_in_words
 from workers.contract import Settings
 from workers.refusals import Refusal

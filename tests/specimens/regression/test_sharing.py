@@ -7,7 +7,7 @@ from workers.refusals import Refusal
 
 
 class SlowStudy:
-    project, fits = Project(pk=1), 0
+    project, has_pendulums, fits = Project(pk=1), True, 0
 
     @property
     def overall(self):
