@@ -1,5 +1,6 @@
 """Child processes that end with their parent, however it ends."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -29,10 +30,14 @@ def preload(shared: Callable[[], object], each: Mapping[str, Callable[[], object
     if sys.platform != "linux":
         return
     own_files = open_files()
+    # Imports leave little garbage, and looking for it takes a tenth of their time.
+    gc.disable()
     shared()
     for module, prepare in each.items():
         _launchers[module] = Launcher(module, prepare, own_files)
         own_files.add(_launchers[module].requests.fileno())
+    gc.freeze()
+    gc.enable()
 
 
 class Launched:

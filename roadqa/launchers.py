@@ -54,6 +54,7 @@ class Launcher:
         prepare()
         # The collector then leaves these objects alone, and copies go on sharing their memory.
         gc.freeze()
+        gc.enable()
         with suppress(ConnectionError):
             while self._answer(requests):
                 pass
