@@ -1,5 +1,6 @@
 """All of a project's centrelines laid end to end, to draw lengths on many sites in one step."""
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -45,7 +46,7 @@ class Network:
         origins = along(lengths["site"].to_numpy(), 0.0)
         ends = (origins + lengths[name].to_numpy() for name in ("from_m", "to_m"))
         row, places = _vertices(self._bends(step_m), *ends)
-        offsets_m = lengths["offset_m"].fill_null(0).to_numpy()[row]
+        offsets_m = np.nan_to_num(lengths["offset_m"].to_numpy())[row]
         if in_lanes:
             self._follow_lanes(lengths, row, places - origins[row], offsets_m)
         # The step before the end of a site, and after its start, is always on that site.
@@ -55,12 +56,13 @@ class Network:
 
     def bearings(self, spots: pl.DataFrame) -> pl.Series:
         """Up-station at each spot, in whole degrees from north. Null off the drawn roads."""
-        places = along(spots["site"].fill_null(0).to_numpy(), spots["middle_m"].to_numpy())
+        sites = np.nan_to_num(spots["site"].to_numpy())
+        places = along(sites, spots["middle_m"].to_numpy())
         knot = np.searchsorted(self.knots, places).clip(max=len(self.knots) - 1)
         right, lat = self.normals[knot], np.radians(self.points[knot].imag)
         degrees = np.degrees(np.arctan2(-right.imag, right.real * np.cos(lat))).round() % 360
-        is_drawn = spots["site"].is_in(list(self.roads)).fill_null(False)
-        return pl.Series(degrees).cast(pl.Int64).set(~is_drawn, None)
+        degrees[~np.isin(sites, list(self.roads))] = np.nan
+        return pl.Series(degrees, nan_to_null=True).cast(pl.Int64)
 
     def _at(self, places: np.ndarray, middles: np.ndarray, offsets_m: np.ndarray) -> np.ndarray:
         step = np.searchsorted(self.knots, places + np.sign(middles - places) * 1e-3) - 1
@@ -77,13 +79,14 @@ class Network:
     def _follow_lanes(
         self, lengths: pl.DataFrame, row: np.ndarray, distances_m: np.ndarray, offsets_m: np.ndarray
     ) -> None:
-        vertices = lengths.select("site", "lane", "wheel_path")[row].with_row_index()
-        paths = vertices.drop_nulls().group_by("site", "lane", "wheel_path").agg("index")
-        for (site, lane, path), index in zip(
-            paths.drop("index").rows(), paths["index"], strict=True
-        ):
-            across, chosen = self.roads[site].cross_section, index.to_numpy()
-            if lane in across.lanes:
+        rows_of = defaultdict(list)
+        columns = (lengths[name].to_list() for name in ("site", "lane", "wheel_path"))
+        for index, place in enumerate(zip(*columns, strict=True)):
+            rows_of[place].append(index)
+        for (site, lane, path), rows in rows_of.items():
+            across = self.roads[site].cross_section
+            if lane in across.lanes and path is not None:
+                chosen = np.isin(row, rows)
                 offsets_m[chosen] = across.path_offset(lane, path, distances_m[chosen])
 
 

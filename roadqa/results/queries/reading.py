@@ -39,7 +39,7 @@ def cells_at(selection: Selection, level: int, box: Box | None = None) -> pl.Dat
 
 
 def _joined(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    cells = [frame if "count" in frame else c.as_cells(frame) for frame in frames]
+    cells = [frame if "count" in frame else c.as_cells(frame) for frame in frames if len(frame)]
     kept = [each[[*c.COLUMNS, *(it for it in c.INTERVAL if it in each)]] for each in cells]
     return pl.concat(kept, how="diagonal") if kept else _no_cells().clone()
 
@@ -65,7 +65,7 @@ def split(selection: Selection) -> tuple[Selection | None, list[Derived]]:
 def stretches_in(selection: Selection) -> Iterator[pl.DataFrame]:
     for key in selection.quantities:
         if key in STRETCHES:
-            yield stretch_rows(selection.project, key).filter(selection.as_expression())
+            yield selection.among(stretch_rows(selection.project, key))
 
 
 def base_of(selection: Selection, derived: Derived) -> Selection:
@@ -115,7 +115,7 @@ def _selected(selection: Selection, level: int, box: Box | None) -> Iterator[pl.
     yield from stretches_in(selection)
     for each in derived:
         if level >= OVERVIEW_LEVEL:
-            yield _overview(selection.project, each).filter(selection.as_expression())
+            yield selection.among(_overview(selection.project, each))
         else:
             bases = _stored(base_of(selection, each), c.EXACT, box)
             yield from (derive(selection, each, base) for base in bases)
@@ -150,7 +150,7 @@ def _stored(selection: Selection, level: int, box: Box | None) -> Iterator[pl.Da
         cursor.execute(*blocks.query.sql_with_params())
         while rows := cursor.fetchmany(BLOCKS_AT_ONCE):
             for frame in _unpacked(rows, selection.range_m, box):
-                yield frame.filter(selection.as_expression())
+                yield selection.among(frame)
 
 
 def _blocks(selection: Selection, level: int, box: Box | None) -> QuerySet[Block]:

@@ -65,6 +65,11 @@ class Selection:
             conditions.append(Q(to_m__gte=self.range_m[0], from_m__lte=self.range_m[1]))
         return reduce(operator.and_, conditions, Q(project=self.project, is_current=True))
 
+    def among(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """`rows` are of its project and its quantities."""
+        is_narrower = self.conditions or self.range_m
+        return rows.filter(self.as_expression()) if is_narrower and len(rows) else rows
+
     def as_expression(self) -> pl.Expr:
         conditions = [each.as_expression() for each in self.conditions]
         if self.range_m:

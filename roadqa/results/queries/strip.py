@@ -4,6 +4,7 @@ import json
 import math
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from roadqa.projects.models import Site
@@ -29,7 +30,7 @@ def strip_json(selection: Selection, site: Site, bins: int) -> str:
 
 def _pieces(cells: pl.DataFrame, level: int, bins: int) -> tuple[int, pl.DataFrame]:
     """Each point test stands alone for as long as there is room for them all."""
-    has_room = cells.select(c.IS_POINT.sum()).item() <= bins
+    has_room = np.count_nonzero(cells["longest_m"].to_numpy() == 0) <= bins
     whole = c.IS_POINT if has_room else None
     pieces = c.in_bins(cells, level, SERIES, ["test"], whole, agreed=["test"])
     while len(pieces) > MOST_PIECES and level < c.COARSEST:
@@ -39,12 +40,13 @@ def _pieces(cells: pl.DataFrame, level: int, bins: int) -> tuple[int, pl.DataFra
 
 
 def _series(pieces: pl.DataFrame) -> pl.DataFrame:
-    ordered = pieces.rename({"value": "mean", "is_point": "points"}).sort("from_m", "to_m", "test")
+    named = pieces.lazy().rename({"value": "mean", "is_point": "points"})
+    ordered = named.sort("from_m", "to_m", "test")
     short = ordered.with_columns(
         pl.col("from_m", "to_m").round(3), pl.col("^(mean|min|max|low|high)$").cast(pl.Float32)
     )
-    lists = [name for name in ("mean", "min", "max", *c.INTERVAL) if name in short]
+    lists = ["mean", "min", "max", *(name for name in c.INTERVAL if name in pieces)]
     series = short.group_by(*SERIES, "points").agg("from_m", "to_m", *lists, "count", "test")
-    if "low" in series:
+    if "low" in pieces:
         series = series.with_columns(pl.col(c.INTERVAL).list.drop_nulls())
-    return series.sort(*SERIES, "points")
+    return series.sort(*SERIES, "points").collect(**c.AT_ONCE)

@@ -41,6 +41,9 @@ MERGED_LAYOUT = np.dtype(
 COLUMNS = (*LAYER, *(MERGED_LAYOUT.names or ()))
 INTERVAL = ("low", "high")
 
+# Planning a query, or streaming it, takes longer than running it on a tile's few cells.
+AT_ONCE: dict[str, Any] = {"engine": "in-memory", "optimizations": pl.QueryOptFlags.none()}
+
 LENGTH_M = (pl.col("to_m") - pl.col("from_m")).fill_null(0.0)
 IS_POINT = pl.col("longest_m") == 0
 
@@ -112,39 +115,49 @@ def in_bins(
         "bin_end": pl.when(is_whole).then("to_m"),
         **{f"own_{name}": pl.when(is_whole).then(name) for name in apart},
     }
-    return merge(cells.with_columns(**bins), [*keys, *bins], agreed)
+    return merge(cells, [*keys, *bins], agreed, bins)
 
 
 def merge(
-    cells: pl.DataFrame, keys: Sequence[str], agreed: Sequence[str] = (), **more: pl.Expr
+    cells: pl.DataFrame,
+    keys: Sequence[str],
+    agreed: Sequence[str],
+    added: dict[str, pl.Expr],
+    **more: pl.Expr,
 ) -> pl.DataFrame:
     """A column in `agreed` is kept where all that is merged has one value, and is else null.
 
-    `cells` has a `quantity`, so that different classes stay apart.
+    `cells` has a `quantity`, so that different classes stay apart. `added` joins it first.
     """
-    if cells["quantity"].is_in(list(NAMERS)).any():
-        own_class = pl.when(pl.col("quantity").is_in(list(NAMERS))).then("value")
-        cells, keys = cells.with_columns(own_class=own_class), [*keys, "own_class"]
-    means = [name for name in ("value", "lon", "lat", "offset_m", *INTERVAL) if name in cells]
+    means = tuple(name for name in ("value", "lon", "lat", "offset_m", *INTERVAL) if name in cells)
+    terms, totals, results = _merging(means, tuple(agreed), tuple(NAMERS))
+    groups = cells.lazy().with_columns(*terms, **added).group_by(*keys, "own_class")
+    finished = groups.agg(*totals, **more).with_columns(results)
+    return finished.drop("^(sum|least|most|own)_.*$").collect(**AT_ONCE)
+
+
+@cache
+def _merging(
+    means: tuple[str, ...], agreed: tuple[str, ...], with_classes: tuple[str, ...]
+) -> tuple[list[pl.Expr], ...]:
+    """What is worked out for each cell, then for each group, and then from that."""
     codes = {name: pl.col(name).to_physical().cast(pl.Int64).fill_null(-1) for name in agreed}
-    weighted = cells.lazy().with_columns(
+    terms = [
+        pl.when(pl.col("quantity").is_in(list(with_classes))).then("value").alias("own_class"),
         (pl.col(means).cast(pl.Float64) * pl.col("weight")).name.prefix("sum_"),
         *(code.alias(f"code_{name}") for name, code in codes.items()),
-    )
-    merged = weighted.group_by(keys).agg(
+    ]
+    totals = [
         pl.col("from_m", "min", "middle_m").min(),
         pl.col("to_m", "max", "longest_m").max(),
         pl.col("weight", "count", *(f"sum_{name}" for name in means)).sum(),
         pl.col(*means, *agreed).first(),
         *(pl.col(f"code_{name}").min().alias(f"least_{name}") for name in agreed),
         *(pl.col(f"code_{name}").max().alias(f"most_{name}") for name in agreed),
-        **more,
-    )
-    finished = merged.with_columns(*map(_mean, means), *map(_if_agreed, agreed))
-    return finished.drop("^(sum|least|most|own)_.*$").collect()
+    ]
+    return terms, totals, [*map(_mean, means), *map(_if_agreed, agreed)]
 
 
-@cache
 def _mean(name: str) -> pl.Expr:
     """A lone value is passed on as it is, without the rounding of a weighted mean."""
     is_lone = (pl.col("count") == 1) | pl.col(name).is_null()
@@ -154,7 +167,6 @@ def _mean(name: str) -> pl.Expr:
     return pl.when(is_lone).then(name).otherwise(mean).cast(pl.Float64).alias(name)
 
 
-@cache
 def _if_agreed(name: str) -> pl.Expr:
     return pl.when(pl.col(f"least_{name}") == pl.col(f"most_{name}")).then(name).alias(name)
 
@@ -167,15 +179,23 @@ def pack(cells: pl.DataFrame, layout: np.dtype) -> np.ndarray:
     return packed
 
 
-def from_bytes(blocks: Sequence[bytes], is_exact: bool) -> np.ndarray:
+def from_bytes(blocks: Sequence[bytes | memoryview], is_exact: bool) -> np.ndarray:
     return np.frombuffer(b"".join(blocks), EXACT_LAYOUT if is_exact else MERGED_LAYOUT)
 
 
 def unpack(packed: np.ndarray) -> pl.DataFrame:
-    columns = {name: np.ascontiguousarray(packed[name]) for name in packed.dtype.names or ()}
-    paths = pl.Series(PATHS.categories, dtype=PATHS).gather(columns["wheel_path"])
-    return pl.DataFrame(columns, nan_to_null=True).with_columns(
-        *(pl.when(pl.col(name) > 0).then(name) for name in IDS),
-        pl.col("offset_m").cast(pl.Float64),
-        wheel_path=paths,
-    )
+    columns = {
+        name: pl.Series(np.ascontiguousarray(packed[name]), nan_to_null=True)
+        for name in packed.dtype.names or ()
+    }
+    for name in IDS:
+        if len(absent := np.flatnonzero(packed[name] == 0)):
+            columns[name] = columns[name].scatter(absent, None)
+    columns["offset_m"] = columns["offset_m"].cast(pl.Float64)
+    columns["wheel_path"] = _paths()[packed["wheel_path"].astype(np.uint32)]
+    return pl.DataFrame(columns)
+
+
+@cache
+def _paths() -> pl.Series:
+    return pl.Series(PATHS.categories, dtype=PATHS)

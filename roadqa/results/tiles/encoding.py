@@ -4,6 +4,8 @@ A feature is nothing but protobuf varints, so a layer's features are one array o
 usual encoders work feature by feature, which takes longer than all the rest of a tile.
 """
 
+from itertools import chain
+
 import numpy as np
 import polars as pl
 
@@ -33,11 +35,9 @@ def _tags(properties: pl.DataFrame) -> tuple[np.ndarray, bytes]:
     tables, size = [], 0
     # A lone measurement's value, min and max share one entry.
     for columns in _alike(properties):
-        joined = pl.concat([properties.to_series(index) for index in columns])
-        distinct = joined.drop_nulls().unique().sort()
-        numbers = (joined.rank("dense").cast(pl.Int64) - 1 + size).fill_null(_NOTHING)
-        tags[:, columns, 1] = numbers.to_numpy().reshape(len(columns), -1).T
-        tables.append(_values(distinct))
+        numbers, distinct = _numbered([properties.to_series(index) for index in columns])
+        tags[:, columns, 1] = np.where(numbers == _NOTHING, _NOTHING, numbers + size).T
+        tables.append(_values(distinct, properties.dtypes[columns[0]]))
         size += len(distinct)
     tags[..., 0] = np.where(tags[..., 1] == _NOTHING, _NOTHING, np.arange(properties.width))
     return tags.reshape(len(properties), -1), b"".join(tables)
@@ -48,15 +48,28 @@ def _alike(properties: pl.DataFrame) -> list[list[int]]:
     return [[i for i, it in enumerate(kinds) if it == kind] for kind in dict.fromkeys(kinds)]
 
 
-def _values(distinct: pl.Series) -> bytes:
-    if distinct.dtype == pl.String:
+def _numbered(columns: list[pl.Series]) -> tuple[np.ndarray, np.ndarray]:
+    """Each value's place among the distinct ones, and those. Polars is slow on so few."""
+    if columns[0].dtype == pl.String:
+        texts = [column.to_list() for column in columns]
+        distinct = [text for text in dict.fromkeys(chain(*texts)) if text is not None]
+        places = {None: _NOTHING} | {text: place for place, text in enumerate(distinct)}
+        return np.array([[*map(places.get, each)] for each in texts]), np.array(distinct, object)
+    values = np.array([column.to_numpy() for column in columns], float)
+    numbers, is_given = np.full(values.shape, _NOTHING), ~np.isnan(values)
+    present, numbers[is_given] = np.unique(values[is_given], return_inverse=True)
+    return numbers, present
+
+
+def _values(distinct: np.ndarray, kind: pl.DataType) -> bytes:
+    if kind == pl.String:
         return b"".join(_field(4, _field(1, text.encode())) for text in distinct)
-    if distinct.dtype.is_integer():
-        numbers = _zigzag(distinct.cast(pl.Int64).to_numpy())
+    if kind.is_integer():
+        numbers = _zigzag(distinct.astype(np.int64))
         parts = np.broadcast_arrays(0x22, 1 + _sizes(numbers), 0x30, numbers)
         return _varints(np.column_stack(parts).ravel())
     doubles = np.empty(len(distinct), _DOUBLE)
-    doubles["head"], doubles["number"] = b"\x22\x09\x19", distinct.to_numpy()
+    doubles["head"], doubles["number"] = b"\x22\x09\x19", distinct
     return doubles.tobytes()
 
 

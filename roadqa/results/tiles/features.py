@@ -1,5 +1,7 @@
 """From cells to a tile's lines, points and dots. The package's docstring lists their properties."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 
@@ -28,27 +30,25 @@ BOX = ("west", "south", "east", "north")
 
 def draw_tile(selection: Selection, tile: Tile) -> bytes:
     # A wide tile looks at coarser cells first, since a crowded one has no use for the fine ones.
-    first = tile.level + LOOK_AHEAD if tile.level + LOOK_AHEAD > wide.FINEST else tile.level
-    cells = _cells(selection, tile, first)
+    first = tile.level + LOOK_AHEAD if tile.level + LOOK_AHEAD >= wide.FINEST else tile.level
+    cells = cells_at(selection, first, tile.box(MARGIN))
     if cells.is_empty():
         return b""
     network = network_of(selection.project)
-    drawn = ~c.IS_POINT & network.drawable()
-    level = _least_level(cells.filter(drawn), tile.level, first)
+    lengths, points = _parted(cells, tile, network)
+    level = _least_level(lengths, tile.level, first)
     if level < first:
-        cells = _cells(selection, tile, level)
-    lengths = cells.filter(drawn)
+        lengths, points = _parted(cells_at(selection, level, tile.box(MARGIN)), tile, network)
     lines = _lines(lengths, tile, level, network) if len(lengths) else b""
-    return lines + _points(cells.filter(c.IS_POINT), tile, network)
+    return lines + _points(points, tile, network)
 
 
-def _cells(selection: Selection, tile: Tile, level: int) -> pl.DataFrame:
-    box = tile.box(MARGIN)
-    cells = cells_at(selection, level, box)
+def _parted(cells: pl.DataFrame, tile: Tile, network: Network) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Those that reach the tile: the lengths that can be drawn, and the points."""
     side = pl.col("offset_m").sign().cast(pl.Int64)
-    if cells.is_empty():
-        return cells.hstack([pl.Series("side", dtype=pl.Int64)])
-    return cells.lazy().filter(c.reaches(box)).with_columns(side=side).collect()
+    near = cells.lazy().filter(c.reaches(tile.box(MARGIN))).with_columns(side=side)
+    both = near.collect(**c.AT_ONCE)
+    return both.filter(~c.IS_POINT & network.drawable()), both.filter(c.IS_POINT)
 
 
 def _least_level(lengths: pl.DataFrame, finest: int, read_at: int) -> int:
@@ -94,12 +94,12 @@ def _pieces(
 
 def _too_short(pieces: pl.DataFrame, keys: tuple[str, ...], bin_m: float) -> pl.DataFrame:
     """Those that are too short to see, even with the pieces that they join on to."""
-    ordered = pieces.with_row_index().sort(*keys, "from_m")
+    ordered = pieces.lazy().with_row_index().sort(*keys, "from_m")
     start = c.along(pl.struct(keys).rle_id(), pl.col("from_m"))
     reached = (start + c.LENGTH_M).cum_max().shift(fill_value=-np.inf)
     chained = ordered.with_columns(chain=(start - reached > bin_m).cum_sum())
     length_m = pl.max("to_m").over("chain") - pl.min("from_m").over("chain")
-    return chained.filter(length_m < VISIBLE_BINS * bin_m).sort("index")
+    return chained.filter(length_m < VISIBLE_BINS * bin_m).sort("index").collect(**c.AT_ONCE)
 
 
 def _dots(pieces: pl.DataFrame, tile: Tile, network: Network) -> bytes:
@@ -107,39 +107,42 @@ def _dots(pieces: pl.DataFrame, tile: Tile, network: Network) -> bytes:
 
 
 def _points(cells: pl.DataFrame, tile: Tile, network: Network) -> bytes:
-    if cells.is_empty():
+    if cells.is_empty() or (spots := _within(cells, tile)).is_empty():
         return b""
-    spots = _within(cells, tile).with_columns(
-        column=pl.col("x") // CLUSTER, row=pl.col("y") // CLUSTER, **c.reach()
-    )
+    grid = {"column": pl.col("x") // CLUSTER, "row": pl.col("y") // CLUSTER}
     box = {name: (pl.min if name in BOX[:2] else pl.max)(name) for name in BOX}
     agreed = ("test", "tested_on", *PLACE)
-    clusters = c.merge(spots, (*c.LAYER, "column", "row"), agreed, **box)
-    boxed = clusters.with_columns(pl.when(pl.col("test").is_null()).then(name) for name in BOX)
-    ordered = boxed.sort("tested_on", "test", "row", "column")
+    clusters = c.merge(spots, (*c.LAYER, *grid), agreed, grid | c.reach(), **box).lazy()
+    boxed = clusters.with_columns(pl.when(pl.col("test").is_null()).then(pl.col(BOX)))
+    ordered = boxed.sort("tested_on", "test", "row", "column").collect(**c.AT_ONCE)
     return _spots("points", _within(ordered, tile), network)
 
 
 def _within(cells: pl.DataFrame, tile: Tile) -> pl.DataFrame:
-    x, y = np.floor(tile.project(cells["lon"].to_numpy(), cells["lat"].to_numpy())).T
-    placed = cells.with_columns(x=pl.Series(x, dtype=pl.Int64), y=pl.Series(y, dtype=pl.Int64))
-    return placed.filter((np.minimum(x, y) >= 0) & (np.maximum(x, y) < EXTENT))
+    xy = np.floor(tile.project(cells["lon"].to_numpy(), cells["lat"].to_numpy())).astype(np.int64)
+    is_inside = ((xy >= 0) & (xy < EXTENT)).all(axis=1)
+    inside = cells if is_inside.all() else cells[np.flatnonzero(is_inside)]
+    return inside.hstack(list(map(pl.Series, "xy", xy[is_inside].T)))
 
 
 def _spots(name: str, spots: pl.DataFrame, network: Network) -> bytes:
-    xy = spots.select("x", "y").to_numpy()
-    properties = _properties(spots).with_columns(bearing=network.bearings(spots))
+    xy = np.column_stack([spots["x"].to_numpy(), spots["y"].to_numpy()])
+    properties = _properties(spots).hstack([network.bearings(spots).alias("bearing")])
     return encode_layer(name, POINT, properties, np.arange(len(spots)), xy)
 
 
 def _properties(features: pl.DataFrame) -> pl.DataFrame:
+    optional = (name for name in (*c.INTERVAL, *BOX) if name in features)
+    return features.select(pl.col(*c.LAYER, "value", "min", "max", *optional), *_whereabouts())
+
+
+@cache
+def _whereabouts() -> list[pl.Expr]:
     path, has_site = pl.col("wheel_path").cast(pl.String), pl.col("site").is_not_null()
-    return features.select(
-        *(*c.LAYER, "value", "min", "max"),
-        *(name for name in (*c.INTERVAL, *BOX) if name in features),
+    return [
         pl.col("count", "test", "site", "lane", "side").cast(pl.Int64),
         *(pl.when(has_site).then(name) for name in ("from_m", "to_m")),
         pl.when(has_site).then(pl.col("offset_m").round(1)),
         pl.when(path != "").then(path),
-        date=pl.col("tested_on").cast(pl.String),
-    )
+        pl.col("tested_on").cast(pl.String).alias("date"),
+    ]
