@@ -62,7 +62,7 @@ def test_a_lot_fails_is_retested_approved_reported_and_shared(installation, new_
     live.sign_in(technician.context)
 
     lot = set_limits_and_cut_a_lot(manager, live)
-    manager.goto(live.url("review/"))
+    manager.goto(live.url("settings/review/"))
     manager.get_by_label("Results need a second person's approval").check()
     click(manager, "Save")
     for name, at_m, depth_mm in (("First", 20, 1.2), ("Second", 50, 0.6), ("Third", 80, 1.3)):

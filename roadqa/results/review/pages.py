@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import F, QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
 from django.db.models.functions import Abs
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,6 +13,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from roadqa.notices.sending import managers_of
 from roadqa.projects.access import ProjectRequest, project_page, technicians_page
 from roadqa.projects.models import Project
 from roadqa.results.models import Test
@@ -71,8 +72,11 @@ def review(request: ProjectRequest, project: Project) -> HttpResponse:
         with refusals_on(form):
             messages.success(request, _act(request, listed, **form.cleaned_data))
             return redirect(way_back(request) if "next" in request.GET else request.path)
-    page = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
-    mine = listed.needing_approval().by_others_than(request.user)  # type: ignore[attr-defined]
+    mine = _reviewable(request, listed)
+    # One's own results would otherwise bury those that one can act on.
+    is_mine = ExpressionWrapper(Q(pk__in=mine.values("pk")), BooleanField())
+    in_order = listed.select_related("created_by").order_by(is_mine.desc(), "pk")
+    page = Paginator(in_order, PAGE_SIZE).get_page(request.GET.get("page"))
     backdrop = Backdrop.of(project)
     table = table_of([entry_of(test, backdrop) for test in page], backdrop)
     context = {
@@ -81,7 +85,9 @@ def review(request: ProjectRequest, project: Project) -> HttpResponse:
         "page": page,
         "seen_at": seen_at.isoformat(),
         "reviewable": set(mine.filter(pk__in=[it.pk for it in page]).values_list("pk", flat=True)),
-        "reviewable_count": mine.count(),
+        "reviewable_count": (reviewable_count := mine.count()),
+        "own_count": listed.needing_approval().count() - reviewable_count,
+        "is_only_manager": _is_only_manager(request),
         "is_asked": any(project.needs_approval or test.is_claimed for test in page),
         "ticked": [test.pk for test in getattr(form, "cleaned_data", {}).get("test", ())],
         "is_selection": _is_selection(request),
@@ -94,7 +100,7 @@ def _is_selection(request: ProjectRequest) -> bool:
     return bool({"id", "all"} & request.GET.keys())
 
 
-def _listed(request: ProjectRequest, project: Project) -> QuerySet[Test]:
+def _listed(request: ProjectRequest, project: Project) -> Any:
     """What was ticked in the Tests list, or else all that is waiting."""
     tests: Any = detailed(project).order_by("pk")
     if _is_selection(request):
@@ -102,10 +108,17 @@ def _listed(request: ProjectRequest, project: Project) -> QuerySet[Test]:
     return tests.awaiting_review()
 
 
+def _reviewable(request: ProjectRequest, listed: Any) -> QuerySet[Test]:
+    return listed.needing_approval().by_others_than(request.user)
+
+
+def _is_only_manager(request: ProjectRequest) -> bool:
+    others = managers_of(request.access.project).exclude(pk=request.user.pk)
+    return request.access.can_manage and not others.exists()
+
+
 def _act(request: ProjectRequest, listed: Any, act: str, test: Any, **given: Any) -> str:
-    chosen = (
-        listed.needing_approval().by_others_than(request.user) if act == "approve_all" else test
-    )
+    chosen = _reviewable(request, listed) if act == "approve_all" else test
     ids = list(chosen.values_list("pk", flat=True))
     if act == "send_back":
         count = reviewing.send_back(request.access, ids, **given)
@@ -117,11 +130,17 @@ def _act(request: ProjectRequest, listed: Any, act: str, test: Any, **given: Any
 @project_page()
 def setting(request: ProjectRequest, project: Project) -> HttpResponse:
     if request.method != "POST":
-        return render(request, "review/setting.html", {"project": project})
+        unreviewed = project.tests.counting().filter(review_state=Test.ReviewState.SUBMITTED)
+        context = {
+            "project": project,
+            "unreviewed_count": unreviewed.count(),
+            "is_only_manager": _is_only_manager(request),
+        }
+        return render(request, "review/setting.html", context)
     reviewing.set_needs_approval(request.access, "needs_approval" in request.POST)
     rule = "only once approved" if project.needs_approval else "as soon as they are recorded"
     messages.success(request, f"Results count {rule}.")
-    return redirect(way_back(request) if "next" in request.GET else request.path)
+    return redirect(request.path)
 
 
 @technicians_page

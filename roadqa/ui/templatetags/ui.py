@@ -76,12 +76,15 @@ def iso_day(text: str) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def project_tab(context: template.Context, section: str, symbol: str, label: str) -> SafeString:
-    """A tab is current on every page under its section of the project's address."""
+def project_tab(
+    context: template.Context, section: str, symbol: str, label: str, *also: str
+) -> SafeString:
+    """A tab is current on every page under its section of the project's address, or `also`'s."""
     request = context["request"]
-    href = f"/projects/{request.access.project.pk}/{section}"
-    is_current = request.path.startswith(href) if section else request.path == href
-    return _tab(href, is_current, symbol, label)
+    root = f"/projects/{request.access.project.pk}/"
+    path = request.path.removeprefix(root)
+    is_current = path.startswith((section, *also)) if section else not path
+    return _tab(root + section, is_current, symbol, label)
 
 
 @lru_cache(maxsize=4096)

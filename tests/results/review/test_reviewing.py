@@ -3,6 +3,7 @@ import datetime as dt
 import pytest
 from django.utils import timezone
 
+from roadqa.accounts.models import User
 from roadqa.projects.access import Access
 from roadqa.results.editing import edit_tests, move_tests, resettle, retract_tests
 from roadqa.results.review.retests import mark_retest
@@ -100,6 +101,19 @@ def test_the_page_approves_all_but_ones_own(reviewer, result, project):
     assert [test.name for test in project.tests.awaiting_review()] == ["Mine"]
 
 
+def test_the_page_lists_ones_own_last_and_says_who_can_approve_them(
+    reviewer, result, project, owner
+):
+    project.tests.update(created_by=reviewer.user)
+    record(project, spot(0.5, name="Other"))
+    client, address = signed_in(reviewer.user), f"/projects/{project.pk}/review/"
+    page = client.get(address)
+    assert [row.test.name for row in page.context["rows"]] == ["Other", result.name]
+    assert "Your own 1 is for another manager" in page.text
+    User.objects.exclude(pk=reviewer.user.pk).update(is_active=False)
+    assert "has no other manager to approve it" in client.get(address).text
+
+
 def test_the_api_approves_only_the_projects_own_tests(reviewer, result, project, agency):
     foreign = record(agency.projects.create(name="Other"), spot(1.0)).tests.get()
     api, address = api_as(reviewer.user), f"/api/v1/projects/{project.pk}/review/approve/"
@@ -144,6 +158,5 @@ def test_the_review_tab_stays_in_settings(project, manager, viewer):
     assert "<h1>Settings</h1>" in client.get(tab).text
     assert client.post(tab, {"needs_approval": "on"}).url == tab
     assert "only once it is approved" in signed_in(viewer).get(tab).text
-    queue = f"/projects/{project.pk}/review/"
-    assert client.post(f"{tab}?next={queue}").url == queue
+    client.post(tab)
     assert "as soon as they are recorded" in signed_in(viewer).get(tab).text
