@@ -37,6 +37,7 @@ _BY_UNIT = {
     "(m)": UsUnit("ft", 1 / METRES_PER_UNIT["ft"]),
     "(m/s)": UsUnit("ft/s", 1 / METRES_PER_UNIT["ft"]),
     "(km/h)": UsUnit("mph", 1 / 1.609344),
+    "(mL)": UsUnit("in³", 1 / 16.387064, decimals=3),
     "(°C)": FAHRENHEIT,
 }
 

@@ -18,6 +18,11 @@ export function freshFix(): Fix | undefined {
   return latest && Math.abs(Date.now() - latest.at) < STALE_MS ? latest : undefined;
 }
 
+/** Whether waiting could bring a fix. */
+export function isGpsAllowed(): boolean {
+  return isSecureContext && !isDenied;
+}
+
 export function whyNoFix(): string {
   if (!isSecureContext) return "GPS needs HTTPS";
   if (isDenied) return "Location is not allowed";

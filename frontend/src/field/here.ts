@@ -1,7 +1,7 @@
 /** Where an entry made now would be put: at the fix, a typed chainage or a test location. */
 
 import type { Lane, Road } from "../lib/map/road";
-import { type Fix, freshFix } from "./gps";
+import { type Fix, freshFix, isGpsAllowed } from "./gps";
 import { type Beside, laneAt, lanesAlong, outsideM, roadsAt, stepTo } from "./locating";
 import { kit, phone, roadOf } from "./phone";
 import type { Spot, Target } from "./types";
@@ -88,4 +88,6 @@ export function leaveAfterEntry(): void {
 
 /** With no road and no fix, a test can only be placed later. */
 export const needsPlace = () => phone.roads.length > 0;
-export const NO_PLACE = "Wait for GPS, or type the chainage";
+export function askForPlace(): string {
+  return isGpsAllowed() ? "Wait for GPS, or type the chainage" : "Type the chainage";
+}

@@ -2,8 +2,8 @@
 
 import { partsOf } from "../lib/dom";
 import { type Choices, offer, say } from "./controls";
-import { freshFix, whyNoFix } from "./gps";
-import { choice, lanesHere, roadsHere, spotHere, usableFix } from "./here";
+import { freshFix, isGpsAllowed, whyNoFix } from "./gps";
+import { askForPlace, choice, lanesHere, roadsHere, spotHere, usableFix } from "./here";
 import { roadOf, tell } from "./phone";
 import type { Spot } from "./types";
 import { laneName, length, offset } from "./words";
@@ -42,7 +42,8 @@ function besideText(spot: Spot): string {
 }
 
 function advice(spot?: Spot): string {
-  if (!spot) return freshFix() ? "The fix is too coarse. Wait, or type the chainage." : "Wait for GPS, or type the chainage.";
+  if (!spot && isSecureContext && !isGpsAllowed()) return "Allow location in the browser's settings, or type the chainage.";
+  if (!spot) return freshFix() ? "The fix is too coarse. Wait, or type the chainage." : `${askForPlace()}.`;
   const names = roadsHere().map(({ road }) => road.name);
   return names.length ? `GPS cannot tell ${names.join(" from ")}. Choose the lane.` : "No centreline is near. Entries keep the GPS position.";
 }

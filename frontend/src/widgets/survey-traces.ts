@@ -61,10 +61,11 @@ function spanOf({ time_s, pitch_deg }: Traces, start_s: number, end_s: number): 
 }
 
 function panels(traces: Traces, { heightFactor, heightUnit }: DOMStringMap): [Data[], Partial<Layout>] {
+  const isUs = heightUnit === "in";
   const all: [string, string, number][] = [
     ["pitch_deg", "Tilt (°)", 1],
     ["tof_mm", `Distance (${heightUnit})`, Number(heightFactor)],
-    ["speed_m_s", "Speed (m/s)", 1],
+    ["speed_m_s", `Speed (${isUs ? "ft" : "m"}/s)`, isUs ? 1 / 0.3048 : 1],
     ["up_m_s2", "Upward (m/s²)", 1],
   ];
   const shown = all.filter(([key]) => key in traces);

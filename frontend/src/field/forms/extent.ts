@@ -2,7 +2,7 @@
 
 import { element } from "../../lib/dom";
 import { button, type Choices, labelled, notice, offer, say } from "../controls";
-import { leaveAfterEntry, NO_PLACE, spotHere } from "../here";
+import { askForPlace, leaveAfterEntry, spotHere } from "../here";
 import { draftOf, keepDraft, kit, phone, roadOf, saveEntry } from "../phone";
 import type { Draft, Form, Spot } from "../types";
 import { length } from "../words";
@@ -73,7 +73,7 @@ export class ExtentForm implements Form {
 
   private progress(to?: Spot): string {
     const { start } = this.draft;
-    if (!start) return to ? "Stand where the layer starts." : `${NO_PLACE}.`;
+    if (!start) return to ? "Stand where the layer starts." : `${askForPlace()}.`;
     const since = `Started at ${start.label}.`;
     return to ? `${since} ${length(lengthM(start, to))} to ${to.label}.` : `${since} At its end, wait for GPS or type the chainage.`;
   }

@@ -2,7 +2,7 @@
 
 import { element } from "../../lib/dom";
 import { button, notice, say } from "../controls";
-import { NO_PLACE, needsPlace, spotHere } from "../here";
+import { askForPlace, needsPlace, spotHere } from "../here";
 import { draftOf, keepDraft, kit, phone, saveEntry } from "../phone";
 import { newKey } from "../store";
 import { saidPurpose } from "../purpose";
@@ -49,8 +49,8 @@ export class PhotosetForm implements Form {
     const [isWhole, lacksPlace] = [count >= VIEWS.length, !spot && needsPlace()];
     [...this.steps.children].forEach((step, index) => (step.className = index < count ? "done" : index === count ? "now" : ""));
     say(this.guide, isWhole ? "All five views are taken." : guidance(count));
-    say(this.shutter, lacksPlace ? NO_PLACE : `Take photo ${count + 1} of ${VIEWS.length}${this.doubted ? " again" : ""}`);
-    say(this.save, spot ? `Save at ${spot.label}` : lacksPlace ? NO_PLACE : "Save with no place");
+    say(this.shutter, lacksPlace ? askForPlace() : `Take photo ${count + 1} of ${VIEWS.length}${this.doubted ? " again" : ""}`);
+    say(this.save, spot ? `Save at ${spot.label}` : lacksPlace ? askForPlace() : "Save with no place");
     this.finder.hidden = this.shutter.hidden = isWhole || this.isCameraOff;
     this.shutter.disabled = lacksPlace || !this.camera.isReady;
     this.save.disabled = lacksPlace;
@@ -91,7 +91,7 @@ export class PhotosetForm implements Form {
   private async add(photo: Blob): Promise<void> {
     const [id, bytes, spot] = [newKey(), await photo.arrayBuffer(), this.pressedAt ?? this.spot()];
     const capturedAt = taken().length ? draftOf("photos").capturedAt : new Date().toISOString();
-    if (!spot && needsPlace()) return say(this.doubt, `The place was lost. ${NO_PLACE}, and take it again.`);
+    if (!spot && needsPlace()) return say(this.doubt, `The place was lost. ${askForPlace()}, and take it again.`);
     const draft = { photos: [...taken(), { id }], start: spot, capturedAt, isBegun: true };
     if (!(await keepDraft("photos", draft, ({ photos }) => photos.put(bytes, id)))) return say(this.doubt, phone.storageFault);
     this.doubted = this.pressedAt = undefined;

@@ -2,7 +2,7 @@
 
 import { element } from "../../lib/dom";
 import { button, labelled, numberBox, say } from "../controls";
-import { NO_PLACE, needsPlace, spotHere } from "../here";
+import { askForPlace, needsPlace, spotHere } from "../here";
 import { draftOf, keepDraft, kit, KINDS, saveEntry } from "../phone";
 import { saidPurpose } from "../purpose";
 import type { Draft, Form, Unit } from "../types";
@@ -40,7 +40,7 @@ export class ReadingForm implements Form {
     say(this.figure, this.figures(reduced));
     say(this.note, reduced.note);
     this.result.className = `result ${reduced.values ? "good" : reduced.isFault ? "bad" : ""}`;
-    say(this.save, spot ? `Save at ${spot.label}` : needsPlace() ? NO_PLACE : "Save with no place");
+    say(this.save, spot ? `Save at ${spot.label}` : needsPlace() ? askForPlace() : "Save with no place");
     this.save.disabled = !reduced.values || (!spot && needsPlace());
   }
 

@@ -14,6 +14,7 @@ type Pen = CanvasRenderingContext2D;
 const STATION_SPACING_PX = 84;
 const CURSOR_LABEL_PX = 54;
 const VALUE_SPACING_PX = 17;
+const MOST_VALUES = 10;
 const MARK_RADIUS_PX = 3.8;
 const WIDEST_BAND_PX = 22;
 const LABELLED_BAND_PX = 13;
@@ -58,7 +59,7 @@ export class Painter {
   values({ left, right }: Frame, { track, range, top, bottom, y }: Plot): void {
     if (track.layers[0].classes.length) return;
     const { factor } = track.layers[0].display;
-    const step = roundStep((VALUE_SPACING_PX * (range[1] - range[0]) * factor) / Math.max(bottom - top, 1));
+    const step = roundStep((range[1] - range[0]) * factor * Math.max(VALUE_SPACING_PX / Math.max(bottom - top, 1), 1 / MOST_VALUES));
     const decimals = Math.max(0, -Math.floor(Math.log10(step) + 1e-9));
     Object.assign(this.pen, { textAlign: "right", fillStyle: this.colours["ink-soft"] });
     for (let count = Math.ceil((range[0] * factor) / step); count * step <= range[1] * factor; count++) {
