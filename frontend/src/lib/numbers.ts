@@ -1,4 +1,4 @@
-/** Numbers as the server's pages write them, whatever the browser's language. */
+/** Numbers, times and dates as the server's pages write them, whatever the browser's language. */
 
 export function grouped(value: number, digits?: Intl.NumberFormatOptions): string {
   return value.toLocaleString("en-GB", digits);
@@ -11,4 +11,8 @@ export function counted(count: number, noun: string): string {
 export function clock(seconds: number): string {
   const whole = Math.floor(seconds);
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+export function dateText(date: string | null | undefined): string {
+  return date ? new Date(date).toLocaleDateString("en-GB", { dateStyle: "medium", timeZone: "UTC" }) : "";
 }

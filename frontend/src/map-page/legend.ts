@@ -1,8 +1,9 @@
 /** What the map's colours and marks mean, and what it leaves out. */
 
 import { element } from "../lib/dom";
+import { colourScale } from "../lib/map/colour-scale";
 import { counted } from "../lib/numbers";
-import { classKey, colourScale, markOf, narrowMethods, shapeSwatch } from "./appearance";
+import { classKey, markOf, narrowMethods, shapeSwatch } from "./appearance";
 import { type Layer, loadCatalogue } from "./data";
 import { isFiltered, type Scene, whenChanged } from "./scene";
 import { basisBadge, conversions, methodLabel, numberText, withUnit } from "./wording";

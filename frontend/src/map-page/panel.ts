@@ -3,13 +3,13 @@
 import htmx from "htmx.org";
 
 import { element, partsOf } from "../lib/dom";
-import { counted } from "../lib/numbers";
+import { counted, dateText } from "../lib/numbers";
 import { toast } from "../lib/toast";
 import type { Reading } from "./data";
 import { type Hit, type Hits, onlyTest, testsBehind } from "./picking";
 import type { Scene } from "./scene";
 import type { View } from "./view";
-import { basisBadge, dateText, joined, methodLabel, pathText, rangeText, valueText } from "./wording";
+import { basisBadge, joined, methodLabel, pathText, rangeText, valueText } from "./wording";
 
 export class Panel {
   private readonly body: HTMLElement;

@@ -3,8 +3,9 @@
 import type { ExpressionSpecification as Expression, LayerSpecification } from "maplibre-gl";
 
 import { token } from "../lib/dom";
+import { colourScale } from "../lib/map/colour-scale";
 import { byZoom, type RoadLayers, type Widening } from "../lib/map/road-layers";
-import { colourScale, METHOD_MARKS, narrowMethods, OTHER_MARK, UNKNOWN_CLASS } from "./appearance";
+import { METHOD_MARKS, narrowMethods, OTHER_MARK, UNKNOWN_CLASS } from "./appearance";
 import type { Layer } from "./data";
 
 export const SOURCE = "results";

@@ -2,11 +2,11 @@
 
 import { coalesced } from "../lib/coalesce";
 import { element, partsOf } from "../lib/dom";
-import { counted, grouped } from "../lib/numbers";
+import { counted, dateText, grouped } from "../lib/numbers";
 import { type Layer, loadRows, type Row } from "./data";
 import { type Scene, whenChanged } from "./scene";
 import type { View } from "./view";
-import { basisBadge, dateText, methodLabel, numberText, pathText, rangeText, withUnit } from "./wording";
+import { basisBadge, methodLabel, numberText, pathText, rangeText, withUnit } from "./wording";
 
 const PAGE_SIZE = 100;
 const DEFAULT_SORT = "from_station";

@@ -1,10 +1,10 @@
 /** The card that follows the pointer over the map and the strip chart. */
 
 import { element } from "../lib/dom";
-import { grouped } from "../lib/numbers";
+import { dateText, grouped } from "../lib/numbers";
 import type { Layer, Reading } from "./data";
 import type { Scene } from "./scene";
-import { basisBadge, dateText, joined, laneText, methodLabel, rangeText, stationsText, valueText } from "./wording";
+import { basisBadge, joined, laneText, methodLabel, rangeText, stationsText, valueText } from "./wording";
 
 const GAP_PX = 14;
 const MOST_READINGS = 4;

@@ -27,10 +27,6 @@ export function withUnit(label: string, { display }: Layer): string {
   return display.unit && display.unit !== label ? `${label} (${display.unit})` : label;
 }
 
-export function dateText(date: string | null | undefined): string {
-  return date ? new Date(date).toLocaleDateString("en-GB", { dateStyle: "medium", timeZone: "UTC" }) : "";
-}
-
 export function methodLabel(catalogue: Catalogue, key: string): string {
   return catalogue.methods.find((method) => method.key === key)?.label ?? key;
 }

@@ -2,10 +2,10 @@
 
 import { coalesced } from "../lib/coalesce";
 import { element, partsOf } from "../lib/dom";
+import { dateText } from "../lib/numbers";
 import { drawLongSection, drawTimeChainage } from "../lib/progress/diagrams";
 import { chosen, type History, lanesAcross, loadHistory, type SiteHistory, TOPICS } from "../lib/progress/history";
 import { swatch } from "../lib/swatch";
-import { dateText } from "../map-page/wording";
 
 export default function progressDiagrams(root: HTMLElement): void {
   const cards = new Map<number, HTMLElement>();

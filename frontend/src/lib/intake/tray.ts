@@ -5,6 +5,7 @@ import { toast } from "../toast";
 import { Batch, type KeptBatch } from "./batch";
 import { Outbox, Outgoing } from "./outgoing";
 import { type Found, MOST_FILES, type Parcel, parcelsOf, type Purpose, type Rules, sizeRefusal } from "./parcels";
+import { summaryOf } from "./summary";
 
 interface Kept {
   batches: KeptBatch[];
@@ -146,34 +147,10 @@ export class Tray {
     this.body.hidden = this.isFolded;
     this.toggle.setAttribute("aria-expanded", String(!this.isFolded));
     this.part(".tray-stop").hidden = this.outbox.unsent.length < 2;
-    const [status, summary] = [this.part("[role=status]"), this.summary()];
+    const gapCount = this.batches.reduce((sum, batch) => sum + batch.gapCount, 0);
+    const [status, summary] = [this.part("[role=status]"), summaryOf(this.body, this.outbox.unsent, gapCount)];
     if (status.textContent !== summary) status.textContent = summary;
     this.save();
-  }
-
-  private summary(): string {
-    const count = (selector: string) => this.body.querySelectorAll(selector).length;
-    const photos = [...this.body.querySelectorAll<HTMLElement>("article[data-photos]")];
-    // A set with a card of its own is counted by that.
-    const inPhotos = (list: string) =>
-      photos
-        .flatMap((card) => card.dataset[list]!.match(/\d+/g) ?? [])
-        .filter((id) => !count(`[data-submission="${id}"]`)).length;
-    const gaps = this.batches.reduce((sum, batch) => sum + batch.gapCount, 0);
-    const heldUp = this.outbox.unsent.filter((item) => item.isHeldUp).length;
-    const notSent = count('[data-standing="Not sent"]');
-    const counts = {
-      "waiting for the server": heldUp,
-      "not sent": notSent,
-      uploading: this.outbox.unsent.length - heldUp,
-      analysing: count("[data-state=queued], [data-state=running]") + inPhotos("analysing"),
-      "to answer": count("[data-state=needs_answer]") + gaps,
-      "to import": count("[data-to-import]"),
-      refused: count(".tray-line > .badge.bad") - notSent + photos.reduce((sum, card) => sum + Number(card.dataset.unreadable), 0),
-      done: count("[data-state=succeeded]:not([data-to-import])") + inPhotos("done"),
-    };
-    const parts = Object.entries(counts).filter(([, number]) => number);
-    return parts.map(([words, number]) => `${number} ${words}`).join(" · ") || "Added files";
   }
 
   private save(): void {

@@ -3,9 +3,9 @@
 import type { Feature } from "geojson";
 import { type ExpressionSpecification, type GeoJSONSource, type LayerSpecification, Popup } from "maplibre-gl";
 
-import { type ColourScale, colourScale } from "../../map-page/appearance";
 import { badge, element } from "../dom";
 import { collection, feature, LOWEST_LABEL_LAYER, type Road, type RoadMap } from "../map";
+import { type ColourScale, colourScale } from "../map/colour-scale";
 import { byZoom, restyle } from "../map/road-layers";
 import { swatch } from "../swatch";
 import type { Measured } from "./shared";

@@ -1,7 +1,7 @@
 /** The strip chart's tracks, one for each family of quantities, and what is under the pointer. */
 
+import { colourScale } from "../../lib/map/colour-scale";
 import type { Road, Span } from "../../lib/map/road";
-import { colourScale } from "../appearance";
 import type { Layer, Reading, Series } from "../data";
 import { families } from "../families";
 import type { Scene } from "../scene";
