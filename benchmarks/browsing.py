@@ -22,7 +22,7 @@ THINK_S = (3.0, 6.0)
 MAPS_PX, WIDTHS_APART_PX = [(1280, 420), (1440, 560), (1920, 700)], [0, 15]
 TILE_PX, PX_A_BIN, CHANGE_MARGIN = 512, 3, 0.25
 # As in frontend/src/lib/live.ts.
-PROMPT_TOPICS = {"job", "submission", "streams"}
+PROMPT_TOPICS = {"job", "job-state", "submission", "streams"}
 # On the map, the next step is as likely to be a move or a click as another page.
 PAGES = {"map": 30, "tests": 15, "test": 15, "lots": 10, "files": 10, "home": 5, "progress": 5}
 PAGES |= {"friction": 4, "reports": 3, "drives": 3}
@@ -74,6 +74,7 @@ class Person:
         width_px, height_px = self.random.choice(MAPS_PX)
         self.map_px = (width_px - self.random.choice(WIDTHS_APART_PX), height_px)
         self.spread_s = 0.0
+        self.unplaced: int | None = None
 
     async def browse(self) -> None:
         await asyncio.sleep(self.random.uniform(0, self.think_s[1]))
@@ -103,20 +104,30 @@ class Person:
     async def page(self, name: str, path: str) -> str:
         """Opens the page and its socket."""
         address = self.pages + path
-        text = (await self.get(f"page: {name}", address, "text/html")).text
-        last = re.search(r'data-last-event="(\d+)"', text)[1]
+        self.html = (await self.get(f"page: {name}", address, "text/html")).text
+        last = re.search(r'data-last-event="(\d+)"', self.html)[1]
         url = f"{self.url}/ws/projects/{self.project.id}/?after={last}"
         self.tasks.append(self.group.create_task(listen(url, self.session, self.record, self.take)))
         return address
 
     def take(self, batch: dict) -> None:
-        topics = {event["topic"] for event in batch["events"]}
+        topics = {topic for event in batch["events"] for topic in self.topics_of(event)}
         self.spread_s = batch.get("spread_ms", 0) / 1000
         spread_s = self.random.uniform(0, self.spread_s)
         for wanted, signal in self.followers:
             if due := wanted & topics:
                 delay_s = 0 if due & PROMPT_TOPICS else spread_s
                 asyncio.get_running_loop().call_later(delay_s, signal.set)
+
+    def topics_of(self, event: dict) -> list[str]:
+        """With two of this model's own, for pages that look at what an event says."""
+        topic, data = event["topic"], event["data"]
+        if topic == "job" and not (data["state"] == "running" and data["progress"]):
+            return [topic, "job-state"]
+        if topic == "results":
+            known, self.unplaced = self.unplaced, data.get("unplaced")
+            return [topic] if known is not None and known == self.unplaced else [topic, "unplaced"]
+        return [topic]
 
     def on(
         self, topics: str, rest_s: float, work: Callable[[], Awaitable], at_once=False, paced=False
@@ -149,41 +160,51 @@ class Person:
     async def open_test(self) -> None:
         test = self.random.choice(self.project.places)["test"]
         await self.page("test", f"tests/{test}/")
+        self.follow_test(self.html)
+
+    def follow_test(self, html: str, at_once=False) -> asyncio.Task:
+        address, seen = re.search(r'hx-get="([^"?]+)\?seen=([^"]*)"', html).groups()
+        check = partial(self.get, "refresh: test", address, seen=seen)
+        self.on("results sites", 0.1, check, at_once)
+        return self.tasks[-1]
 
     async def open_files(self) -> None:
-        await self.live_page("files", "files/", "job results sites", 0.75, at_once=True, paced=True)
+        await self.live_page("files", "files/", "job-state results sites", 0.75, paced=True)
 
     async def open_drives(self) -> None:
-        await self.live_page(
-            "drives", "drives/", "job results sites", 0.75, at_once=True, paced=True
-        )
+        await self.live_page("drives", "drives/", "job-state results sites", 0.75, paced=True)
 
     async def open_friction(self) -> None:
         await self.live_page("friction", "friction/", "results", 0)
 
     async def open_reports(self) -> None:
-        await self.live_page("reports", "reports/", "reports", 0)
+        await self.live_page("reports", "reports/", "reports job-state", 1)
 
     async def open_lots(self) -> None:
         await self.live_page("lots", "lots/", "lots results", 1.25, paced=True)
-        await self.roads()
-        outlines = f"{self.api}lots/outlines/"
-        self.on("results sites", 0.15, lambda: self.get("lot outlines", outlines), at_once=True)
+        if await self.roads():
+            outlines = partial(self.get, "lot outlines", f"{self.api}lots/outlines/")
+            self.on("results sites", 0.15, outlines, at_once=True)
 
     async def open_progress(self) -> None:
         await self.live_page("progress", "progress/", "progress sites", 0.25, paced=True)
-        await asyncio.gather(self.roads(), self.get("progress", f"{self.api}progress/history/"))
+        if await self.roads():
+            await self.get("progress", f"{self.api}progress/history/")
 
-    async def roads(self) -> httpx.Response:
-        return await self.get("roads", f"{self.api}map/roads/")
+    async def roads(self, **query) -> bool:
+        """False for a page that has no map."""
+        if version := re.search(r'name="roads-version" content="([^"]+)"', self.html):
+            await self.kept("roads", "map/roads/", v=version[1], **query)
+        return bool(version)
 
     async def open_map(self) -> None:
         await self.page("map", "")
-        self.place = None
-        limits = self.get("limits", f"{self.api}limits/lines/")
-        await asyncio.gather(self.roads(), limits, self.refresh_map())
+        self.place = self.panel = None
+        self.unplaced = int(re.search(r'map-unplaced.*data-count="(\d+)"', self.html)[1])
+        await asyncio.gather(self.roads(rough=True), self.refresh_map())
         self.on("results", 0.15, self.refresh_map)
-        self.on("results", 0.2, lambda: self.get("refresh: unplaced", f"{self.pages}map/unplaced/"))
+        self.on("lots sites", 0.15, partial(self.get, "limits", f"{self.api}limits/lines/"))
+        self.on("unplaced", 0.2, partial(self.get, "unplaced", f"{self.pages}map/unplaced/"))
         while self.random.random() < 0.5:
             await self.think()
             await self.random.choice([self.zoom_in, self.open_panel])()
@@ -194,7 +215,10 @@ class Person:
 
     async def open_panel(self) -> None:
         test = self.random.choice(self.project.places)["test"]
-        await self.get("panel", f"{self.pages}tests/{test}/panel/")
+        panel = await self.get("panel", f"{self.pages}tests/{test}/panel/")
+        if self.panel:
+            self.panel.cancel()
+        self.panel = self.follow_test(panel.text, at_once=True)
 
     async def refresh_map(self) -> None:
         self.layers = (await self.get("layers", f"{self.api}layers/")).json()
@@ -234,6 +258,9 @@ class Person:
         named = [it for it in self.layers["changes"] if set(keys) & set(it["quantities"])]
         marks = [change["mark"] for change in named if touches(change)]
         query |= {"quantity": ",".join(keys), "v": ".".join([*sorted(versions), *marks[-1:]])}
+        await self.kept(kind, path, **query)
+
+    async def kept(self, kind: str, path: str, **query) -> None:
         if (address := f"{path} {query}") not in self.cached:
             self.cached.add(address)
             await self.get(kind, self.api + path, **query)

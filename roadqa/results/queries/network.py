@@ -14,8 +14,8 @@ from roadqa.projects.road import Road, road_of
 from roadqa.results.rollup.cells import along
 from roadqa.web.prepared import fetched, prepared
 
-# Each site's id and revision.
-Revisions = tuple[tuple[int, UUID], ...]
+# Each site's id and revision, as the database gives them.
+Revisions = tuple[tuple[Any, ...], ...]
 
 
 class Lines(NamedTuple):
@@ -91,7 +91,7 @@ class Network:
 
 
 def road_revisions(project: Project) -> Revisions:
-    return tuple((pk, UUID(str(revision))) for pk, revision in fetched(_revisions(project.pk)))
+    return tuple(fetched(_revisions(project.pk)))
 
 
 @prepared
@@ -105,7 +105,8 @@ def network_of(project: Project) -> Network:
 
 @lru_cache(maxsize=16)
 def _network(revisions: Revisions) -> Network:
-    return Network({pk: road_of(Site(pk=pk, revision=revision)) for pk, revision in revisions})
+    sites = (Site(pk=pk, revision=UUID(str(revision))) for pk, revision in revisions)
+    return Network({site.pk: road_of(site) for site in sites})
 
 
 def _track(site: int, road: Road) -> tuple[np.ndarray, ...]:

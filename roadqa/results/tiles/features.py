@@ -57,17 +57,24 @@ def _least_level(lengths: pl.DataFrame, finest: int, read_at: int) -> int:
         return finest
     side = pl.col("site").cast(pl.Int64) * 4 + pl.col("side").fill_null(2) + 1
     place = side * 2**32 + (pl.col("middle_m") / 2.0**read_at).cast(pl.Int64)
-    # A cell makes a line for each bin that it covers, unless it has fewer measurements.
-    covered = pl.min_horizontal(pl.col("weight") / 2.0**finest, "count")
-    bins = lengths.select(place=place, covered=covered).group_by("place").max()
+    placed = lengths.with_columns(place=place)
     for level in range(finest, finest + COARSER_BY):
         if level < read_at:
-            lines = (bins["covered"] / 2 ** (level - finest)).clip(1).sum()
+            lines = _bins_covered(placed, level)
         else:
-            lines = (bins["place"] // 2 ** (level - read_at)).n_unique()
+            lines = placed.select((pl.col("place") // 2 ** (level - read_at)).n_unique()).item()
         if lines <= MOST_LINES:
             return level
     return finest + COARSER_BY
+
+
+def _bins_covered(placed: pl.DataFrame, level: int) -> float:
+    """The cells of one pass lie end to end, while passes lie on each other."""
+    # A cell makes a line for each bin that it covers, unless it has fewer measurements.
+    bins = pl.min_horizontal(pl.min_horizontal("weight", c.LENGTH_M) / 2.0**level, "count")
+    passes = placed.lazy().group_by(*c.LAYER, "test", "lane", "wheel_path", "place")
+    places = passes.agg(bins=bins.sum()).group_by("place").agg(pl.max("bins"))
+    return places.select(pl.col("bins").clip(1).sum()).collect(**c.AT_ONCE).item()
 
 
 def _lines(cells: pl.DataFrame, tile: Tile, least_level: int, network: Network) -> bytes:
