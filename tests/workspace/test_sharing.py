@@ -87,3 +87,13 @@ def test_the_secret_is_shown_once_and_kept_nowhere(works, project, manager):
 def test_the_api_refuses_what_cannot_be_shared(works, project, manager, chosen):
     address = f"/api/v1/projects/{project.pk}/share-links/"
     assert api_as(manager).post(address, {"name": "x", **chosen}, format="json").status_code == 400
+
+
+def test_a_stretch_shows_its_newest_surface_alone(path, works):
+    for layer, day, depths_mm in ((works.binder, 6, [3.0]), (works.surface, 9, [1.0, 1.5])):
+        works.pave(day, layer, 200, 300)
+        for later, depth_mm in enumerate(depths_mm):
+            at = {"site": "Bypass", "lane": "R1", "date": f"2025-03-{day + later:02}"}
+            record(works.project, spot(depth_mm, "mtd_mm", station_m=255, **at))
+    (measured,) = Client().get(f"{path}map.json").json()["measured"]
+    assert sorted(piece[-1] for piece in measured["pieces"]) == [0.75, 1.25]

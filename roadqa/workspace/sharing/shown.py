@@ -1,12 +1,13 @@
 """All that a share link gives away. Each field is put in here by name, and nothing else is."""
 
+import datetime as dt
 import hashlib
 from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Avg, F, Max, Min
-from django.db.models.functions import Floor
+from django.db.models.functions import Coalesce, Floor
 
 from roadqa.accounts.models import Installation
 from roadqa.projects.display import shown
@@ -109,11 +110,27 @@ def _measured(project: Project, sites: list[Site], keys: list[str]) -> list[dict
     ]
 
 
-def _means(project: Project, keys: list[str], piece_m: float) -> Any:
+def _means(project: Project, keys: list[str], piece_m: float) -> list[tuple[Any, ...]]:
+    """Of each piece's surface that was tested last. One that has been covered is left out."""
+    rows = sorted(_by_surface(project, keys, piece_m), key=_recency)
+    latest = {row[:6]: row for row in rows}
+    return [(*piece, *row[-4:]) for piece, row in latest.items()]
+
+
+def _recency(row: Any) -> tuple[dt.date, dt.date, int]:
+    return row.last_day or dt.date.min, row.since or dt.date.min, row.last_test
+
+
+def _by_surface(project: Project, keys: list[str], piece_m: float) -> Any:
+    """With no date of laying, only one day's results are known to be of one surface."""
     counting = Test.objects.filter(project=project).counting()
     values = project.measurements.filter(is_current=True, quantity__in=keys, test__in=counting)
     placed = values.filter(site__isnull=False, from_m__isnull=False)
     firm = placed.exclude(basis=Basis.INDICATIVE.value)
     pieces: Any = firm.annotate(piece=Floor((F("from_m") + F("to_m")) / (2 * piece_m)))
-    grouped = pieces.values_list("quantity", "method", "basis", "site", "lane", "piece")
-    return grouped.annotate(Min("from_m"), Max("to_m"), Avg("offset_m"), Avg("value"))
+    grouped = pieces.annotate(since=Coalesce("test__laid_on", "tested_on")).values_list(
+        *("quantity", "method", "basis", "site", "lane", "piece", "test__layer", "since"),
+        named=True,
+    )
+    dated = grouped.annotate(last_day=Max("tested_on"), last_test=Max("test"))
+    return dated.annotate(Min("from_m"), Max("to_m"), Avg("offset_m"), Avg("value"))
