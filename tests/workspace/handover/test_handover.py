@@ -5,7 +5,7 @@ import zipfile
 from random import Random
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from roadqa.acceptance.lots.deciding import decide
 from roadqa.acceptance.lots.verdicts import frozen_verdict
@@ -160,6 +160,15 @@ def test_the_command_moves_it_too(project, archive, manager, tmp_path):
     call_command("handover", "export", project.pk, tmp_path / "all.zip")
     call_command("handover", "import", copy.pk, tmp_path / "all.zip")
     assert measurements_of(copy, manager) == measurements_of(project, manager)
+
+
+def test_a_failed_export_leaves_an_earlier_archive_whole(project, archive, tmp_path):
+    (folder := tmp_path / "kept").mkdir()
+    (folder / "all.zip").write_bytes(archive)
+    project.uploads.first().file.discard()
+    with pytest.raises(CommandError, match="is missing from the server"):
+        call_command("handover", "export", project.pk, folder / "all.zip")
+    assert [each.read_bytes() for each in folder.iterdir()] == [archive]
 
 
 def change_an_original(members, manifest):
