@@ -38,6 +38,8 @@ globals().update(environment.email(os.environ.get("EMAIL_URL")))
 MAX_UPLOAD_BYTES = 2 * 1024**3
 MAX_REQUEST_BYTES = 32 * 1024**2
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024**2
+# All 1,000 photos of a batch may be ticked, beside the form's other fields.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000
 # Uploads stop short of a full disk, so that the database can still write.
 DISK_RESERVE_BYTES = 256 * 1024**2
 

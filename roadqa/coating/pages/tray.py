@@ -1,6 +1,5 @@
 """One coating test: recording it, describing it, and its page."""
 
-import re
 from typing import Any
 
 from django.contrib import messages
@@ -20,10 +19,9 @@ from roadqa.projects.models import Project, Role
 from roadqa.training.rights import can_manage_models
 from roadqa.ui.feedback import announced, refusals_on
 from roadqa.ui.forms import posted
+from roadqa.ui.ticked import ids_in
 from workers.coating.film import COLOURS, NAMES, SURFACES
 from workers.coating.scales import GRADES
-
-MOST_DESCRIBED = 200
 
 
 @technicians_page
@@ -131,5 +129,5 @@ def _record_page(request: ProjectRequest, form: RecordForm, trays: list[Tray]) -
 
 
 def _chosen(request: ProjectRequest, name: str) -> list[Tray]:
-    ids = [int(it) for it in request.GET.getlist(name) if re.fullmatch("[0-9]{1,18}", it)]
-    return list(current_trays(request.access.project).filter(pk__in=ids[:MOST_DESCRIBED]))
+    ids = ids_in(*request.GET.getlist(name))
+    return list(current_trays(request.access.project).filter(pk__in=ids))

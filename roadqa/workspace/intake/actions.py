@@ -12,13 +12,14 @@ from roadqa.projects.models import Project
 from roadqa.results.editing import retract_tests
 from roadqa.results.submitting import cancel_submission, resubmit, retry_submission
 from roadqa.ui.feedback import refusals_on
+from roadqa.ui.ticked import ids_in
 from roadqa.workspace.intake import questions
 from roadqa.workspace.intake.cards import submissions_of
 from roadqa.workspace.intake.columns import ColumnsForm
 from roadqa.workspace.intake.copies import keep_one_of_each
 from roadqa.workspace.intake.gap_form import GapForm
 from roadqa.workspace.intake.gaps import gaps_in
-from roadqa.workspace.intake.pages import card_or_404, ids_in
+from roadqa.workspace.intake.pages import card_or_404
 from roadqa.workspace.intake.rerun import RerunForm
 from workers.refusals import Refusal
 

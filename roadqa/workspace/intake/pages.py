@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project
+from roadqa.ui.ticked import ids_in
 from roadqa.workspace.intake.cards import (
     Card,
     attention_count,
@@ -17,15 +18,8 @@ from roadqa.workspace.intake.cards import (
     needing_attention,
 )
 from roadqa.workspace.intake.rerun import RerunForm, settings_in_words
-from workers.formats.photo_names import MOST_IN_A_DROP
 
 PER_PAGE = 50
-MOST_IDS = 500
-
-
-def ids_in(text: str) -> list[int]:
-    parts = text.split(",")[:MOST_IN_A_DROP]
-    return [int(part) for part in parts if part.isascii() and part.isdigit() and len(part) < 19]
 
 
 def card_or_404(project: Project, submission_id: int, scope: str = "page") -> Card:

@@ -20,7 +20,7 @@ from roadqa.specimens.settings import methods
 from roadqa.ui.feedback import announced, refusals_on
 from roadqa.ui.forms import posted
 from roadqa.ui.settings_form import SettingsForm
-from roadqa.workspace.intake.pages import ids_in
+from roadqa.ui.ticked import ids_in
 from roadqa.workspace.photos.batches import Batch
 from workers.texture.frame.layout import PAPERS_MM
 from workers.texture.frame.settings import FrameSettings
@@ -77,7 +77,7 @@ def regroup(request: ProjectRequest, project: Project, drop_id: int) -> HttpResp
     for known in get_args(sets.Regrouping):
         if how == known:
             with announced(request, "Regrouped. The results that this replaces are retracted."):
-                chosen = ids_in(",".join(request.POST.getlist("photo")))
+                chosen = ids_in(*request.POST.getlist("photo"))
                 sets.regroup(drop, request.user, chosen, known)
     return redirect("photo-batch", project.pk, drop.pk)
 

@@ -8,11 +8,12 @@ from django.utils.safestring import SafeString
 
 from roadqa.results.registry import photo_sorters
 from roadqa.workspace.intake.gap_form import STEERING
-from roadqa.workspace.intake.pages import MOST_IDS
 from roadqa.workspace.intake.questions import MethodForm
 from workers.formats import recordings
 from workers.formats.photo_names import MOST_IN_A_DROP, PHOTO_SUFFIXES
 from workers.formats.shapefile_parts import COMPANIONS, LEFTOVERS
+
+FILES_AT_ONCE = 500
 
 register = template.Library()
 
@@ -21,7 +22,7 @@ register = template.Library()
 @cache
 def intake_rules() -> SafeString:
     """What the browser must know before it sends anything."""
-    limits = {"maxBytes": settings.MAX_UPLOAD_BYTES, "batchSize": MOST_IDS}
+    limits = {"maxBytes": settings.MAX_UPLOAD_BYTES, "batchSize": FILES_AT_ONCE}
     photos = {"photoSuffixes": PHOTO_SUFFIXES, "mostPhotos": MOST_IN_A_DROP}
     photos["photoMethods"] = list(photo_sorters())
     shapes = {"companions": COMPANIONS, "leftovers": LEFTOVERS}

@@ -152,6 +152,13 @@ def test_a_regrouped_set_keeps_what_people_said_of_it(
     assert (heir.name, heir.distance_m, heir.remarks) == ("IMG_01", 250, "By the gully")
 
 
+def test_the_last_of_a_thousand_ticks_counts(project, technician, drop, run_jobs, readings):
+    address = f"/projects/{project.pk}/photos/batches/{drop(photoset(0, 5)).pk}/regroup/"
+    ticked = ids(project, "00") * 999 + ids(project, "01")
+    signed_in(technician).post(address, {"how": "leave_out", "photo": ticked})
+    assert project.photos.filter(submission=None).count() == 2
+
+
 def test_a_folder_or_the_tray_gives_the_test_point(project, site, technician, send, drop, readings):
     send("points.csv", "Point,Chainage,MTD (mm)\nP 1,0+100,1.1\nP 2,0+200,1.0\nP 3,0+900,1.0\n")
     named = [(f"p01/{name}", content) for name, content in photoset(0, 3, 103)]
