@@ -7,8 +7,8 @@ from typing import Any
 
 from django.db.models import F, Max, Min, Q, QuerySet
 
+from roadqa.projects.layer_names import layer_named
 from roadqa.projects.models import Layer, Site
-from roadqa.projects.placing import name_words
 from roadqa.results.bulk import in_batches
 from roadqa.results.models import Measurement, Test
 from roadqa.results.surfaces import take_surfaces
@@ -96,10 +96,9 @@ def _under(test: Test, span: Span, works: SiteWorks, lying: Any) -> list[tuple[L
     level = None
     if stated := test.stated("layer"):
         # A core may be of a layer that has since been covered.
-        names = [name_words(layer.name) for layer in works.layers]
-        if name_words(stated) not in names:
+        if (layer := layer_named(stated, works.layers)) is None:
             return []
-        level = names.index(name_words(stated))
+        level = works.layers.index(layer)
     lanes = [test.lane_id] if test.lane_id in works.road.lanes else works.road.lanes
     on_span = partial(_on_span, span)
     return [hit for lane in lanes for hit in on_span(lying(lane, test.tested_on, level))]

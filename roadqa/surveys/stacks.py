@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from roadqa.projects.layer_names import LayerNames
 from roadqa.projects.models import Layer, LayerSection, Project, Site
 from roadqa.projects.placing import name_words
 from roadqa.projects.road import road_of
@@ -83,13 +84,14 @@ def _refuse_renaming(site: Site, layer: Layer) -> None:
     old = site.layers.filter(pk=layer.pk).values_list("name", flat=True).first()
     if old is None or name_words(old) == name_words(layer.name):
         return
+    is_among = LayerNames(site.project).is_among
     in_lots = set(site.project.lots.filter(site=site).values_list("layer", flat=True))
-    if _is_among(old, in_lots):
+    if is_among(old, in_lots):
         fault = f"{site} has lots of “{old}”, which would lose their results. Keep the name."
         raise ValidationError({"name": fault})
     others = Layer.objects.filter(site__project=site.project).exclude(pk=layer.pk)
-    is_needed = "" in in_lots or not _is_among(old, others.values_list("name", flat=True))
-    if is_needed and _is_among(old, _limited_layers(site.project)):
+    is_needed = "" in in_lots or not is_among(old, others.values_list("name", flat=True))
+    if is_needed and is_among(old, _limited_layers(site.project)):
         fault = f"A limit is for “{old}”, and would stop applying. Keep the name, or change"
         raise ValidationError({"name": f"{fault} that limit first."})
 
@@ -97,10 +99,6 @@ def _refuse_renaming(site: Site, layer: Layer) -> None:
 def _limited_layers(project: Project) -> Iterable[str]:
     in_force = project.specifications.first()
     return in_force.limits.values_list("layer", flat=True) if in_force else ()
-
-
-def _is_among(name: str, names: Iterable[str]) -> bool:
-    return name_words(name) in map(name_words, names)
 
 
 def remove_layer(layer: Layer) -> None:

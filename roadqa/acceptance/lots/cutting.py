@@ -13,8 +13,8 @@ from django.db import transaction
 from roadqa.acceptance.lots.changes import locked_by_manager, outdate, record
 from roadqa.acceptance.models import Lot
 from roadqa.projects.access import Access
+from roadqa.projects.layer_names import LayerNames, layer_named
 from roadqa.projects.models import Lane, Project
-from roadqa.projects.placing import name_words
 from roadqa.projects.road import road_of, station_range
 from roadqa.surveys.stretches import OVERHANG_M
 from roadqa.wording import counted
@@ -112,9 +112,9 @@ def _settle(project: Project, lot: Lot) -> None:
         raise ValidationError({"to_m": "A lot is at least 1 m (3.3 ft) long."})
     if lot.lane and not _pieces(lot, lot.lane, None):
         raise ValidationError({"lane": f"{lot.lane} does not reach these chainages."})
-    for layer in site.layers.all():
-        if name_words(layer.name) == name_words(lot.layer):
-            lot.layer, lot.mix = layer.name, lot.mix or (None if lot.pk else layer.mix)
+    # A decided lot's layer is fixed, down to its spelling.
+    if not lot.decision_id and (layer := layer_named(lot.layer, list(site.layers.all()))):
+        lot.layer, lot.mix = layer.name, lot.mix or (None if lot.pk else layer.mix)
 
 
 def _pieces(whole: Lot, lane: Lane | None, length_m: float | None) -> list[Lot]:
@@ -157,7 +157,8 @@ def _refuse_overlap(lots: Sequence[Lot]) -> None:
     for lot in lots:
         by_lane[lot.lane_id].append(lot)
     others = Lot.objects.filter(site=first.site).exclude(pk=first.pk or 0)
-    alike = [each for each in others if _may_share_a_layer(each, first)]
+    names = LayerNames(first.site.project)
+    alike = [each for each in others if _may_share_a_layer(each, first, names)]
     for lane, own in by_lane.items():
         for other in alike:
             shared_m = min(own[-1].to_m, other.to_m) - max(own[0].from_m, other.from_m)
@@ -165,9 +166,9 @@ def _refuse_overlap(lots: Sequence[Lot]) -> None:
                 raise ValidationError(_overlap_fault(first, other))
 
 
-def _may_share_a_layer(one: Lot, other: Lot) -> bool:
+def _may_share_a_layer(one: Lot, other: Lot, names: LayerNames) -> bool:
     """A lot that names no layer takes the results of any."""
-    return not (one.layer and other.layer) or name_words(one.layer) == name_words(other.layer)
+    return not (one.layer and other.layer) or names.key(one.layer) == names.key(other.layer)
 
 
 def _overlap_fault(lot: Lot, other: Lot) -> dict[str, str]:

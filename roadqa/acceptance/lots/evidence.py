@@ -11,8 +11,8 @@ from roadqa.acceptance.lots.relaying import Paving
 from roadqa.acceptance.models import Limit, Lot
 from roadqa.acceptance.models.specification import UNSTATED
 from roadqa.acceptance.specifications.methods import SURVEY_TABLE, method_of
+from roadqa.projects.layer_names import LayerNames
 from roadqa.projects.models import Project
-from roadqa.projects.placing import name_words
 from roadqa.results.bulk import in_batches
 from roadqa.results.models import Test
 from roadqa.results.queries.reading import measurements_of
@@ -48,7 +48,8 @@ class Tested(NamedTuple):
 
 class Evidence:
     def __init__(self, project: Project, lots: Sequence[Lot], limits: Sequence[Limit]):
-        self._layer_codes: dict[tuple[str, ...], int] = {}
+        self._layer_key = LayerNames(project).key
+        self._layer_codes: dict[object, int] = {}
         self._frame = _read(project, lots, limits)
         self._firsts = dict(project.tests.exclude(retest_of=None).values_list("pk", "retest_of"))
         self.tests = self._tests(project)
@@ -61,7 +62,7 @@ class Evidence:
     def layer_code(self, name: str) -> int:
         if not name:
             return 0
-        return self._layer_codes.setdefault(name_words(name), len(self._layer_codes) + 1)
+        return self._layer_codes.setdefault(self._layer_key(name), len(self._layer_codes) + 1)
 
     def rows(self, lot: Lot, limit: Limit) -> Rows:
         """Those that reach into the lot, with distances from its start. Empty if there are none."""

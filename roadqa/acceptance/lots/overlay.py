@@ -12,8 +12,8 @@ from roadqa.acceptance.lots.counting import lanes_of
 from roadqa.acceptance.lots.standing import lots_of
 from roadqa.acceptance.models import Limit, Lot, Outcome
 from roadqa.acceptance.specifications.versions import limits_in_force
+from roadqa.projects.layer_names import LayerNames
 from roadqa.projects.models import Project
-from roadqa.projects.placing import name_words
 from roadqa.projects.road import sites_in
 from roadqa.results.classes import ClassLook
 from roadqa.results.stretches import Stretch, Stretches
@@ -73,11 +73,14 @@ def limit_lines(project: Project) -> list[dict[str, Any]]:
     if not (limits := limits_in_force(project)):
         return []
     lots = _extents.rows(project.pk) if any(it.layer or it.mix_id for it in limits) else []
+    names = LayerNames(project)
     whole = [[site.pk, 0.0, site.length_m] for site in sites_in(project)]
     return [
         {"quantity": limit.quantity, "site": site, "from_m": from_m, "to_m": to_m, **line}
         for limit in limits
-        for site, from_m, to_m in (_spans(limit, lots) if limit.layer or limit.mix_id else whole)
+        for site, from_m, to_m in (
+            _spans(limit, lots, names) if limit.layer or limit.mix_id else whole
+        )
         for line in lines_of(limit)
     ]
 
@@ -88,10 +91,10 @@ def _extents(project_id: int) -> QuerySet[Lot]:
     return lots.order_by("site", "from_m")
 
 
-def _spans(limit: Limit, lots: list[Lot]) -> list[list[Any]]:
+def _spans(limit: Limit, lots: list[Lot], names: LayerNames) -> list[list[Any]]:
     spans: list[list[Any]] = []
     for lot in lots:
-        is_layer = not limit.layer or name_words(limit.layer) == name_words(lot.layer)
+        is_layer = not limit.layer or names.key(limit.layer) == names.key(lot.layer)
         if not (is_layer and limit.mix_id in (None, lot.mix_id)):
             continue
         if spans and spans[-1][0] == lot.site_id and lot.from_m <= spans[-1][2]:

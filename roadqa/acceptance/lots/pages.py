@@ -17,6 +17,7 @@ from roadqa.acceptance.lots.listing import LotSieve, briefs_of, listed, sifted
 from roadqa.acceptance.lots.standing import lots_of
 from roadqa.acceptance.lots.verifying import verify
 from roadqa.acceptance.models import Lot, Outcome
+from roadqa.acceptance.specifications.layers import stray_limits
 from roadqa.acceptance.specifications.versions import limits_in_force
 from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project, Role, Site
@@ -32,7 +33,7 @@ def lots(request: ProjectRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         _act_on(request, LotSieve(request.GET, lots_of([project])).qs)
         return redirect(reverse("lots", args=[project.pk], query=request.GET))
-    every = briefs_of(project)
+    every, limits = briefs_of(project), limits_in_force(project)
     chosen = sifted(project, request.GET, every)
     page = Paginator(chosen, PER_PAGE).get_page(request.GET.get("page"))
     standings = Counter(each.decided or each.outcome for each in every)
@@ -46,7 +47,8 @@ def lots(request: ProjectRequest, project: Project) -> HttpResponse:
         "layers": sorted({each.layer for each in every} - {""}),
         "sites": sites_in(project),
         "passing": sum(not each.decided and each.outcome == Outcome.PASS for each in chosen),
-        "has_limits": bool(limits_in_force(project)),
+        "has_limits": bool(limits),
+        "stray_limits": stray_limits(project, limits),
     }
     return render(request, "lots/list.html", context)
 

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 
 from roadqa.acceptance.models import Limit
 from roadqa.acceptance.specifications import methods
+from roadqa.acceptance.specifications.layers import settle_layer
 from roadqa.acceptance.specifications.wording import PURPOSES
 from roadqa.projects.display import shown
 from roadqa.projects.models import Project
@@ -49,6 +50,7 @@ def settle_limit(limit: Limit, project: Project) -> None:
         faults = dict([*_bounds(limit), *_amount(limit), *_method(limit), *_scope(limit, project)])
     if faults:
         raise ValidationError(faults)
+    settle_layer(limit, project)
 
 
 def _out_of_range(limit: Limit) -> Faults:

@@ -8,6 +8,7 @@ from roadqa.acceptance.lots.forms import layer_names
 from roadqa.acceptance.models import Limit
 from roadqa.acceptance.specifications import versions
 from roadqa.acceptance.specifications.forms import LimitForm
+from roadqa.acceptance.specifications.layers import stray_limits
 from roadqa.acceptance.specifications.presets import PRESETS, preset_limit
 from roadqa.projects.access import ProjectRequest, project_page
 from roadqa.projects.models import Project, Role
@@ -21,11 +22,13 @@ def specification(
     every = project.specifications.select_related("created_by")
     latest = every.first()
     shown = latest if version is None else get_object_or_404(every, version=version)
+    limits = list(shown.limits.select_related("mix")) if shown else []
     context = {
         "project": project,
         "specification": shown,
         "is_in_force": shown == latest,
-        "limits": shown.limits.select_related("mix") if shown else [],
+        "limits": limits,
+        "stray_limits": stray_limits(project, limits) if shown == latest else [],
         "versions": every,
         "presets": {key: preset_limit(project, key) for key in PRESETS},
     }

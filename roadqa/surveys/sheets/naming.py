@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
 
+from roadqa.projects.layer_names import layer_named
 from roadqa.projects.models import Lane, Layer, Project, Site
 from roadqa.projects.placing import lane_named, name_words, site_named
 from roadqa.projects.road import road_of
@@ -21,9 +22,6 @@ Found = TypeVar("Found")
 
 ALL_LANES = "All lanes"
 _EVERY_LANE = {("all",), ("both",), ("full",), ("full", "width"), ("whole", "width"), ("全幅",)}
-_FILLERS = ("course", "layer", "lift")
-# Trade names for one and the same layer.
-_SAME = {"wearing": "surface", "top": "surface", "intermediate": "binder", "roadbase": "base"}
 
 
 class Unknown(ValidationError):
@@ -85,9 +83,8 @@ class Names:
         layers, name = self.layers[site.pk], self._meant("layer", text)
         if not layers:
             raise ValidationError(f"{site} has no layers yet. Set up its layer stack first.")
-        for key in (name_words, _layer_key):
-            if len(found := [each for each in layers if key(each.name) == key(name)]) == 1:
-                return found[0]
+        if layer := layer_named(name, layers):
+            return layer
         choices = [each.name for each in reversed(layers)]
         raise Unknown("layer", text, f"{site} has no layer “{text}”.", choices)
 
@@ -138,9 +135,3 @@ def _lane(site: Site, name: str) -> Lane | None:
     lanes, words = road_of(site).lanes.values(), name_words(name)
     in_full = (each for each in lanes if name_words(f"{each.carriageway} {each}") == words)
     return lane_named(site, name) or next(in_full, None)
-
-
-def _layer_key(name: str) -> str:
-    """Sub-base is subbase, and Binder is Binder course."""
-    joined = "".join(_SAME.get(word, word) for word in name_words(name) if word not in _FILLERS)
-    return joined.removesuffix("course")
