@@ -33,7 +33,8 @@ class _Compiled:
         if self.model:
             self.own = slice(shape["select_fields"][0], shape["select_fields"][-1] + 1)
             self.names = [column.target.attname for column, *_ in select[self.own]]
-            self.related = get_related_populators(shape, select, DEFAULT_DB_ALIAS)
+            # The stubs describe a later Django, in which this takes a fourth argument.
+            self.related = get_related_populators(shape, select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
 
     def read(self, cells: Sequence[Any]) -> Any:
         [values] = self.compiler.apply_converters([cells], self.converters)

@@ -80,7 +80,7 @@ def _tally(groups: list[Alike], places: Mapping[int, str], sites: Mapping[int, S
 @prepared
 def _groups(project_id: int, *ids: int) -> QuerySet[Test, Any]:
     tests = Test.objects.filter(project=project_id, submission__in=ids).order_by()
-    judged = tests.annotate(is_placed=Case(When(_is_placed(), then=True), default=False))
+    judged: Any = tests.annotate(is_placed=Case(When(_is_placed(), then=True), default=False))
     return judged.values_list("submission", "analysis__state", "site", "is_placed").annotate(
         Count("pk"), Min("pk"), noted=Count("pk", filter=~Q(place_note="")), note=Max("place_note")
     )
