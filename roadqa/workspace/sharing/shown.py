@@ -3,7 +3,9 @@
 import datetime as dt
 import hashlib
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import asdict
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import Avg, F, Max, Min
@@ -27,6 +29,7 @@ from workers.contract import Basis
 # A phone draws this many pieces of each lane, over all the sites together.
 MOST_PIECES = 1000
 SHORTEST_PIECE_M = 10.0
+PIECE = ("quantity", "method", "basis", "site", "lane", "piece")
 
 
 def version_of(link: ShareLink) -> str:
@@ -93,32 +96,30 @@ def _measured(project: Project, sites: list[Site], keys: list[str]) -> list[dict
     """Methods and bases are never pooled."""
     quantities, pieces = quantities_of(project), defaultdict(list)
     piece_m = max(SHORTEST_PIECE_M, sum(site.length_m for site in sites) / MOST_PIECES)
-    for key, method, basis, site, *_, from_m, to_m, offset_m, mean in _means(
-        project, keys, piece_m
-    ):
-        place = [site, round(from_m, 1), round(to_m, 1), round(offset_m or 0, 2)]
-        pieces[key, method, basis].append([*place, float(f"{mean:.5g}")])
+    for row in _means(project, keys, piece_m):
+        place = round(row["start_m"], 1), round(row["end_m"], 1), round(row["across_m"], 2)
+        piece = [row["site"], *place, float(f"{row['mean']:.5g}")]
+        pieces[row["quantity"], row["method"], row["basis"]].append(piece)
     return [
         {
             "label": f"{quantities[key].label} ({METHODS[method].spec.label})",
             "basis": basis,
             "display": asdict(shown(project, quantities[key])),
-            "pieces": rows,
+            "pieces": sorted(rows),
         }
         for (key, method, basis), rows in sorted(pieces.items())
         if key in quantities and method in METHODS
     ]
 
 
-def _means(project: Project, keys: list[str], piece_m: float) -> list[tuple[Any, ...]]:
-    """Of each piece's surface that was tested last. One that has been covered is left out."""
+def _means(project: Project, keys: list[str], piece_m: float) -> Iterable[dict[str, Any]]:
+    """Of each piece's surface that was tested last, since it may have covered the others."""
     rows = sorted(_by_surface(project, keys, piece_m), key=_recency)
-    latest = {row[:6]: row for row in rows}
-    return [(*piece, *row[-4:]) for piece, row in latest.items()]
+    return {itemgetter(*PIECE)(row): row for row in rows}.values()
 
 
-def _recency(row: Any) -> tuple[dt.date, dt.date, int]:
-    return row.last_day or dt.date.min, row.since or dt.date.min, row.last_test
+def _recency(row: dict[str, Any]) -> tuple[dt.date, dt.date, int]:
+    return row["last_day"] or dt.date.min, row["since"] or dt.date.min, row["last_test"]
 
 
 def _by_surface(project: Project, keys: list[str], piece_m: float) -> Any:
@@ -128,9 +129,12 @@ def _by_surface(project: Project, keys: list[str], piece_m: float) -> Any:
     placed = values.filter(site__isnull=False, from_m__isnull=False)
     firm = placed.exclude(basis=Basis.INDICATIVE.value)
     pieces: Any = firm.annotate(piece=Floor((F("from_m") + F("to_m")) / (2 * piece_m)))
-    grouped = pieces.annotate(since=Coalesce("test__laid_on", "tested_on")).values_list(
-        *("quantity", "method", "basis", "site", "lane", "piece", "test__layer", "since"),
-        named=True,
+    surfaces = pieces.values(*PIECE, "test__layer", since=Coalesce("test__laid_on", "tested_on"))
+    return surfaces.annotate(
+        start_m=Min("from_m"),
+        end_m=Max("to_m"),
+        across_m=Avg("offset_m", default=0.0),
+        mean=Avg("value"),
+        last_day=Max("tested_on"),
+        last_test=Max("test"),
     )
-    dated = grouped.annotate(last_day=Max("tested_on"), last_test=Max("test"))
-    return dated.annotate(Min("from_m"), Max("to_m"), Avg("offset_m"), Avg("value"))
