@@ -33,8 +33,14 @@ SORTING = "SET LOCAL enable_sort = {0}; SET LOCAL enable_incremental_sort = {0}"
 def next_job_id(queue: str) -> int | None:
     turns = Turn.objects.filter(queue=queue, organisation_id=OuterRef("project__organisation"))
     last_turn = Coalesce(Subquery(turns.values("number")), 0)
-    oldest = Job.objects.filter(pk__in=_oldest_of_each_project(queue))
-    return oldest.order_by(last_turn, "pk").values_list("pk", flat=True).first()
+    if queue == Job.Queue.LIVE:
+        # A stream keeps its row, so by id the first busy streams would starve all the others.
+        due = Job.objects.filter(state=Job.State.QUEUED, queue=queue).exclude(not_before__gt=Now())
+        in_order = due.order_by(last_turn, "sent_at", "pk")
+    else:
+        oldest = Job.objects.filter(pk__in=_oldest_of_each_project(queue))
+        in_order = oldest.order_by(last_turn, "pk")
+    return in_order.values_list("pk", flat=True).first()
 
 
 def _oldest_of_each_project(queue: str) -> list[int]:

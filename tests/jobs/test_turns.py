@@ -3,8 +3,8 @@ from django.db import connection
 
 from roadqa.accounts.models import Organisation
 from roadqa.jobs.models import Job
-from roadqa.jobs.queue import enqueue
-from roadqa.jobs.running import claim
+from roadqa.jobs.queue import enqueue, requeue_ended
+from roadqa.jobs.running import claim, run_job
 from roadqa.jobs.turns import next_job_id
 
 
@@ -92,3 +92,11 @@ def test_a_claim_costs_little_more_with_a_hundred_thousand_waiting(projects):
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE jobs_job")
     assert 0 < work_of_a_claim() < 2 * with_few
+
+
+def test_a_busy_stream_goes_behind_those_that_have_waited_longer(project):
+    busy, other = (enqueue("store", project, {}, label="Test", queue="live") for _ in range(2))
+    assert next_job_id("live") == busy.pk
+    run_job(busy.pk, "worker")
+    requeue_ended(busy)
+    assert next_job_id("live") == other.pk
