@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from roadqa.projects.models import Mix, Placed, Project, Site, Source, TestPoint
 from roadqa.projects.placing import (
+    PLACE_FIELDS,
     accuracy_of,
     copy_place,
     lane_named,
@@ -12,6 +13,7 @@ from roadqa.projects.placing import (
     site_named,
 )
 from roadqa.projects.road import road_of, station_unit_of
+from roadqa.results.bulk import save_fields
 from roadqa.results.details import Details
 from roadqa.results.models import Test
 from workers.contract import Notice
@@ -35,6 +37,8 @@ class Describer:
         points = project.test_points.select_related("site", "lane")
         self.points = {name_words(point.name): point for point in points}
         self.newly_placed_points: list[TestPoint] = []
+        self._new_points: list[TestPoint] = []
+        self._nowhere = Test()
         self.names_one_road = len({name_words(each.site) for each in batch if each.site}) <= 1
         self.notices: dict[str, Notice] = {}
 
@@ -49,15 +53,17 @@ class Describer:
         test.mix = self._mix(details.mix[:100]) if details.mix else None
 
     def place(self, test: Test, details: Details) -> None:
-        copy_place(Test(), test)
+        copy_place(self._nowhere, test)
         test.stated_site, test.stated_lane = details.site[:255], details.lane[:255]
         test.wheel_path, test.direction = details.wheel_path, details.direction
         self._take_position(test, details)
         settle(test, self.sites)
         if test.site:
-            test.lane = lane_named(test.site, details.lane, details.direction) or test.lane
+            named = lane_named(test.site, details.lane, details.direction)
+            if named and named != test.lane:
+                test.lane = named
+                settle(test, self.sites)
             test.direction = details.direction or (test.lane.direction if test.lane else "")
-            settle(test, self.sites)
         test.test_point = self.test_point(test, details.point[:100]) if details.point else None
         if test.test_point and not test.source:
             follow_point(test, test.test_point)
@@ -105,18 +111,20 @@ class Describer:
         return self.mixes[name_words(name)]
 
     def test_point(self, test: Test, name: str) -> TestPoint | None:
-        """Finds or makes the point. None where the test is too far from it to be linked."""
-        point = self.points.get(name_words(name))
-        if point is None:
-            point = self.points[name_words(name)] = TestPoint(project=self.project, name=name)
+        """Finds or makes the point. None where the test is too far from it to be linked.
+
+        A new one has no row until `save_points`.
+        """
+        words = name_words(name)
+        if is_new := words not in self.points:
+            self.points[words] = TestPoint(project=self.project, name=name)
+            self._new_points.append(self.points[words])
+        point = self.points[words]
         if not point.has_place and test.source:
-            if point.pk:
+            if not is_new:
                 self.newly_placed_points.append(point)
             copy_place(test, point)
             point.stated_site, point.stated_lane = test.stated_site, test.stated_lane
-            point.save()
-        elif point.pk is None:
-            point.save()
         elif is_elsewhere(test, point):
             self._tell(
                 "other_point",
@@ -125,6 +133,14 @@ class Describer:
             )
             return None
         return point
+
+    def save_points(self, tests: Iterable[Test] = ()) -> None:
+        """Also gives these tests the ids of their new points."""
+        TestPoint.objects.bulk_create(self._new_points)
+        save_fields(self.newly_placed_points, (*PLACE_FIELDS, "stated_site", "stated_lane"))
+        for test in tests:
+            if test.test_point_id is None:
+                test.test_point = test.test_point
 
     def _tell(self, code: str, message: str) -> None:
         self.notices.setdefault(code, Notice(code, message))

@@ -118,6 +118,7 @@ def _describe(submission: Submission, tests: list[Test], findings: Sequence[Find
             test.purpose = test.purpose or purpose
         if (test.pk, Change.Action.MOVED) not in by_hand:
             describer.place(test, finding.details)
+    describer.save_points(tests)
     return describer
 
 

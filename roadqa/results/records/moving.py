@@ -45,6 +45,7 @@ def _point_named(project: Project, name: str, where: dict[str, Any]) -> TestPoin
             "Leave the name empty or use another, or move the test point itself under Road."
         )
         raise ValidationError({"point": fault})
+    describer.save_points()
     follow_points(describer.newly_placed_points)
     return point
 
