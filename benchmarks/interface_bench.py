@@ -42,10 +42,10 @@ class Bench:
     @contextmanager
     def timing(self, processes: list[psutil.Process] | None = None) -> Iterator[Took]:
         """CPU time is that of these processes, or the server's, and of commands run meanwhile."""
-        took, cpu_s, began = Took(), _cpu_s(processes or self._family()), time.perf_counter()
+        counted = self._family if processes is None else processes.copy
+        took, cpu_s, began = Took(), _cpu_s(counted()), time.perf_counter()
         yield took
-        took.wall_s = time.perf_counter() - began
-        took.cpu_s = _cpu_s(processes or self._family()) - cpu_s
+        took.wall_s, took.cpu_s = time.perf_counter() - began, _cpu_s(counted()) - cpu_s
 
     def _family(self) -> list[psutil.Process]:
         """A worker may be replaced, and its time then passes to the supervisor."""

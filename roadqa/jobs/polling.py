@@ -23,7 +23,7 @@ class GlancingChannel(Channel):
     def _file(self) -> sqlite3.Connection:
         return sqlite3.connect(settings.QUEUE_FILE, isolation_level=None)
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str) -> Any:  # type: ignore[override]
         # kombu then meets the same trouble, and connects again.
         with suppress(sqlite3.Error):
             if not self._file.execute(WAITING, [queue]).fetchall():
