@@ -29,8 +29,8 @@ def sheet_rows(submission_id: int) -> list[SheetRow]:
     for pk, fields in changes.order_by("-pk").values_list("test", "fields"):
         before[pk] |= {name: values[0] for name, values in fields.items()}
     tests = Test.objects.filter(submission=submission_id).order_by("pk")
-    passes = tests.filter(shape=Test.Shape.SECTIONS)
-    starts_m = dict(passes.annotate(m=Min("measurements__given_from_m")).values_list("pk", "m"))
+    passes: Any = tests.filter(shape=Test.Shape.SECTIONS)
+    starts_m = dict(passes.values_list("pk").annotate(Min("measurements__given_from_m")))
     return [
         _row({**each, "start_m": starts_m.get(each["pk"])}, before.get(each["pk"], {}))
         for each in tests.values(*COLUMNS)

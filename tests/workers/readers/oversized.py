@@ -64,6 +64,13 @@ def jpeg_of_scans(count):
     return plain[:-2] + plain[plain.rindex(b"\xff\xda") : -2] * count + plain[-2:]
 
 
+def tiff_of_scans(count):
+    stream, strips = io.BytesIO(), iter([jpeg_of_scans(count)])
+    layout = {"shape": (2000, 2000), "dtype": "u1", "rowsperstrip": 2000}
+    tifffile.imwrite(stream, strips, compression="jpeg", **layout)
+    return stream.getvalue()
+
+
 def jpeg_of_size(width, height):
     picture = good.picture("JPEG")
     at = picture.index(b"\xff\xc0") + 5
@@ -187,6 +194,7 @@ SMALL = {
     ),
     "heic, 400 megapixels": Case("photo", "a.heic", lambda: heic_of_size(20_000), "damaged_photo"),
     "jpeg, 20,000 scans": Case("photo", "a.jpg", lambda: jpeg_of_scans(20_000), "too_many_scans"),
+    "tiff, 200 jpeg scans": Case("scan", "a.tif", lambda: tiff_of_scans(200), "not_a_scan"),
     "logo, 200 scans": Case("logo", "a.jpg", lambda: jpeg_of_scans(200), "bad_logo"),
     "logo, 100 megapixels": Case("logo", "a.png", lambda: png_of_size(10**4, 10**4), "bad_logo"),
     "tiff, 49 megapixels": Case(

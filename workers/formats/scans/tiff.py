@@ -89,8 +89,9 @@ def _refuse_unfit(file: InputFile, tiff: TiffFile, page: TiffPage) -> None:
 
 
 def _segments(tiff: TiffFile, page: TiffPage) -> Iterator[bytes]:
-    for content, _ in tiff.filehandle.read_segments(page.dataoffsets, page.databytecounts):
-        yield content or b""
+    for offset, size in zip(page.dataoffsets, page.databytecounts, strict=True):
+        tiff.filehandle.seek(offset)
+        yield tiff.filehandle.read(size)
 
 
 def _has_second_image(tiff: TiffFile) -> bool:
