@@ -11,12 +11,14 @@ import { coalesced } from "../lib/coalesce";
 type Film = [number, string, string];
 
 const [BARE, THICK] = [1, 4];
+const PEN = "Space puts the pen down and lifts it.";
 const KEYS = "Keys: arrows move, with Shift in long steps; + and − zoom.";
-const HINTS: Record<string, string> = {
-  select: `Click a stone, or press Space on it. Shift adds another. Ctrl and the wheel zoom, and dragging pans. ${KEYS}`,
-  split: `Draw a line right across the stones to part. Space puts the pen down and lifts it. ${KEYS}`,
-  outline: `Choose its main surface, then draw round a stone that was missed. Brush the rest. Space puts the pen down and lifts it. ${KEYS}`,
-  brush: `Paint on the stones. The brush keeps to their outlines. Space puts the pen down and lifts it. ${KEYS}`,
+/** For each tool: what to do, and then what only a keyboard and a mouse add. */
+const HINTS: Record<string, [string, string]> = {
+  select: ["Choose a stone on the photo.", "Space does too, and Shift adds another. Ctrl and the wheel zoom, and dragging pans."],
+  split: ["Draw a line right across the stones to part.", PEN],
+  outline: ["Choose its main surface, then draw round a stone that was missed. Brush the rest.", PEN],
+  brush: ["Paint on the stones. The brush keeps to their outlines.", PEN],
 };
 
 export default async function coatingReview(root: HTMLElement): Promise<() => void> {
@@ -74,7 +76,7 @@ function wireTools(root: HTMLElement, role: Roles, stage: Stage, desk: Desk, fil
     role("brushes").hidden = !["brush", "outline"].includes(tool());
     role("eraser").hidden = role("sizing").hidden = tool() === "outline";
     if (tool() === "outline" && checked("film") === "0") root.querySelector<HTMLInputElement>(`[name=film][value="${THICK}"]`)!.click();
-    role("hint").textContent = HINTS[tool()];
+    role("hint").textContent = matchMedia("(pointer: coarse)").matches ? HINTS[tool()][0] : [...HINTS[tool()], KEYS].join(" ");
     stage.canvas.dataset.tool = tool();
   };
   const pen = () => {

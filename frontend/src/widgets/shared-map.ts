@@ -24,7 +24,7 @@ export default function sharedMap(root: HTMLElement): void {
     if (!shared) return;
     const history = historyOf(shared);
     const { roads } = history.network;
-    const measured = shared.measured.find((each) => `${each.label}, ${each.basis}` === choice.value);
+    const measured = shared.measured.find((each) => nameOf(each) === choice.value);
     const bars = () => history.sites.map((site) => siteBars(history, site, history.today, undefined, part("lanes").clientWidth));
     const along = measured ? measuredRanges(measured, roads) : bars();
     part("lanes").replaceChildren(...(along.length ? along : ["Nothing has been recorded yet."]));
@@ -35,7 +35,7 @@ export default function sharedMap(root: HTMLElement): void {
   };
   const take = async (fresh: Shared) => {
     shared = fresh;
-    const names = [...(fresh.sites.length ? [LAYERS] : []), ...fresh.measured.map((each) => `${each.label}, ${each.basis}`)];
+    const names = [...(fresh.sites.length ? [LAYERS] : []), ...fresh.measured.map(nameOf).sort()];
     const chosen = choice.value;
     choice.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
     choice.hidden = names.length < 2;
@@ -64,6 +64,10 @@ export default function sharedMap(root: HTMLElement): void {
   document.addEventListener("visibilitychange", load);
   setInterval(load, ASK_EVERY_MS);
   load();
+}
+
+function nameOf({ label, basis }: Shared["measured"][number]): string {
+  return `${label}, ${basis}`;
 }
 
 function layerKey({ name, colour, built_pct }: Shared["layers"][number]): HTMLElement {

@@ -14,7 +14,7 @@ type Part = Node | string;
 
 const SILENT_AFTER_S = 10;
 const STEPS_LISTED = 4;
-const UNCALIBRATED = "No calibration applies yet, so levels are below the recorder's full scale, not sound pressure.";
+const UNCALIBRATED = "No calibration applies yet, so levels are relative to the recorder's full scale.";
 const NONE = "–";
 const units: Record<"height" | "speed", Unit> = JSON.parse(document.getElementById("live-units")!.textContent!);
 
