@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from workers.coating.conditioning import meant_h
 from workers.coating.scales import GRADES, SCALES
 
 HALF_GRADES = tuple(f"{grade:g}" for grade in GRADES)
@@ -79,4 +80,5 @@ def procedure_choices() -> list[tuple[str, str]]:
 def time_label(hours: float | None) -> str:
     if hours is None:
         return ""
+    hours = meant_h(hours)
     return f"{hours * 60:.3g} min" if 0 < hours < 1 else f"{hours:g} h"

@@ -17,6 +17,7 @@ from roadqa.jobs.queue import cancel
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.editing import DESCRIPTION_FIELDS, edit_tests
+from roadqa.results.history.acts import record_for_tests
 from roadqa.results.models import Change, SubmissionFile, Test
 from roadqa.results.recording import record_typed
 from roadqa.results.submitting import submit
@@ -183,6 +184,7 @@ def _line(name: str, before: Any, after: Any) -> str:
 def _note(tray: Tray, user: User, reason: str, fields: dict[str, Any] | None = None) -> None:
     action = Change.Action.EDITED
     tray.test.history.create(action=action, reason=reason, fields=fields or {}, made_by=user)
+    record_for_tests(user, action, [(tray.test, reason)])
 
 
 def _among(said: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:

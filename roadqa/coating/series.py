@@ -14,6 +14,7 @@ from roadqa.coating.procedures import HALVES, time_label
 from roadqa.coating.publishing import VISUAL
 from roadqa.projects.models import Project
 from roadqa.results.models import Analysis
+from workers.coating.conditioning import meant_h
 from workers.coating.spec import COVERAGE, GRADE, SCORE
 from workers.contract import Basis
 from workers.statistics.replicates import Interval, difference_of, mean_of
@@ -112,7 +113,7 @@ class Series:
         by_time = defaultdict(list)
         for tray in self.trays:
             if member := _member(tray, self.source):
-                by_time[tray.conditioning_h].append(member)
+                by_time[tray.conditioning_h and meant_h(tray.conditioning_h)].append(member)
         times = sorted(by_time, key=lambda hours: -1 if hours is None else hours)
         return [Point(hours, by_time[hours]) for hours in times]
 

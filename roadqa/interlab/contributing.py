@@ -81,13 +81,17 @@ def can_use_code(seat: Seat) -> bool:
     return seat.consortium.members.count() >= FEWEST_FOR_A_CODE
 
 
+def open_projects(seat: Seat) -> list[Project]:
+    return [each for each in seat.projects(Role.MANAGER) if not each.archived_at]
+
+
 def working_project(seat: Seat) -> Project:
     """Every job has a project. Nothing of the pool is written on a job or into its events."""
-    if not (projects := seat.projects(Role.MANAGER)):
+    if not (projects := open_projects(seat)):
         raise Refusal(
             "no_project",
-            f"This needs a manager of one of {seat.organisation}'s projects. If it has no project "
-            "yet, start one first.",
+            f"This needs a manager of one of {seat.organisation}'s projects. If it has none, or "
+            "only archived ones, start one first.",
         )
     return projects[0]
 

@@ -11,7 +11,7 @@ from roadqa.interlab.models import Contribution
 from roadqa.interlab.vocabulary import CONVENTIONS, SCALES, STANDARD
 from roadqa.projects.models import Project
 from roadqa.results.models import Test
-from workers.coating.pooling.entries import Entry, tidy
+from workers.coating.pooling.entries import Entry, names_an_additive, tidy
 
 
 def poolable_results(projects: Iterable[Project]) -> dict[str, ConfirmedResult]:
@@ -20,6 +20,7 @@ def poolable_results(projects: Iterable[Project]) -> dict[str, ConfirmedResult]:
         f"{result.test.pk}-{result.method}": result
         for result in confirmed_results(projects)
         if tidy(result.aggregate) and tidy(result.binder) and result.procedure in STANDARD
+        if names_an_additive(result.additive) or not result.additive_pct
         if result.test.review_state != Test.ReviewState.RETURNED
     }
 
@@ -40,12 +41,14 @@ def standing_of(result: ConfirmedResult) -> dict[str, Any]:
 
 
 def _copied(result: ConfirmedResult) -> dict[str, Any]:
-    names = ("aggregate", "source", "binder", "additive")
+    names = ("aggregate", "source", "binder")
+    is_treated = names_an_additive(result.additive) and result.additive_pct != 0
     same = ("conditioning_h", "scale", "method", "basis")
     return {
         **{name: tidy(getattr(result, name)) for name in names},
+        "additive": tidy(result.additive) if is_treated else "",
         **{name: getattr(result, name) for name in same},
-        "additive_pct": result.additive_pct if result.additive else None,
+        "additive_pct": result.additive_pct if is_treated else None,
         "procedure": STANDARD[result.procedure].label,
         "year": result.test.tested_on.year if result.test.tested_on else None,
         "coverage_pct": min(100, round(result.values["coverage_pct"], 2)),

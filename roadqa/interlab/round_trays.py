@@ -14,6 +14,7 @@ from roadqa.coating.models import Tray
 from roadqa.interlab.models import Contribution, Member, Provenance, Record, RoundItem, RoundResult
 from roadqa.interlab.models.rounds import Round
 from roadqa.interlab.vocabulary import STANDARD
+from workers.coating.conditioning import meaning_the_same
 
 NOTHING = Q(pk__in=[])
 
@@ -80,4 +81,6 @@ def _same_test(item: RoundItem) -> Q:
     labels = {each.label.casefold(): each.label for each in STANDARD.values()}
     label = labels.get(item.procedure.casefold())
     procedure = Q(procedure__name=label) | Q(procedure__merged_into__name=label) if label else Q()
-    return procedure & (Q() if item.reading_h is None else Q(conditioning_h=item.reading_h))
+    if item.reading_h is None:
+        return procedure
+    return procedure & Q(conditioning_h__range=meaning_the_same(item.reading_h))

@@ -48,12 +48,16 @@ def withdraw_left_behind(user: User, consortium_id: int) -> None:
 def withdraw_changed(consortium: Consortium) -> None:
     """Run before the pool is read, so that a retracted or corrected result is never shown."""
     live = Provenance.objects.filter(consortium=consortium, record__withdrawn="")
-    unchanged = live.alias(hours=Coalesce("test__tray__conditioning_h", -1.0)).filter(
+    unchanged = live.alias(
+        hours=Coalesce("test__tray__conditioning_h", -1.0),
+        year=Coalesce("test__tested_on__year", 0),
+    ).filter(
         test__analysis=F("analysis_number"),
         test__analysis__state=Analysis.State.CURRENT,
         test__review_state__in=(Test.ReviewState.SUBMITTED, Test.ReviewState.APPROVED),
         test__tray__series=F("series"),
         hours=F("conditioning_h"),
+        year=Coalesce("record__year", 0),
     )
     doubtful = live.exclude(pk__in=unchanged).select_related("record", "test__project")
     if doubtful:

@@ -1,6 +1,7 @@
 """Works out the rest of a place from what was given: a fix, a click or a chainage."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -84,6 +85,9 @@ def _settle_chainage(placed: Placed) -> None:
     if placed.site is None or placed.station_m is None:
         placed.place_note = "It has a chainage but no site. Choose the site."
         return
+    if abs(placed.offset_m or 0) > ON_SITE_M:
+        placed.place_note = f"Its offset is over {ON_SITE_M:.0f} m, off the road. Check the unit."
+        return
     try:
         placed.distance_m = distance_of(placed.site, placed.station_m, near_m)
     except ValueError as error:
@@ -130,8 +134,12 @@ def drawn_offset_m(placed: Placed, road: Road) -> float:
 
 
 def name_words(name: object) -> tuple[str, ...]:
-    """Names match whatever their case, spacing, punctuation and leading zeros: P-01 is p1."""
-    words = re.findall(r"\d+|[^\W\d_]+", str(name).casefold())
+    """Names match whatever their case, spacing, punctuation and leading zeros: P-01 is p1.
+
+    A plus that no number follows is a word, since SMA 11+ is another mix than SMA 11.
+    """
+    plain = unicodedata.normalize("NFKC", str(name)).casefold()
+    words = re.findall(r"\d+|[^\W\d_]+|\+(?!\s*\d)", plain)
     return tuple(word.lstrip("0") or "0" for word in words) or (str(name),)
 
 

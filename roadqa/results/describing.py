@@ -14,7 +14,7 @@ from roadqa.projects.placing import (
 )
 from roadqa.projects.road import road_of, station_unit_of
 from roadqa.results.bulk import save_fields
-from roadqa.results.details import Details
+from roadqa.results.details import LONGEST_REMARKS, Details
 from roadqa.results.models import Test
 from workers.contract import Notice
 from workers.geometry.centreline import WGS84
@@ -47,7 +47,7 @@ class Describer:
         test.operator, test.instrument = details.operator[:255], details.instrument[:255]
         test.layer, test.remarks, test.purpose = (
             details.layer[:255],
-            details.remarks,
+            details.remarks[:LONGEST_REMARKS],
             details.purpose,
         )
         test.mix = self._mix(details.mix[:100]) if details.mix else None

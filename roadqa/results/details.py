@@ -6,6 +6,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 POSITION_DETAILS = {"station", "station_m", "latitude", "longitude"}
+# A date picker takes a year typed as 26 for the year 0026.
+EARLIEST_DATE = datetime.date(1900, 1, 1)
+LONGEST_REMARKS = 2000
 
 
 class Details(BaseModel):
@@ -48,3 +51,11 @@ class Details(BaseModel):
             # A position is taken whole from one of the two.
             said = self.model_dump(include=POSITION_DETAILS) | said
         return other.model_copy(update=said)
+
+
+class SentDetails(Details):
+    """What a sender may say, which is no more than a test's own form would take."""
+
+    date: datetime.date | None = Field(default=None, ge=EARLIEST_DATE)
+    laid_on: datetime.date | None = Field(default=None, ge=EARLIEST_DATE)
+    remarks: str = Field(default="", max_length=LONGEST_REMARKS)

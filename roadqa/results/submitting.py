@@ -13,7 +13,7 @@ from roadqa.jobs.models import Job
 from roadqa.jobs.queue import cancel, enqueue, retry
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
-from roadqa.results.details import Details
+from roadqa.results.details import SentDetails
 from roadqa.results.models import Submission, SubmissionFile
 from roadqa.results.registry import METHODS
 from roadqa.results.rigs.choosing import rig_settings
@@ -191,10 +191,10 @@ def _forget_refused(submission: Submission) -> None:
 
 def checked_details(details: dict[str, Any]) -> dict[str, Any]:
     try:
-        return Details.model_validate(details).model_dump(mode="json", exclude_defaults=True)
+        return SentDetails.model_validate(details).model_dump(mode="json", exclude_defaults=True)
     except ValidationError as error:
         faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
-        known = ", ".join(Details.model_fields)
+        known = ", ".join(SentDetails.model_fields)
         raise Refusal("bad_detail", f"{faults}. The details are: {known}.") from error
 
 

@@ -85,3 +85,16 @@ def test_no_pages_queries_grow_with_its_trays(project, manager):
     for number in range(4):
         by_eye(project, manager, 50, **ROLLED | {"binder": "50/70" * (number % 2)})
     assert query_count() == few
+
+
+def test_one_time_is_one_point_however_it_was_rounded(project, technician):
+    for value, hours in ((40, 10 / 60), (60, 0.16667)):
+        by_eye(project, technician, value, **ROLLED | {"conditioning_h": hours})
+    ((point,),) = (series.points for series in series_of(project, None))
+    assert (point.time, point.coverage.value) == ("10 min", 50)
+
+
+def test_an_edit_of_the_record_is_in_the_projects_history(project, technician):
+    tray = by_eye(project, technician, 40, **ROLLED)
+    recording.describe_trays([tray], technician, {"aggregate": "Basalt"})
+    assert project.acts.get(kind="edited").summary == "Aggregate: Basalt, was Granite."

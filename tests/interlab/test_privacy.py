@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from roadqa.coating import recording
+from roadqa.interlab.contributing import working_project
 from roadqa.interlab.membership import found_consortium
 from roadqa.jobs.models import Event, Job
 from roadqa.results.models import Analysis
@@ -164,7 +165,9 @@ def test_another_laboratory_s_result_cannot_be_contributed(labs):
     assert post(labs[0], "contributions/", results=[f"{tray.pk}-visual"]).status_code == 400
 
 
-@pytest.mark.parametrize("change", ["retracted", "sent back", "estimated again", "another binder"])
+@pytest.mark.parametrize(
+    "change", ["retracted", "sent back", "estimated again", "another year", "another binder"]
+)
 def test_a_result_that_changes_leaves_the_pool_and_its_laboratory_is_told(labs, change):
     east = labs[1]
     tray, _ = (by_eye(east.project, east.owner, value, **TRAY) for value in (65, 70))
@@ -176,12 +179,31 @@ def test_a_result_that_changes_leaves_the_pool_and_its_laboratory_is_told(labs, 
         east.project.tests.filter(pk=tray.pk).update(review_state="returned")
     elif change == "estimated again":
         recording.add_estimate(fresh(tray), east.owner, "Operator B", 85)
+    elif change == "another year":
+        east.project.tests.filter(pk=tray.pk).update(tested_on="2019-05-01")
     else:
         tray.binder = "70/100"
         tray.series = tray.series_key()
         tray.save()
     assert [each["coverage_pct"] for each in records(labs[0])] == [70]
     assert b"1 changed since" in east.pages.get(east.url("contributions/")).content
+
+
+def test_a_trays_additive_is_read_as_a_tables_is(labs):
+    east = labs[1]
+    said = [{"additive": "None"}, {"additive": "Amine", "additive_pct": 0}, {"additive_pct": 0.3}]
+    for value, additive in zip((60, 70, 95), said, strict=True):
+        by_eye(east.project, east.owner, value, **TRAY, **additive)
+    shared(east, own_results(east))
+    found = sorted((each["coverage_pct"], each["treatment"]) for each in records(labs[0]))
+    assert found == [(60, "No additive"), (70, "No additive")]
+
+
+def test_a_laboratory_works_in_a_project_that_is_not_archived(labs):
+    east = labs[1]
+    east.organisation.projects.create(name="A finished one", archived_at="2025-01-01T00:00Z")
+    page = east.pages.get(east.url("contributions/import/"))
+    assert page.context["project"] == working_project(east.seat) == east.project
 
 
 def test_a_result_that_awaits_approval_is_not_on_offer(labs):

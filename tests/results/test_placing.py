@@ -6,6 +6,7 @@ from roadqa.results.editing import move_tests
 from tests.fixtures.results import sine_profile
 from tests.fixtures.roads import GEOD, lane_named, north_of_start, straight_site
 from workers.geometry.stations import Equation, Stationing
+from workers.refusals import Refusal
 
 
 def metres_from(measurement, distance_m, offset_m):
@@ -131,3 +132,30 @@ def test_survey_sections_become_one_test_for_each_pass(project, site, send):
     first = project.measurements.filter(lane__name="R1").earliest("from_m")
     assert (first.from_m, first.to_m) == pytest.approx((100, 110))
     assert metres_from(first, 105, 0.875) < 0.01
+
+
+def test_an_offset_far_off_the_road_gives_no_place(project, site, send):
+    send("patch.csv", "Chainage,Offset (m),MTD (mm)\n0+500,175,1.1\n")
+    assert (only(project).from_m, only(project).lon) == (None, None)
+    assert "offset is over 50 m" in project.tests.get().place_note
+
+
+def test_a_mix_is_found_by_its_own_name_before_one_like_it(project, send):
+    for name in ("SMA 11", "SMA 11+"):
+        project.mixes.create(name=name)
+    send("patch.csv", "Point,Mix,MTD (mm)\nA,sma 11,1.1\nB,SMA 11+,1.1\nC,SMA-11,1.1\n")
+    assert [it.mix.name for it in project.tests.order_by("name")][:2] == ["SMA 11", "SMA 11+"]
+    assert project.mixes.count() == 2
+
+
+@pytest.mark.parametrize("spelt", ["Ble\u0301 1", "Ｂｌé　１"])
+def test_a_name_is_the_same_however_its_letters_are_encoded(project, send, spelt):
+    point = project.test_points.create(name="Blé 1")
+    send("patch.csv", "MTD (mm)\n1.1\n", details={"point": spelt})
+    assert project.tests.get().test_point == point
+
+
+@pytest.mark.parametrize("said", [{"remarks": "x" * 2001}, {"date": "0026-03-02"}])
+def test_a_senders_details_keep_to_what_the_form_takes(send, said):
+    with pytest.raises(Refusal, match=next(iter(said))):
+        send("patch.csv", "MTD (mm)\n1.1\n", details=said)

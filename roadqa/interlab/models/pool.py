@@ -157,7 +157,7 @@ class Provenance(models.Model):
     record = models.OneToOneField(Record, models.CASCADE, primary_key=True)
     consortium = models.ForeignKey(Consortium, models.CASCADE, related_name="+")
     test = models.ForeignKey(Test, models.SET_NULL, null=True, related_name="+")
-    # While these three stay as they are, the result cannot have changed.
+    # While these three and the year stay as they are, the result cannot have changed.
     analysis_number = models.BigIntegerField()
     series = models.CharField(max_length=16)
     conditioning_h = models.FloatField()

@@ -54,7 +54,7 @@ def import_file(request: ConsortiumRequest, seat: Seat) -> HttpResponse:
         with refusals_on(form):
             made = contributing.preview_sent(seat, **form.cleaned_data)
             return redirect("pool-contribution", seat.consortium.pk, made.uid)
-    context = {"form": form, "project": next(iter(seat.projects(Role.MANAGER)), None)}
+    context = {"form": form, "project": next(iter(contributing.open_projects(seat)), None)}
     return render(request, "interlab/import.html", context)
 
 

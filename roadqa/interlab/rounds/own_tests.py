@@ -10,6 +10,7 @@ from roadqa.accounts.models import User
 from roadqa.coating.procedures import PROCEDURES
 from roadqa.interlab.models import RoundItem
 from roadqa.results.models import Measurement, Test
+from workers.coating.conditioning import meaning_the_same
 from workers.contract import Basis
 
 NEWEST = 30
@@ -58,4 +59,8 @@ def _alike(item: RoundItem) -> Q:
     wanted = item.procedure.casefold()
     keys = [key for key, each in PROCEDURES.items() if each.label.casefold() == wanted]
     same = Q(test__tray__procedure__in=keys or ["", "other"])
-    return Q(test__tray=None) | (same & Q(test__tray__conditioning_h=item.reading_h))
+    if item.reading_h is None:
+        same &= Q(test__tray__conditioning_h=None)
+    else:
+        same &= Q(test__tray__conditioning_h__range=meaning_the_same(item.reading_h))
+    return Q(test__tray=None) | same

@@ -1,18 +1,17 @@
 """Describing tests: one in full, or many in part."""
 
-import datetime
 from typing import Any
 
 from django import forms
 from django.core.validators import MinValueValidator
 
 from roadqa.projects.models import Project
+from roadqa.results.details import EARLIEST_DATE
 from roadqa.results.editing import DESCRIPTION_FIELDS
 from roadqa.results.models import Test
 from roadqa.ui.forms import DateInput
 
-# A date picker takes a year typed as 26 for the year 0026.
-PLAUSIBLE_DATE = MinValueValidator(datetime.date(1900, 1, 1), "Give the year in four digits.")
+PLAUSIBLE_DATE = MinValueValidator(EARLIEST_DATE, "Give the year in four digits.")
 UNCHANGED = "Unchanged"
 
 

@@ -49,3 +49,11 @@ def test_a_sample_that_is_pooled_by_name_cannot_be_sent(labs):
     for test in (first, tray(labs[1], 75)):
         assert "under your name" in refusal(send(run, labs[1], test))
     ok(send(run, labs[2], tray(labs[2], 71)))
+
+
+def test_ten_minutes_are_the_same_however_they_are_rounded_to_hours(labs):
+    run, lab = Run(labs[0], VISUAL | {"reading_h": 0.17}), labs[1]
+    tested = tray(lab, 71, conditioning_h=10 / 60)
+    tray(lab, 40, aggregate="Granite", conditioning_h=15 / 60)
+    assert pooled(lab, is_named=True) == [40]
+    ok(send(run, lab, tested))

@@ -6,16 +6,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from workers.coating.conditioning import meant_h
+from workers.formats.cells import has_no_value
 
 MOST_RECORDS = 500_000
 FAULTS_KEPT = 200
 LONGEST_NAME = 100
 LONGEST_H = 8760
 RECORD_ID = "[0-9a-f]{32}"
+NO_ADDITIVE = {"no", "nil", "without", "noadditive", "untreated", "control", "0"}
 
 Name = Annotated[str, Field(max_length=LONGEST_NAME, pattern=r"^[^\x00-\x1f]*$")]
 Percentage = Annotated[float, Field(ge=0, le=100)]
+Hours = Annotated[float, Field(ge=0, le=LONGEST_H), AfterValidator(meant_h)]
 
 
 class Entry(BaseModel):
@@ -30,7 +35,7 @@ class Entry(BaseModel):
     additive: Name = ""
     additive_pct: Percentage | None = None
     procedure: Name = Field(min_length=1)
-    conditioning_h: float | None = Field(default=None, ge=0, le=LONGEST_H)
+    conditioning_h: Hours | None = None
     scale: Name
     method: Literal["photo", "visual"]
     basis: Literal["measured", "validated"]
@@ -73,3 +78,7 @@ def spelling(text: str) -> str:
 
 def tidy(name: str) -> str:
     return " ".join("".join(it if it.isprintable() else " " for it in name).split())
+
+
+def names_an_additive(name: str) -> bool:
+    return not has_no_value(name) and spelling(name) not in NO_ADDITIVE

@@ -19,7 +19,6 @@ from workers.formats.layout import Layout, sheet_layouts
 from workers.formats.tables import data_rows
 from workers.refusals import CannotRead
 
-NO_ADDITIVE = {"no", "nil", "without", "noadditive", "untreated", "control", "0"}
 METHODS = {
     **dict.fromkeys(("visual", "visually", "byeye", "eye", "operator"), "visual"),
     **dict.fromkeys(("photo", "fromphoto", "image", "imageanalysis", "digital"), "photo"),
@@ -208,7 +207,7 @@ def _name(cell: str) -> str | None:
 
 
 def _additive(cell: str) -> str | None:
-    return None if spelling(cell) in NO_ADDITIVE else _name(cell)
+    return _name(cell) if entries.names_an_additive(cell) else None
 
 
 def _year(cell: str) -> int:
