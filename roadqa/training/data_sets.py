@@ -8,11 +8,13 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from roadqa.projects.access import Access
+from roadqa.projects.models import Project
 from roadqa.storage.cache import holding
 from roadqa.storage.files import Stored
 from roadqa.storage.store import BLOCK_BYTES
 from roadqa.training.models import Comparison, DataSet
 from roadqa.training.rights import hidden_project_ids
+from roadqa.uploads.sound import deny_sound_unless, holds_sound
 from workers.learning.dataset import MANIFEST_NAME, Dataset, Manifest
 from workers.refusals import CannotRead
 
@@ -45,11 +47,21 @@ def linked(manifest: Manifest, files: Mapping[str, Stored]) -> Iterator[Dataset]
         yield dataset
 
 
-def zipped(data_set: DataSet) -> Iterator[bytes]:
+def zipped(access: Access, data_set: DataSet) -> Iterator[bytes]:
     """Refuses before its first byte, then holds one block at a time."""
+    _deny_sound_to_viewers(access, data_set)
     files = _stored_files(data_set)
     _refuse_missing(sum(not file.exists() for file in files.values()))
     return _zip_parts(data_set.manifest.model_dump_json(indent=1), files)
+
+
+def _deny_sound_to_viewers(access: Access, data_set: DataSet) -> None:
+    """The manager of one project may be only a viewer of another that the data set draws on."""
+    names = set(data_set.paths.values())
+    for project in Project.objects.filter(pk__in=data_set.project_ids):
+        if not Access(access.user, project).can_record:
+            originals = (each for each in project.uploads.all() if each.file.name in names)
+            deny_sound_unless(not any(map(holds_sound, originals)))
 
 
 def _stored_files(data_set: DataSet) -> dict[str, Stored]:

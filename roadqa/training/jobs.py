@@ -122,10 +122,13 @@ def take_in(context: JobContext) -> None:
     upload = job.project.uploads.filter(pk=job.payload["upload"]).first()
     if upload is None or not upload.local_path.exists():
         raise CannotRead("file_missing", f"{job.label} is no longer on the server. Send it again.")
-    model = load_model(TRAINABLES[method].learner, InputFile(upload.local_path, job.label))
-    if known := version_with_hash(job.project.organisation, method, model.sha256):
+    try:
+        model = load_model(TRAINABLES[method].learner, InputFile(upload.local_path, job.label))
+        if known := version_with_hash(job.project.organisation, method, model.sha256):
+            raise Refusal("already_here", f"{job.label} is already here, as {str(known).lower()}.")
+    except Refusal:
         _forget(upload)
-        raise Refusal("already_here", f"{job.label} is already here, as {str(known).lower()}.")
+        raise
     with upload.local_path.open("rb") as stream:
         keep_model_file(job.project.organisation_id, stream)
     with context.commit():

@@ -3,9 +3,13 @@ import zipfile
 
 import pytest
 
+from roadqa.drives.examples import TRAINABLE
+from roadqa.projects.access import Access
+from roadqa.projects.creation import create_project
 from roadqa.results.submitting import submit
+from roadqa.training.choosing import freeze, offers_for
 from tests.drives import roads
-from tests.fixtures.people import api_as, signed_in
+from tests.fixtures.people import api_as, make_user, signed_in
 
 
 def zipped(name):
@@ -56,6 +60,18 @@ def test_what_was_refused_as_a_drive_is_withheld(driver, viewer):
     assert (drive := driver.ended(drive)).job.state == "failed"
     assert status_of(viewer, upload) == 403
     assert "take.bin" in driver.browser.get(f"{driver.pages}{drive.pk}/").text
+
+
+def test_a_viewer_gets_no_sound_through_a_data_set_of_their_own_project(driver, project, site):
+    driver.label(driver.send(roads.pair()), driver.add_class("Asphalt"), section=1)
+    colleague = make_user("colleague", project.organisation)
+    project.roles.create(user=colleague, role="viewer")
+    own = Access(colleague, create_project(project.organisation, colleague, name="Own"))
+    data_set = freeze(own, TRAINABLE, offers_for(own, TRAINABLE))
+    address = f"/api/v1/projects/{own.project.pk}/models/drive/data-sets/{data_set.pk}/file/"
+    assert api_as(colleague).get(address).status_code == 403
+    project.roles.filter(user=colleague).update(role="technician")
+    assert api_as(colleague).get(address).status_code == 200
 
 
 def test_the_listening_copy_comes_in_ranges(driver):

@@ -101,9 +101,10 @@ def test_an_imported_model_is_used_but_stays_indicative(access, bring):
     [b"", b"a,b\n1,2", model_file(2)[:-40], model_file("steep")],
     ids=["empty", "table", "cut short", "bad weights"],
 )
-def test_a_damaged_model_is_refused(bring, content):
+def test_a_damaged_model_is_refused(access, bring, content):
     assert bring(content).problem["code"] == "bad_model"
     assert not ModelVersion.objects.exists()
+    assert not access.project.uploads.exists(), "a viewer could download what is left of it"
 
 
 def test_a_model_lost_from_the_disk_gives_no_number(access, version):

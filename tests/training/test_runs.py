@@ -128,7 +128,7 @@ def test_a_test_retracted_after_freezing_teaches_nothing(access, tests, run_jobs
 
 def test_an_exported_data_set_trains_the_same_model_elsewhere(access, toy, tests, tmp_path):
     run = trained(access)
-    with zipfile.ZipFile(io.BytesIO(b"".join(zipped(run.data_set)))) as archive:
+    with zipfile.ZipFile(io.BytesIO(b"".join(zipped(access, run.data_set)))) as archive:
         archive.extractall(tmp_path / "set")
         assert "Core" not in archive.read("manifest.json").decode() + str(archive.namelist())
     card, _ = train_model(toy.learner, Dataset.open(tmp_path / "set"), {}, tmp_path / "work")

@@ -50,7 +50,7 @@ class DataSetFile(AnyAccept, ModelsView):
         self, request: Request, project_id: int, method: str, data_set_id: int
     ) -> StreamingHttpResponse:
         """Unzipped, it is the folder that `roadqa train` reads."""
-        parts = zipped(find_data_set(self.access, method, data_set_id))
+        parts = zipped(self.access, find_data_set(self.access, method, data_set_id))
         saved_as = content_disposition_header(True, f"{method}-data-set-{data_set_id}.zip")
         return StreamingHttpResponse(parts, ZIP, headers={"Content-Disposition": saved_as})
 
