@@ -87,7 +87,8 @@ def send(
     try:
         if watch:
             folders = list(map(Path, paths))
-            _keep_delivering(Watch(folders, settle, memory_for(url, project, folders)), deliver)
+            memory = memory_for(url, project, folders)
+            _keep_delivering(Watch(folders, settle, memory, method == "photoset"), deliver)
         elif any(sent.refusal for sent in deliver(paths)):
             raise click.exceptions.Exit(REFUSED)
     except Refusal as refusal:
@@ -95,7 +96,7 @@ def send(
 
 
 def _keep_delivering(watch: Watch, deliver: Callable[[Sequence[Path]], list[Sent]]) -> None:
-    """It outlasts a refused file and a server that is away, but not a wrong token."""
+    """It outlasts a refused file and a server that is away, but not a wrong token or role."""
     click.echo("Watching. Press Ctrl+C to stop.", err=True)
     for batch in watch.batches():
         try:
@@ -110,9 +111,15 @@ def _keep_delivering(watch: Watch, deliver: Callable[[Sequence[Path]], list[Sent
             delivered = [Sent(batch, refusal=refusal)]
         watch.done(batch)
         for sent in delivered:
-            # A full disk or a fault of the server is not the file's, and will pass.
-            if isinstance(sent.refusal, Answered) and sent.refusal.status >= 500:
+            if sent.refusal and _may_pass(sent.refusal):
                 watch.put_off(sent.parcel, time.monotonic())
+
+
+def _may_pass(refusal: Refusal) -> bool:
+    """A full disk, a role that has just ended or a logger's lock says nothing of the file."""
+    if isinstance(refusal, Answered):
+        return refusal.status == 404 or refusal.status >= 500
+    return refusal.code == "missing_file"
 
 
 def _deliver(

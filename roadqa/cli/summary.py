@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
@@ -37,9 +39,13 @@ def refusal_text(refusal: Refusal) -> str:
     if isinstance(refusal, NeedsAnswer):
         lines.append(f"Answer with: --set {refusal.setting}={'|'.join(refusal.choices) or 'VALUE'}")
     if refusal.suggestion:
-        options = " ".join(f"--set {name}={value}" for name, value in refusal.suggestion.items())
-        lines.append(f"Try: {options}")
+        lines.append(suggestion_text(refusal.suggestion))
     return printable(lines)
+
+
+def suggestion_text(suggestion: Mapping[str, Any]) -> str:
+    pairs = (shlex.quote(f"{name}={value}") for name, value in suggestion.items())
+    return f"Try: {' '.join(f'--set {pair}' for pair in pairs)}"
 
 
 def refuse(refusal: Refusal, as_json: bool) -> NoReturn:
@@ -84,7 +90,7 @@ def _cell(value: Any) -> str:
 
 
 def aligned(table: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    widths = [max(map(len, column)) for column in zip_longest(*table, fillvalue="")]
     return ["  " + "  ".join(map(str.ljust, cells, widths)).rstrip() for cells in table]
 
 

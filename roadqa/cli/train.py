@@ -2,14 +2,13 @@
 
 import shutil
 from collections.abc import Mapping
-from itertools import zip_longest
 from pathlib import Path
 
 import click
 
 from roadqa.cli.local_files import readable
 from roadqa.cli.options import set_option
-from roadqa.cli.summary import refuse
+from roadqa.cli.summary import aligned, printable, refuse
 from workers.learning.card import Card, Epoch, Table
 from workers.learning.learner import LearnerSpec
 from workers.learning.training import load_model, open_dataset, train_model
@@ -82,10 +81,5 @@ def _show_card(learner: LearnerSpec, card: Card, out: Path) -> None:
 
 
 def _show_table(table: Table) -> None:
-    lines = [table.columns, *table.rows]
-    widths = [max(map(len, column)) for column in zip_longest(*lines, fillvalue="")]
-    click.echo(f"\n{table.title}")
-    for line in lines:
-        click.echo("  " + "  ".join(map(str.ljust, line, widths)).rstrip())
-    if table.note:
-        click.echo(f"  {table.note}")
+    note = [f"  {table.note}"] if table.note else []
+    click.echo(printable(["", table.title, *aligned([table.columns, *table.rows]), *note]))

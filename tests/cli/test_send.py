@@ -1,7 +1,10 @@
+import shlex
 import subprocess
 import sys
 
 from roadqa.cli.sending.parcels import parcels_of
+from roadqa.cli.summary import refusal_text
+from workers.refusals import Refusal
 
 
 def test_it_starts_without_the_server_s_libraries():
@@ -14,3 +17,10 @@ def test_a_folder_gives_its_files_with_each_shapefile_as_one(tmp_path):
         (tmp_path / name).touch()
     parcels = [[path.name for path in parcel] for parcel in parcels_of([tmp_path])]
     assert parcels == [["A1.SHP", "a1.dbf"], ["B2.dbf"], ["run.csv"]]
+
+
+def test_a_suggestion_can_be_pasted_into_a_shell():
+    line = refusal_text(Refusal("any", "No.", {"name": "A1 (north)", "step_mm": 0.5})).splitlines()[
+        1
+    ]
+    assert shlex.split(line) == ["Try:", "--set", "name=A1 (north)", "--set", "step_mm=0.5"]

@@ -65,6 +65,9 @@ class Connection:
         if response.status_code == httpx.codes.UNAUTHORIZED:
             message = "The server does not accept the token. Make one under Account, API tokens."
             raise Unusable("bad_token", message)
+        if response.status_code == httpx.codes.FORBIDDEN:
+            refusal = Answered(response)
+            raise Unusable(refusal.code, refusal.message)
         if not response.is_success:
             raise Answered(response)
         return response

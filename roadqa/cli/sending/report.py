@@ -4,7 +4,7 @@ from typing import Any
 
 from roadqa.cli.sending.parcels import is_photo_name
 from roadqa.cli.sending.sender import Sent
-from roadqa.cli.summary import aligned, printable, refusal_text
+from roadqa.cli.summary import aligned, printable, refusal_text, suggestion_text
 from workers.refusals import NeedsAnswer, Refusal
 
 Json = dict[str, Any]
@@ -83,5 +83,5 @@ def _figures(result: Json, quantities: dict[str, Json]) -> list[list[str]]:
 
 
 def _warning(warning: Json) -> str:
-    options = " ".join(f"--set {name}={value}" for name, value in warning["suggestion"].items())
-    return f"Warning: {warning['message']}{f' Try: {options}' if options else ''}"
+    remedy = f" {suggestion_text(warning['suggestion'])}" if warning["suggestion"] else ""
+    return f"Warning: {warning['message']}{remedy}"

@@ -15,6 +15,7 @@ from roadqa.cli.sending.transfer import Transfer, check_size, plain_name
 from workers.refusals import CannotRead, Refusal
 
 ACTIVE_STATES = ("queued", "running")
+SERVER_FAULTS = (httpx.codes.INTERNAL_SERVER_ERROR, httpx.codes.INSUFFICIENT_STORAGE)
 FIRST_POLL_S, LONGEST_POLL_S = 0.04, 1.0
 
 
@@ -100,7 +101,7 @@ class Sender:
             offer = self.connection.request("OPTIONS", f"{project}uploads/tus/")
             return int(offer.headers["Tus-Max-Size"])
         except Answered as refusal:
-            if refusal.status == httpx.codes.FORBIDDEN:
+            if refusal.status in SERVER_FAULTS:
                 raise
         except KeyError:
             pass

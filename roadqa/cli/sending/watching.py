@@ -3,13 +3,14 @@
 import hashlib
 import json
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_state_path
 
-from roadqa.cli.sending.parcels import files_at
+from roadqa.cli.sending.parcels import files_at, is_photo_name
 
 POLL_S = 0.5
 # In settling times.
@@ -28,20 +29,26 @@ def memory_for(url: str, project: int, folders: Sequence[Path]) -> Path:
 class Watch:
     """`memory` keeps what was sent. After a restart, files could otherwise be grouped anew."""
 
-    def __init__(self, folders: Sequence[Path], settle_s: float, memory: Path):
-        self.folders, self.settle_s, self.memory = folders, settle_s, memory
+    def __init__(
+        self, folders: Sequence[Path], settle_s: float, memory: Path, only_photos: bool = False
+    ):
+        # The memory must hold whatever folder the command is started from.
+        self.folders = [folder.absolute() for folder in folders]
+        self.settle_s, self.memory, self.only_photos = settle_s, memory, only_photos
         self.seen: dict[Path, tuple[Edition, float]] = {}
         self.born: dict[Path, float] = {}
         self.sent: dict[Path, Edition] = {}
         with suppress(OSError, ValueError):
             known = json.loads(memory.read_text())
-            self.sent = {Path(name): tuple(edition) for name, edition in known.items()}
+            self.sent = {Path(name).absolute(): tuple(edition) for name, edition in known.items()}
 
     def batches(self) -> Iterator[list[Path]]:
-        """A batch comes again unless `done` is called with it."""
+        """Each is of one folder, and comes again unless `done` is called with it."""
         while True:
-            if batch := self.ready(time.monotonic()):
-                yield batch
+            by_folder = defaultdict(list)
+            for path in self.ready(time.monotonic()):
+                by_folder[path.parent].append(path)
+            yield from by_folder.values()
             time.sleep(POLL_S)
 
     def ready(self, now: float) -> list[Path]:
@@ -73,12 +80,17 @@ class Watch:
         """A log that is written all day must not hold back its neighbours."""
         return now - self.born[path] < LONGEST_HOLD * self.settle_s
 
+    def _is_wanted(self, path: Path) -> bool:
+        if self.only_photos:
+            return is_photo_name(path)
+        return path.suffix.lower() not in UNFINISHED_SUFFIXES
+
     def _look(self, now: float) -> None:
         found = {}
         for path in (path for folder in self.folders for path in files_at(folder)):
             with suppress(OSError):
                 facts = path.stat()
-                if facts.st_size and path.suffix.lower() not in UNFINISHED_SUFFIXES:
+                if facts.st_size and self._is_wanted(path):
                     found[path] = (facts.st_size, facts.st_mtime_ns)
         self.born = {path: self.born.get(path, now) for path in found}
         self.seen = {
