@@ -1,8 +1,10 @@
 """API tokens. Only a digest is stored, so a token is shown once."""
 
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from roadqa.accounts.models import ApiToken, User, digest
@@ -36,5 +38,7 @@ def user_of_token(secret: str) -> User | None:
         return None
     now = timezone.now()
     if token.last_used_at is None or now - token.last_used_at > USE_NOTED_EVERY:
-        tokens.update(last_used_at=now)
+        # Reading must go on while the disk is full.
+        with suppress(OperationalError), transaction.atomic():
+            tokens.update(last_used_at=now)
     return token.user
