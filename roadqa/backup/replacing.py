@@ -120,7 +120,9 @@ def _move_contents(folder: Path, target: Path) -> None:
     """It lies on a disk of its own, where the restored files must go too."""
     target.mkdir()
     for path in folder.iterdir():
-        shutil.move(path, target)
+        # The file system's own, which only root may move.
+        if path.name != "lost+found":
+            shutil.move(path, target)
 
 
 def _new_folder() -> Path:
