@@ -9,6 +9,7 @@ from roadqa.accounts import invitations
 from roadqa.accounts.models import Organisation, User
 from roadqa.accounts.organisations import plain_name
 from roadqa.accounts.users import account_of
+from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, ProjectInvitation, ProjectRole, Role
 from workers.refusals import Refusal
 
@@ -127,10 +128,11 @@ def _check_not_an_owner(project: Project, person: User) -> None:
 
 
 def _check_a_manager_remains(project: Project, leaving: User) -> None:
-    Project.objects.select_for_update().get(pk=project.pk)
+    lock_project(project.pk)
     managers = ProjectRole.objects.filter(project=project, role=Role.MANAGER)
-    others = managers.exclude(user=leaving).filter(user__is_active=True)
-    if managers.filter(user=leaving).exists() and not others.exists() and not _owners(project):
+    in_charge = [*_owners(project), *managers.exclude(user=leaving).values_list("user", flat=True)]
+    others = User.objects.filter(pk__in=in_charge, is_active=True)
+    if managers.filter(user=leaving).exists() and not others.exists():
         raise Refusal(
             "last_manager", f"{leaving} is the only manager. Make someone else a manager first."
         )

@@ -111,3 +111,10 @@ def test_a_project_keeps_a_manager(api_path, manager):
     api, own = api_as(manager), f"{api_path}{manager.pk}/"
     assert api.delete(own).json()["error"]["code"] == "last_manager"
     assert api.patch(own, {"role": "viewer"}).json()["error"]["code"] == "last_manager"
+
+
+def test_a_disabled_owner_does_not_stand_in_for_the_last_manager(api_path, manager, owner):
+    owner.is_active = False
+    owner.save()
+    leaving = api_as(manager).delete(f"{api_path}{manager.pk}/")
+    assert (leaving.status_code, leaving.json()["error"]["code"]) == (400, "last_manager")
