@@ -7,7 +7,7 @@ from functools import lru_cache
 from django.db.models import QuerySet
 
 from roadqa.projects.models import Layer, Project
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.web.prepared import prepared
 
 _FILLERS = ("course", "layer", "lift")

@@ -5,14 +5,15 @@ from typing import Any
 from django.db import transaction
 from django.db.models import ProtectedError, RestrictedError
 
-from roadqa.projects.models import Mix, Project
+from roadqa.projects.locking import lock_project
+from roadqa.projects.models import Mix
 from workers.refusals import Refusal
 
 
 @transaction.atomic
 def save_mix(mix: Mix, **fields: Any) -> Mix:
     # Two requests must not both find the same name free.
-    Project.objects.select_for_update().get(pk=mix.project_id)
+    lock_project(mix.project_id)
     for name, value in fields.items():
         setattr(mix, name, value)
     mix.full_clean()

@@ -1,11 +1,10 @@
 """Works out the rest of a place from what was given: a fix, a click or a chainage."""
 
-import re
-import unicodedata
 from collections.abc import Iterable
 from typing import TypeVar
 
 from roadqa.projects.models import Lane, Placed, Site, Source
+from roadqa.projects.names import name_words
 from roadqa.projects.road import Road, road_of, station_range
 from workers.geometry.stations import format_station
 
@@ -131,16 +130,6 @@ def drawn_offset_m(placed: Placed, road: Road) -> float:
     if placed.offset_m is not None or placed.lane_id is None:
         return placed.offset_m or 0.0
     return road.cross_section.path_offset(placed.lane_id, placed.wheel_path, placed.distance_m or 0)
-
-
-def name_words(name: object) -> tuple[str, ...]:
-    """Names match whatever their case, spacing, punctuation and leading zeros: P-01 is p1.
-
-    A plus that no number follows is a word, since SMA 11+ is another mix than SMA 11.
-    """
-    plain = unicodedata.normalize("NFKC", str(name)).casefold()
-    words = re.findall(r"\d+|[^\W\d_]+|\+(?!\s*\d)", plain)
-    return tuple(word.lstrip("0") or "0" for word in words) or (str(name),)
 
 
 def site_named(name: str, sites: Iterable[Site]) -> Site | None:

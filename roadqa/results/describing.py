@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from roadqa.projects.models import Mix, Placed, Project, Site, Source, TestPoint
+from roadqa.projects.names import name_words
 from roadqa.projects.placing import (
     PLACE_FIELDS,
     accuracy_of,
     copy_place,
     lane_named,
-    name_words,
     settle,
     site_named,
 )

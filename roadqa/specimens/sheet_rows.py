@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Min
 
 from roadqa.projects.models import Source
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.results.models import Change, Test
 from roadqa.specimens.editions import SheetRow
 

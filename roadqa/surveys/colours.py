@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from roadqa.projects.models import Layer
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 
 # Lightness falls steadily along these, so the order shows without colour vision too.
 RAMP = np.array([(240, 200, 90), (74, 176, 150), (52, 110, 178), (38, 32, 66)])

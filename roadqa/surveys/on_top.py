@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from roadqa.projects.models import Layer, Project
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.results.classes import ClassLook
 from roadqa.results.stretches import Stretch, Stretches
 from roadqa.surveys.asbuilt import works_of

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 
 from roadqa.projects.layer_names import LayerNames
 from roadqa.projects.models import Layer, LayerSection, Project, Site
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.projects.road import road_of
 from roadqa.surveys.changes import changing_works
 from roadqa.surveys.road_changes import release_layer

@@ -13,7 +13,8 @@ from roadqa.jobs.events import publish
 from roadqa.projects.access import Access
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Role, Source, TestPoint
-from roadqa.projects.placing import name_words, settle
+from roadqa.projects.names import name_words
+from roadqa.projects.placing import settle
 from roadqa.projects.road import Road, road_of
 from roadqa.wording import counted
 from workers.refusals import Refusal

@@ -9,6 +9,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 
 from roadqa.accounts.models import Membership, Organisation, User
+from roadqa.projects.names import name_words
 
 ScopedModel = TypeVar("ScopedModel", bound=models.Model)
 
@@ -133,9 +134,9 @@ class Mix(models.Model):
         return self.name
 
     def clean(self) -> None:
-        # Sheets name their mix in any letter case.
+        # Sheets name their mix in any letter case, spacing and punctuation.
         others = Mix.objects.filter(project=self.project_id).exclude(pk=self.pk)
-        if self.name.casefold() in map(str.casefold, others.values_list("name", flat=True)):
+        if name_words(self.name) in map(name_words, others.values_list("name", flat=True)):
             raise ValidationError({"name": "The project already has a mix of this name."})
         if self.nominal_size_mm is not None and not 0 < self.nominal_size_mm <= LARGEST_STONE_MM:
             fault = f"Give the size in millimetres, above 0 and up to {LARGEST_STONE_MM}."

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from roadqa.projects.models import Source, TestPoint
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.results.describing import is_elsewhere
 from roadqa.results.details import Details
 from roadqa.results.findings import Analysed, Finding, Value

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 
 # Such a name is a test point's even if the field sheet that lists it has yet to arrive.
 PLAINLY_A_POINT = re.compile(r"(?<![^\W_])TP[ _-]?\d{1,5}(?![^\W_])", re.IGNORECASE)

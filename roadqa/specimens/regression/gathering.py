@@ -6,7 +6,8 @@ from typing import Any
 import polars as pl
 
 from roadqa.projects.models import Project
-from roadqa.projects.placing import accuracy_of, name_words
+from roadqa.projects.names import name_words
+from roadqa.projects.placing import accuracy_of
 from roadqa.results.bulk import in_batches
 from roadqa.results.models import Test
 from roadqa.results.queries.reading import measurements_of

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.surveys.colours import LayerKey
 from roadqa.surveys.progress.study import LaneWorks, Study
 from workers.layers.progress import quantities

@@ -9,7 +9,7 @@ from functools import cached_property
 from django.db.models import QuerySet
 
 from roadqa.projects.models import Lane, Layer, Project, Site
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.projects.road import sites_in
 from roadqa.surveys.asbuilt import SiteWorks, levels_of, works_of
 from roadqa.surveys.changes import today

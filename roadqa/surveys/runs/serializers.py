@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers as s
 
 from roadqa.projects.models import Layer
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.results.models import Submission
 from roadqa.surveys.colours import layer_colours
 from roadqa.surveys.models import SurveyLabels

@@ -13,7 +13,7 @@ from django.utils import timezone
 from roadqa.accounts.models import User
 from roadqa.jobs.events import publish
 from roadqa.projects.models import Mix, Project, Role
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.results.models import Submission
 from roadqa.surveys import paving, planning
 from roadqa.surveys.changes import changing_works

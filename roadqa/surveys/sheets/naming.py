@@ -10,7 +10,8 @@ from django.core.exceptions import ValidationError
 
 from roadqa.projects.layer_names import layer_named
 from roadqa.projects.models import Lane, Layer, Project, Site
-from roadqa.projects.placing import lane_named, name_words, site_named
+from roadqa.projects.names import name_words
+from roadqa.projects.placing import lane_named, site_named
 from roadqa.projects.road import road_of
 from roadqa.projects.unit_fields import distance_named, station_text
 from roadqa.surveys.asbuilt import designs_of

@@ -13,7 +13,7 @@ from roadqa.accounts.models import User
 from roadqa.projects.display import LENGTH, shown
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, Site, Source
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.projects.road import road_of, station_label
 from roadqa.results.editing import place
 from roadqa.results.models import Test

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from roadqa.accounts.models import User
 from roadqa.jobs.models import Job
 from roadqa.projects.models import Project, Site
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.projects.sites import create_site
 from roadqa.results.artefacts import artefact_file
 from roadqa.results.models import Submission

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from roadqa.acceptance.lots.road_changes import refuse_losing_lots
 from roadqa.accounts.models import User
 from roadqa.projects.models import Carriageway, Lane, Site
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.results.claiming import hand_over_lane
 from roadqa.surveys.road_changes import lane_usage, release_lane
 from roadqa.wording import counted

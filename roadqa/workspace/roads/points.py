@@ -8,7 +8,8 @@ from django.db.models import Count, Q, QuerySet
 
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, Source, TestPoint
-from roadqa.projects.placing import name_words, settle
+from roadqa.projects.names import name_words
+from roadqa.projects.placing import settle
 from roadqa.results.editing import follow_points
 from roadqa.wording import counted
 from roadqa.workspace.roads.changes import read_afresh

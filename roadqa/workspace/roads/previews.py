@@ -10,7 +10,7 @@ import shapely
 
 from roadqa.projects.display import LENGTH, shown
 from roadqa.projects.models import Project, Site
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.projects.road import road_of, station_range
 from roadqa.results.models import Submission
 from roadqa.workspace.roads.importing import NO_CRS, alignments_of, place, sites_from

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from roadqa.acceptance.lots.road_changes import refuse_losing_lots
 from roadqa.accounts.models import User
 from roadqa.projects.models import Project, Site
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.projects.road import station_unit_of
 from roadqa.projects.sites import create_site
 from roadqa.results.claiming import forget_site

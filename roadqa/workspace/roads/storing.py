@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from roadqa.jobs.events import publish
 from roadqa.projects.access import Access
 from roadqa.projects.models import Site
-from roadqa.projects.placing import name_words
+from roadqa.projects.names import name_words
 from roadqa.results.findings import Analysed
 from roadqa.results.models import Submission
 from roadqa.workspace.roads import importing
