@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
+from roadqa.accounts.locking import lock_organisation
 from roadqa.accounts.models import Installation, Membership, Organisation, User
 from roadqa.web.logs import audit
 from workers.refusals import Refusal
@@ -80,7 +81,7 @@ def remove_member(membership: Membership) -> None:
 
 
 def _check_an_owner_remains(leaving: Membership) -> None:
-    organisation = Organisation.objects.select_for_update().get(pk=leaving.organisation_id)
+    organisation = lock_organisation(leaving.organisation_id)
     owners = organisation.memberships.filter(is_owner=True)
     others = owners.filter(user__is_active=True).exclude(pk=leaving.pk)
     if owners.filter(pk=leaving.pk).exists() and not others.exists():
@@ -94,7 +95,7 @@ def _check_name_is_free(name: str, others: QuerySet[Organisation]) -> None:
     """Managers trust a person by their organisation's name, so no two may read alike."""
     Installation.lock()
     for taken in others.values_list("name", flat=True):
-        if plain_name(taken) == plain_name(name):
+        if letters_of(taken) == letters_of(name):
             raise Refusal(
                 "name_taken",
                 f"{taken} is already here. To join it, ask one of its owners for an invitation.",
@@ -102,11 +103,11 @@ def _check_name_is_free(name: str, others: QuerySet[Organisation]) -> None:
 
 
 def first_free_name(names: Iterable[str]) -> str:
-    taken = set(map(plain_name, Organisation.objects.values_list("name", flat=True)))
-    return next(name for name in names if plain_name(name) not in taken)
+    taken = set(map(letters_of, Organisation.objects.values_list("name", flat=True)))
+    return next(name for name in names if letters_of(name) not in taken)
 
 
-def plain_name(name: str) -> str:
+def letters_of(name: str) -> str:
     """Without letter case, spacing, punctuation or invisible characters."""
     letters = unicodedata.normalize("NFKC", name).casefold()
     return "".join(sign for sign in letters if unicodedata.category(sign)[0] in "LMN")

@@ -122,19 +122,13 @@ def _save(tray: Tray, reading: Reading) -> None:
 def _reading(submission: Submission, analysed: Analysed) -> Reading:
     outcome = analysed.outcome
     return Reading(
-        method_version=analysed.spec.version,
-        input_hashes=analysed.input_hashes,
-        model_hash=analysed.model_hash,
-        validation=analysed.validation,
-        settings=analysed.settings,
-        inferred=outcome.inferred,
+        **analysed.provenance(),
         originals=bare.originals_by_role(submission, analysed.settings | outcome.inferred),
         values=outcome.values,
         bases={name: outcome.basis_of(name).value for name in outcome.values},
         notes=_notes(outcome),
         warnings=[asdict(warning) for warning in outcome.warnings],
         stones=outcome.rows,
-        artefacts=analysed.artefacts,
         made_by=submission.job.created_by if submission.job else None,
     )
 

@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
+from roadqa.accounts.locking import lock_organisation
 from roadqa.accounts.models import Organisation
 from roadqa.coating.models import GradeTree, Tray
 from roadqa.coating.series import current_trays
@@ -18,7 +19,7 @@ from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project
 from roadqa.results.models import Analysis
 from roadqa.results.submitting import queue_job
-from roadqa.training.rights import lock_models, require_model_manager, visible_projects
+from roadqa.training.rights import require_model_manager, visible_projects
 from workers.coating.film import NAMES, SURFACES
 from workers.coating.learning import grade_tree
 from workers.coating.spec import SCORE, SPEC
@@ -62,7 +63,7 @@ def fit(context: JobContext) -> None:
     project, graded = context.job.project, _graded_in(context.job.payload["projects"])
     fitted = grade_tree.fit_tree(graded.stones)
     with context.commit():
-        lock_models(project.organisation_id)
+        lock_organisation(project.organisation_id)
         own = GradeTree.objects.filter(organisation=project.organisation_id)
         own.create(
             organisation=project.organisation,
@@ -80,7 +81,7 @@ def use_tree(access: Access, number: int | None) -> None:
     require_model_manager(access)
     project = access.project
     lock_project(project.pk)
-    lock_models(project.organisation_id)
+    lock_organisation(project.organisation_id)
     trees = trees_of(project.organisation)
     chosen = trees.filter(number=number).first() if number else None
     if number and chosen is None:

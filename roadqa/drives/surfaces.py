@@ -6,6 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from roadqa.accounts.locking import lock_organisation
 from roadqa.accounts.models import Organisation
 from roadqa.drives.models import Drive, SurfaceClass
 from roadqa.jobs.events import publish
@@ -13,7 +14,7 @@ from roadqa.projects.access import Access
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, Role
 from roadqa.results.classes import UNKNOWN_COLOUR, ClassLook, colour_at
-from roadqa.training.rights import lock_models, require_model_manager
+from roadqa.training.rights import require_model_manager
 from workers.acoustics.classifier.labels import UNKNOWN
 from workers.contract import Quantity
 from workers.refusals import Refusal
@@ -85,7 +86,7 @@ def delete_class(access: Access, surface: SurfaceClass) -> None:
 
 def classes_named(organisation: Organisation, names: Iterable[str]) -> dict[str, SurfaceClass]:
     """Adds those that are new, as a mix's or an imported model's may be. Needs a transaction."""
-    lock_models(organisation.pk)
+    lock_organisation(organisation.pk)
     known, found = classes_by_name(organisation), {}
     for name in sorted(set(names)):
         short = name.strip()[:NAME_LENGTH].strip()
@@ -97,7 +98,7 @@ def classes_named(organisation: Organisation, names: Iterable[str]) -> dict[str,
 
 def _lock(project: Project) -> None:
     lock_project(project.pk)
-    lock_models(project.organisation_id)
+    lock_organisation(project.organisation_id)
 
 
 def classes_by_name(organisation: Organisation) -> dict[str, SurfaceClass]:

@@ -21,6 +21,17 @@ TRIED_FOR = timedelta(days=1)
 LONGEST_SUBJECT = 150
 
 
+def wants_mail(user: User) -> bool:
+    return not MailOptOut.objects.filter(user=user).exists()
+
+
+def set_mail(user: User, is_wanted: bool) -> None:
+    if is_wanted:
+        MailOptOut.objects.filter(user=user).delete()
+    else:
+        MailOptOut.objects.get_or_create(user=user)
+
+
 def queue_mail(project: Project) -> None:
     if not project.jobs.filter(kind=MAIL_JOB, state=Job.State.QUEUED).exists():
         enqueue(MAIL_JOB, project, {}, label="Emailing notices", queue=Job.Queue.BATCH)
@@ -50,7 +61,7 @@ def _claim(project: Project, user: User) -> list[Notice]:
     waiting = Notice.objects.filter(project=project, user=user, awaits_mail=True)
     ids = list(waiting.values_list("pk", flat=True))
     Notice.objects.filter(pk__in=ids).update(awaits_mail=False)
-    if MailOptOut.objects.filter(user=user).exists():
+    if not wants_mail(user):
         return []
     return list(Notice.objects.of(user).unread().filter(pk__in=ids).order_by("pk"))
 

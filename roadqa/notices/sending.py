@@ -12,7 +12,7 @@ from roadqa.accounts.models import Membership, User
 from roadqa.jobs.events import publish
 from roadqa.jobs.models import Job
 from roadqa.notices.mailing import queue_mail
-from roadqa.notices.models import MailOptOut, Notice
+from roadqa.notices.models import Notice
 from roadqa.projects.models import Project, Role
 
 
@@ -56,17 +56,6 @@ def notify(
 
 def mark_read(notices: QuerySet[Notice]) -> int:
     return notices.filter(read_at=None).update(read_at=timezone.now())
-
-
-def wants_mail(user: User) -> bool:
-    return not MailOptOut.objects.filter(user=user).exists()
-
-
-def set_mail(user: User, is_wanted: bool) -> None:
-    if is_wanted:
-        MailOptOut.objects.filter(user=user).delete()
-    else:
-        MailOptOut.objects.get_or_create(user=user)
 
 
 def tell_of_failed_jobs() -> None:

@@ -13,9 +13,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from roadqa.accounts.sign_in import UserRequest
+from roadqa.notices.mailing import set_mail, wants_mail
 from roadqa.notices.models import Notice
-from roadqa.notices.sending import mark_read, set_mail, wants_mail
-from roadqa.ui.serializers import Strict
+from roadqa.notices.sending import mark_read
+from roadqa.ui.serializers import Strict, valid_data
 
 PAGE_SIZE = 50
 
@@ -83,8 +84,8 @@ class Notices(generics.ListAPIView):
 class Read(APIView):
     @extend_schema(request=UpToSerializer, responses={204: None})
     def post(self, request: Any) -> Response:
-        (seen := UpToSerializer(data=request.data)).is_valid(raise_exception=True)
-        mark_read(Notice.objects.of(request.user).filter(pk__lte=seen.validated_data["up_to"]))
+        up_to = valid_data(UpToSerializer(data=request.data))["up_to"]
+        mark_read(Notice.objects.of(request.user).filter(pk__lte=up_to))
         return Response(status=204)
 
 
@@ -95,6 +96,5 @@ class MailChoice(APIView):
 
     @extend_schema(request=MailChoiceSerializer, responses=MailChoiceSerializer)
     def put(self, request: Any) -> Response:
-        (choice := MailChoiceSerializer(data=request.data)).is_valid(raise_exception=True)
-        set_mail(request.user, choice.validated_data["by_email"])
+        set_mail(request.user, valid_data(MailChoiceSerializer(data=request.data))["by_email"])
         return self.get(request)

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from roadqa.accounts import invitations
 from roadqa.accounts.models import Organisation, User
-from roadqa.accounts.organisations import plain_name
+from roadqa.accounts.organisations import letters_of
 from roadqa.accounts.users import account_of
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Project, ProjectInvitation, ProjectRole, Role
@@ -109,8 +109,8 @@ def _is_expected(project: Project, person: User, named: str | None) -> bool:
     theirs = person.organisations
     if project.organisation in theirs:
         return True
-    names = [plain_name(organisation.name) for organisation in theirs] or [""]
-    return named is not None and plain_name(named) in names
+    names = [letters_of(organisation.name) for organisation in theirs] or [""]
+    return named is not None and letters_of(named) in names
 
 
 def _check_can_be_given_a_role(project: Project, person: User) -> None:

@@ -51,3 +51,15 @@ class Analysed:
     validation: Validation | None = None
     # What the method's `before_storing` made.
     prepared: Any = None
+
+    def provenance(self) -> dict[str, Any]:
+        """The fields that every stored result has, whatever its table."""
+        return {
+            "method_version": self.spec.version,
+            "input_hashes": self.input_hashes,
+            "model_hash": self.model_hash,
+            "validation": self.validation,
+            "settings": self.settings,
+            "inferred": self.outcome.inferred,
+            "artefacts": self.artefacts,
+        }

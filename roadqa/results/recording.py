@@ -143,17 +143,11 @@ def _analysis(test: Test, finding: Finding, analysed: Analysed, user: User | Non
     return Analysis(
         test=test,
         method=analysed.spec.name,
-        method_version=analysed.spec.version,
-        input_hashes=analysed.input_hashes,
-        model_hash=analysed.model_hash,
-        validation=analysed.validation,
-        settings=analysed.settings,
-        inferred=outcome.inferred,
+        **analysed.provenance(),
         values=finding.values,
         bases={name: outcome.basis_of(name) for name in finding.values},
         notes={name: note for name, note in outcome.notes.items() if name in finding.values},
         warnings=[asdict(warning) for warning in finding.warnings],
         raw=finding.raw,
-        artefacts=analysed.artefacts,
         created_by=user,
     )

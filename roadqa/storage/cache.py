@@ -16,6 +16,8 @@ from pathlib import Path
 
 from django.conf import settings
 
+from roadqa.storage.whole_files import sync
+
 # A request holds no links, so what it has just asked for stays for this long.
 GRACE_S = 60
 # Also how long a removed file's copy can outlast it on another machine.
@@ -66,8 +68,7 @@ class Cache:
 
     def add(self, key: str, whole: Path) -> Path:
         """Takes the file over. It is synced, or a power cut could leave a short copy."""
-        with whole.open("rb") as file:
-            os.fsync(file.fileno())
+        sync(whole)
         size = whole.stat().st_size
         self.copies.mkdir(parents=True, exist_ok=True)
         lent = self._lent(whole, key)

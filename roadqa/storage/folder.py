@@ -9,6 +9,7 @@ from typing import IO
 
 from roadqa.storage.faults import StorageUnavailable
 from roadqa.storage.store import Entry, Store, checked
+from roadqa.storage.whole_files import make_folder, sync
 
 
 class FolderStore(Store):
@@ -64,19 +65,3 @@ class FolderStore(Store):
             make_folder(self.root)
         if self.root.exists() and not os.access(self.root, os.W_OK):
             raise StorageUnavailable(f"RoadQA may not write to {self.root}.")
-
-
-def make_folder(folder: Path) -> None:
-    """So that it outlasts a power cut."""
-    if not folder.exists():
-        make_folder(folder.parent)
-        folder.mkdir(exist_ok=True)
-        sync(folder.parent)
-
-
-def sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from roadqa.accounts.locking import lock_organisation
 from roadqa.accounts.models import Organisation
 from roadqa.projects.access import Access
 from roadqa.training.announcing import announce_models
 from roadqa.training.models import ModelVersion, Promotion
-from roadqa.training.rights import lock_models, require_model_manager
+from roadqa.training.rights import require_model_manager
 from roadqa.training.versions import model_in_use
 from workers.refusals import Refusal
 
@@ -34,7 +35,7 @@ def succession(promotions: Sequence[Promotion]) -> list[ModelVersion | None]:
 def promote(access: Access, version: ModelVersion) -> None:
     """Promoting the version in use changes nothing."""
     require_model_manager(access)
-    lock_models(access.project.organisation_id)
+    lock_organisation(access.project.organisation_id)
     own = version if version.number else None
     if own != model_in_use(access.project.organisation, version.method):
         _log(access, version.method, Promotion.Action.PROMOTED, own)
@@ -44,7 +45,7 @@ def promote(access: Access, version: ModelVersion) -> None:
 def roll_back(access: Access, method: str, leaving: int) -> None:
     """`leaving` is the number in use as the manager saw it, so a second click goes no further."""
     require_model_manager(access)
-    lock_models(access.project.organisation_id)
+    lock_organisation(access.project.organisation_id)
     *earlier, in_use = succession(promotions_of(access.project.organisation, method))
     if (in_use.number if in_use else 0) != leaving:
         raise Refusal("not_in_use", f"Version {leaving} is not in use, so nothing has changed.")

@@ -3,7 +3,6 @@
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 
-from roadqa.accounts.models import Organisation
 from roadqa.projects.access import Access, is_member
 from roadqa.projects.models import Project
 
@@ -37,9 +36,3 @@ def hidden_project_ids(access: Access) -> set[int]:
     """The organisation's other projects."""
     others = access.project.organisation.projects.exclude(pk__in=visible_projects(access))
     return set(others.values_list("pk", flat=True))
-
-
-def lock_models(organisation_id: int) -> None:
-    """Writers of one organisation's models take turns. Take it after any project's lock."""
-    organisations = Organisation.objects.select_for_update(no_key=True)
-    organisations.filter(pk=organisation_id).values("pk").first()

@@ -6,13 +6,13 @@ from typing import IO, Any
 
 from django.db.models import Max, QuerySet
 
+from roadqa.accounts.locking import lock_organisation
 from roadqa.accounts.models import Organisation, User
 from roadqa.jobs.models import Job
 from roadqa.storage.files import Stored
 from roadqa.training.announcing import announce_models
 from roadqa.training.models import ModelVersion, Run, organisation_folder
 from roadqa.training.models.version import ORGANISATIONS
-from roadqa.training.rights import lock_models
 from workers.learning.card import Card
 
 
@@ -26,7 +26,7 @@ def add_version(
 ) -> ModelVersion:
     """Inside the job's commit."""
     organisation_id = job.project.organisation_id
-    lock_models(organisation_id)
+    lock_organisation(organisation_id)
     own = ModelVersion.objects.filter(organisation=organisation_id, method=card.method)
     version, _ = own.get_or_create(
         sha256=sha256,

@@ -7,11 +7,12 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from roadqa.accounts.locking import lock_organisation
 from roadqa.accounts.models import Organisation
 from roadqa.projects.access import Access
 from roadqa.training.announcing import announce_models
 from roadqa.training.models import ModelVersion, Validation
-from roadqa.training.rights import lock_models, require_model_manager
+from roadqa.training.rights import require_model_manager
 from roadqa.training.versions import version_with_hash
 from workers.refusals import Refusal
 
@@ -61,7 +62,7 @@ def record_validation(
     """It replaces the model's standing one. Earlier results keep their basis until a rerun."""
     require_model_manager(access)
     organisation = access.project.organisation
-    lock_models(organisation.pk)
+    lock_organisation(organisation.pk)
     _check(version_with_hash(organisation, method, model_hash), evidence)
     facts = {name: value for name, value in vars(evidence).items() if name != "sources"}
     validation = Validation.objects.create(

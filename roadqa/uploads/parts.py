@@ -9,8 +9,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, TYPE_CHECKING, cast
 
 from roadqa.storage.files import Stored, sha256_in, sha256_of
-from roadqa.storage.folder import FolderStore, make_folder, sync
+from roadqa.storage.folder import FolderStore
 from roadqa.storage.stores import the_store
+from roadqa.storage.whole_files import make_folder, sync
 from roadqa.uploads.limits import TooLarge
 from roadqa.uploads.models import Transfer
 

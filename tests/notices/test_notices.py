@@ -4,7 +4,8 @@ from roadqa.jobs.context import refuse
 from roadqa.jobs.queue import enqueue
 from roadqa.jobs.running import claim
 from roadqa.notices import mailing
-from roadqa.notices.sending import notify, set_mail, tell_of_failed_jobs
+from roadqa.notices.mailing import set_mail
+from roadqa.notices.sending import notify, tell_of_failed_jobs
 from tests.fixtures.people import signed_in
 from workers.refusals import Refusal
 

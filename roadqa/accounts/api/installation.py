@@ -1,23 +1,20 @@
 from typing import Any
 
 from django.db import transaction
-from django.http import Http404
 from rest_framework import generics
 
 from roadqa.accounts import second_factor
-from roadqa.accounts.api.account import UserApiView
+from roadqa.accounts.api.people import AdministratorApiView
 from roadqa.accounts.api.serializers import InstallationSerializer
 from roadqa.accounts.models import Installation
 
 
-class InstallationSettings(UserApiView, generics.RetrieveUpdateAPIView):
+class InstallationSettings(AdministratorApiView, generics.RetrieveUpdateAPIView):
     """The basemap and whether two-step sign-in is required, for administrators."""
 
     serializer_class = InstallationSerializer
 
     def get_object(self) -> Installation:
-        if not self.user.is_administrator:
-            raise Http404
         return Installation.current()
 
     @transaction.atomic

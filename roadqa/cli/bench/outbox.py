@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import re
 import shutil
 import threading
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from roadqa.cli.sending.connection import Connection, Unusable
 from roadqa.cli.sending.sender import Sender
+from roadqa.storage.whole_files import sync
 from workers.refusals import Refusal
 
 RETRY_S = 5.0
@@ -47,8 +47,9 @@ class Outbox:
         for photo in photos:
             shutil.copy(photo, part)
         (part / SAID_NAME).write_text(json.dumps(said), "utf-8")
-        _sync(*part.iterdir(), part)
-        _sync(part.rename(self.folder / "waiting" / name).parent)
+        for path in (*part.iterdir(), part):
+            sync(path)
+        sync(part.rename(self.folder / "waiting" / name).parent)
         self._wake.set()
 
     def keep_sending(self) -> None:
@@ -104,12 +105,3 @@ def _send(connection: Connection, test: Path) -> str:
 def file_stem(name: str) -> str:
     """The server names the test after its photos."""
     return re.sub(r'[\\/:*?"<>|\x00-\x1f]', " ", name).strip(". ")[:50] or "Tray"
-
-
-def _sync(*paths: Path) -> None:
-    for path in paths:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 
-from roadqa.accounts.models import Organisation
+from roadqa.accounts.locking import lock_organisation
 from roadqa.projects.access import Access, is_member
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Role
@@ -30,7 +30,7 @@ def can_change(access: Access, rig: Rig, is_a_member: bool) -> bool:
 @transaction.atomic
 def add_rig(access: Access, method: str, **fields: Any) -> Rig:
     access.require(Role.TECHNICIAN)
-    organisation = _locked(access)
+    organisation = lock_organisation(access.project.organisation_id)
     if organisation.rigs.count() >= MOST_RIGS:
         raise Refusal("too_many", f"There are {MOST_RIGS} rigs. Delete one first.")
     if method not in methods_with_rigs():
@@ -42,7 +42,7 @@ def add_rig(access: Access, method: str, **fields: Any) -> Rig:
 @transaction.atomic
 def edit_rig(access: Access, rig: Rig, **fields: Any) -> Rig:
     _require_rights(access, rig)
-    _locked(access)
+    lock_organisation(access.project.organisation_id)
     for name, value in fields.items():
         setattr(rig, name, value)
     return _checked_and_saved(rig)
@@ -99,10 +99,6 @@ def _require_rights(access: Access, rig: Rig) -> None:
             f"All projects of {rig.organisation} share {rig}, so only its members and the person "
             "who saved it can change it."
         )
-
-
-def _locked(access: Access) -> Organisation:
-    return Organisation.objects.select_for_update().get(pk=access.project.organisation_id)
 
 
 def _checked_and_saved(rig: Rig) -> Rig:

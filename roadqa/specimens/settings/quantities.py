@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.utils.text import slugify
 
+from roadqa.accounts.locking import lock_organisation
 from roadqa.accounts.models import Organisation
 from roadqa.jobs.models import Job
 from roadqa.projects.access import Access, is_member
@@ -112,9 +113,7 @@ def is_stand_in_key(key: str) -> bool:
 
 def _locked(access: Access) -> Organisation:
     require_list_rights(access)
-    return Organisation.objects.select_for_update(no_key=True).get(
-        pk=access.project.organisation_id
-    )
+    return lock_organisation(access.project.organisation_id)
 
 
 def _key_for(quantity: OwnQuantity) -> str:
