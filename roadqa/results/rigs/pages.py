@@ -56,7 +56,7 @@ def rigs(request: ProjectRequest, project: Project) -> HttpResponse:
 
 def _facts(rig: Rig, units: str) -> list[tuple[str, str]]:
     spec = METHODS[rig.method].spec
-    held = [setting_in_words(spec.settings, *each, units) for each in rig.settings.items()]
+    held = [setting_in_words(spec.settings, name, it, units) for name, it in rig.settings.items()]
     return [("For", spec.label), *held]
 
 

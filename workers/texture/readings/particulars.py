@@ -34,7 +34,7 @@ _ANGLE = re.compile(
 
 def read_particulars(columns: list[Column], numbers: list[int], source: Source) -> Iterator[Row]:
     """A cell that cannot be read is left out with a warning, so the test itself is kept."""
-    fields = {"row": numbers, "sheet": [source.layout.sheet] * len(numbers)}
+    fields: dict[str, Any] = {"row": numbers, "sheet": [source.layout.sheet] * len(numbers)}
     for key, values in _parsed_columns(columns, source):
         fields[key] = _without_faults(values, numbers, source)
     steps = [step for keys, step in _STEPS if not fields.keys().isdisjoint(keys)]
