@@ -6,6 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from roadqa.accounts.models import Organisation, User
+from roadqa.projects.announcing import settings_changed
 from roadqa.projects.models import Project, ProjectRole, Role
 
 
@@ -26,3 +27,4 @@ def edit_project(project: Project, **fields: Any) -> None:
         setattr(project, name, value)
     project.full_clean()
     project.save(update_fields=list(fields))
+    settings_changed(project.pk)

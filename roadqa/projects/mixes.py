@@ -5,6 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import ProtectedError, RestrictedError
 
+from roadqa.projects.announcing import settings_changed
 from roadqa.projects.locking import lock_project
 from roadqa.projects.models import Mix
 from workers.refusals import Refusal
@@ -17,7 +18,10 @@ def save_mix(mix: Mix, **fields: Any) -> Mix:
     for name, value in fields.items():
         setattr(mix, name, value)
     mix.full_clean()
+    is_edit = mix.pk is not None
     mix.save()
+    if is_edit:
+        settings_changed(mix.project_id)
     return mix
 
 

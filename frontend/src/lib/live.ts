@@ -2,7 +2,8 @@
  * A project's live events, over a socket or, where that is blocked, by polling.
  *
  * Each event is dispatched on the body as `live:<topic>`, with its data as the detail.
- * `live:resync` means that events may have been missed, so what is shown should be fetched anew.
+ * `live:resync` means that events may have been missed, or that the project's units or names changed,
+ * so what is shown should be fetched anew.
  * A page that cannot be seen is told once it can, so that background tabs cost the server nothing.
  */
 

@@ -12,6 +12,7 @@ from roadqa.accounts.locking import lock_organisation
 from roadqa.accounts.models import Organisation
 from roadqa.jobs.models import Job
 from roadqa.projects.access import Access, is_member
+from roadqa.projects.announcing import settings_changed
 from roadqa.projects.models import Project
 from roadqa.results.derived import PROVIDERS
 from roadqa.results.models import Analysis, OwnQuantity, Submission
@@ -88,7 +89,10 @@ def edit_quantity(access: Access, quantity: OwnQuantity, **fields: Any) -> OwnQu
     _refuse_if_others_rely_on(access, quantity)
     for name in fields.keys() - {"key"}:
         setattr(quantity, name, fields[name])
-    return _save(access, quantity)
+    _save(access, quantity)
+    for project_id in quantity.organisation.projects.values_list("pk", flat=True):
+        settings_changed(project_id)
+    return quantity
 
 
 @transaction.atomic

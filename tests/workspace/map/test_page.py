@@ -4,6 +4,7 @@ import pytest
 
 from roadqa.jobs.models import Event
 from roadqa.results.editing import retract_tests
+from roadqa.results.models import OwnQuantity
 from tests.fixtures.people import signed_in
 from tests.fixtures.roads import straight_site
 
@@ -58,6 +59,23 @@ def test_a_stranger_finds_nothing(project, stranger, path):
 def test_a_result_says_how_many_tests_have_no_position(project, site, send):
     send("patch.csv", "Point,Chainage,MTD (mm)\nA,0+100,1.1\nB,,1.2\nC,,1.3\n")
     assert Event.objects.filter(topic="results").latest("pk").data["unplaced"] == 2
+
+
+def test_open_pages_hear_of_new_units_and_names(project, manager):
+    def resyncs_after(path, **changes):
+        response = signed_in(manager).patch(
+            f"/api/v1/projects/{project.pk}/{path}", changes, content_type="application/json"
+        )
+        assert response.status_code == 200
+        return Event.objects.filter(project_id=project.pk, topic="resync").count()
+
+    mix = project.mixes.create(name="SMA")
+    iri = OwnQuantity.objects.create(
+        organisation=project.organisation, key="iri", label="IRI", unit="m/km"
+    )
+    assert resyncs_after("", units="us") == 1
+    assert resyncs_after(f"mixes/{mix.pk}/", name="SMA 10") == 2
+    assert resyncs_after(f"quantities/{iri.pk}/", label="Roughness") == 3
 
 
 def test_a_browser_may_keep_the_roads_only_under_their_present_version(project, site, viewer):
