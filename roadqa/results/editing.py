@@ -1,6 +1,6 @@
 """What people do to tests after they are recorded. Each act goes into the test's history."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,17 @@ def move_tests(project: Project, tests: Iterable[Test], user: User, **fields: An
     """
     sites = list(project.sites.all())
     _change(project, tests, user, Change.Action.MOVED, lambda test: place(test, sites, **fields))
+
+
+def edit_each(project: Project, fields: Mapping[Test, dict[str, Any]], user: User | None) -> None:
+    """As `edit_tests`, with other values for each test."""
+    _change(project, fields, user, Change.Action.EDITED, lambda test: _assign(test, fields[test]))
+
+
+def move_each(project: Project, fields: Mapping[Test, dict[str, Any]], user: User | None) -> None:
+    """As `move_tests`, with another place for each test."""
+    sites = list(project.sites.all())
+    _change(project, fields, user, Change.Action.MOVED, lambda it: place(it, sites, **fields[it]))
 
 
 def place(test: Test, sites: Sequence[Site], **fields: Any) -> None:
@@ -120,7 +131,7 @@ def _check_run(test: Test) -> None:
 def _change(
     project: Project,
     chosen: Iterable[Test],
-    user: User,
+    user: User | None,
     action: Change.Action,
     apply: Callable[[Test], None],
 ) -> None:

@@ -22,9 +22,11 @@ class SheetRow:
     spot: Hashable
     day: str
     tester: Hashable
-    # Layer, mix, remarks and the like. None once a person has amended the test.
+    # Layer, mix, remarks and the like. None once a person has set its layer, mix or laying date.
     rest: Hashable
     is_survey: bool = False
+    # Its chainage or coordinates. `spot` has only its test point's name, if it names one.
+    position: Hashable = None
 
     def without(self, part: Part | None) -> Hashable:
         return tuple(getattr(self, name) for name in PARTS if name != part)
@@ -39,6 +41,10 @@ class Match(NamedTuple):
     def is_changed(self) -> bool:
         rests = self.earlier.rest, self.later.rest
         return bool(self.differs_in) or (None not in rests and rests[0] != rests[1])
+
+    @property
+    def is_at_same_place(self) -> bool:
+        return self.differs_in != "spot" and self.earlier.position == self.later.position
 
 
 def rows_sent_again(

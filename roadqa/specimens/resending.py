@@ -9,6 +9,7 @@ from roadqa.results.bulk import in_batches
 from roadqa.results.editing import retract_tests
 from roadqa.results.measurements import announce
 from roadqa.results.models import Measurement, Submission, Test
+from roadqa.specimens.amendments import keep_amendments
 from roadqa.specimens.editions import Match, rows_sent_again
 from roadqa.specimens.sheet_rows import sheet_rows
 from workers.contract import Notice
@@ -77,6 +78,7 @@ def _both_counting(
 def _retract_spares(matches: Sequence[Match], earlier: Submission, later: Submission) -> None:
     """An unchanged row keeps its first test, and so its approval and its part in decisions."""
     changed = [each for each in matches if each.is_changed]
+    keep_amendments(changed, earlier, later)
     _keep_retests_linked({each.earlier.pk: each.later.pk for each in changed}, later.project_id)
     spare = {
         f"Corrected by {later}.": [each.earlier.pk for each in changed],
@@ -105,9 +107,12 @@ def _keep_retests_linked(successors: dict[int, int], project_id: int) -> None:
 
 def _notice(matches: Sequence[Match], other: Submission) -> Notice:
     changed = sum(each.is_changed for each in matches)
+    how = f"and {changed:,} of them changed" if changed else "unchanged"
+    if changed and len(matches) == 1:
+        how = "and has changed"
     return Notice(
         "sent_again",
-        f"{len(matches):,} test{pluralize(matches)} also came in {other}, and {changed:,} of them "
-        "changed. Each counts once, as last sent, and its spare is retracted. If one is a true "
-        "repeat, reinstate it under Tests.",
+        f"{len(matches):,} test{pluralize(matches)} also came in {other}, {how}. Each counts once, "
+        "as last sent, and its spare is retracted. If one is a true repeat, reinstate it under "
+        "Tests.",
     )

@@ -19,6 +19,8 @@ COLUMNS = (
 )
 # These say where in the file a row stood.
 NOT_READINGS = ("row", "sheet")
+# The history does not say whether such a value was the sheet's or the paving record's.
+MAY_BE_INHERITED = {"layer", "mix", "laid_on"}
 Said = dict[str, Any]
 
 
@@ -45,8 +47,9 @@ def _row(test: Said, before: Said) -> SheetRow:
         spot=_spot(said),
         day=str(said["tested_on"] or ""),
         tester=(name_words(said["operator"]), said["purpose"]),
-        rest=None if before else _rest(said),
+        rest=None if before.keys() & MAY_BE_INHERITED else _rest(said),
         is_survey=said["shape"] == Test.Shape.SECTIONS,
+        position=_position(said),
     )
 
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from roadqa.results.editing import edit_tests, reinstate_tests
+from roadqa.results.editing import edit_tests, move_tests, reinstate_tests
 from roadqa.results.review.retests import mark_retest
 from roadqa.results.submitting import resubmit
 
@@ -74,6 +74,30 @@ def test_a_retest_stands_and_follows_the_correction_of_its_first(project, site, 
     again = send("sand.csv", FIRST.replace("0.2", "0.3"))
     assert counted(project) == [0.3, 0.9, 1.1]
     assert again.tests.get(name="P2").retests.get() == retest
+
+
+def test_a_corrected_row_keeps_its_move_and_edits_unless_the_sheet_changes_them(
+    project, site, send, technician
+):
+    sheet = "Date,Chainage,MTD (mm),Remarks\n" + "".join(
+        f"2025-06-10,{at},1.{at},dry\n" for at in (10, 20, 30, 40, 50, 60)
+    )
+    first = send("sand.csv", sheet)
+    for test in first.tests.all():
+        move_tests(project, [test], technician, station_m=test.station_m + 100)
+    edit_tests(project, first.tests.all(), technician, purpose="referee", remarks="windy")
+    fixed = sheet.replace("1.10", "1.15").replace(",20,", ",25,").replace("1.30,dry", "1.30,wet")
+    again = send("sand.csv", fixed)
+
+    counting = again.tests.current().order_by("pk")
+    assert list(counting.values_list("distance_m", "purpose", "remarks")) == [
+        (110, "referee", "windy"),
+        (25, "referee", "windy"),
+        (130, "referee", "wet"),
+    ]
+    depths = project.measurements.current().filter(quantity="mtd_mm").order_by("from_m")
+    assert list(depths.values_list("from_m", "value")[:3]) == [(25, 1.2), (110, 1.15), (130, 1.3)]
+    assert depths.count() == 6
 
 
 def test_a_reinstated_repeat_outlasts_a_rerun(project, site, send, technician, run_jobs):
