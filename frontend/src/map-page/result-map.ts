@@ -114,6 +114,7 @@ export class ResultMap {
     [this.scene, this.roads] = [scene, scene.network.roads];
     if (isNewNetwork) this.roadMap.show(scene.network.roads);
     else this.roadMap.frame();
+    this.roadMap.showUnits(scene.network.units);
     this.verdicts.show(scene);
     this.redraw();
   }

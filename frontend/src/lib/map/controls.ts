@@ -13,13 +13,20 @@ function control(content: HTMLElement): IControl {
   return { onAdd: () => box, onRemove: () => box.remove() };
 }
 
-export function addControls(map: Map, network: Network, fit: () => void): void {
+/** Gives the function that changes the scale bar's units. */
+export function addControls(map: Map, network: Network, fit: () => void): (units: Network["units"]) => void {
   const fitButton = element("button", { type: "button", title: "Show everything", "aria-label": "Show everything" }, icon("fit"));
   fitButton.addEventListener("click", fit);
   map.addControl(new NavigationControl(), "top-right");
   map.addControl(control(fitButton), "top-right");
   map.addControl(control(layerSwitch(map, network)), "top-right");
-  map.addControl(new ScaleControl({ unit: network.units === "us" ? "imperial" : "metric" }), "bottom-right");
+  const scale = new ScaleControl({ unit: scaleUnit(network.units) });
+  map.addControl(scale, "bottom-right");
+  return (units) => scale.setUnit(scaleUnit(units));
+}
+
+function scaleUnit(units: Network["units"]): "imperial" | "metric" {
+  return units === "us" ? "imperial" : "metric";
 }
 
 function layerSwitch(map: Map, network: Network): HTMLElement {

@@ -41,6 +41,7 @@ export interface RoadMapOptions {
 export class RoadMap {
   roads: Road[] = [];
   readonly layers: RoadLayers;
+  readonly showUnits: (units: Network["units"]) => void;
   /** Until someone chooses a view, the map keeps everything in sight as roads arrive. */
   hasView: boolean;
   private readonly listening = new AbortController();
@@ -58,7 +59,7 @@ export class RoadMap {
     // Framed first, so that the roads are laid out once, for the view in which they will be seen.
     this.take(network.roads);
     this.layers = new RoadLayers(map, options.widening ?? (() => 1), this.roads);
-    addControls(map, network, () => this.fit(this.everything(), true));
+    this.showUnits = addControls(map, network, () => this.fit(this.everything(), true));
     if (!options.network) this.followChanges();
   }
 
@@ -116,8 +117,10 @@ export class RoadMap {
   private followChanges(): void {
     const { signal } = this.listening;
     const refresh = coalesced(async () => {
-      const { roads } = await loadNetwork(this.options.projectId);
-      if (!signal.aborted) this.show(roads);
+      const { roads, units } = await loadNetwork(this.options.projectId);
+      if (signal.aborted) return;
+      this.show(roads);
+      this.showUnits(units);
     });
     for (const name of ["live:sites", "live:resync"]) document.body.addEventListener(name, refresh, { signal });
   }

@@ -31,6 +31,7 @@ export class ProgressMap {
   showRoads(history: History, roads = history.sites.map((site) => site.road)): void {
     this.roadMap.map.resize();
     this.roadMap.show(roads);
+    this.roadMap.showUnits(history.network.units);
     restyle(this.roadMap.map, this.layer());
   }
 
