@@ -9,6 +9,8 @@ const STEPS_ALONG = 16;
 const SHIFTS_PX = [0, 8, -8, 12, -12, 16, -16, 20, -20, 24, -24];
 // What it costs to cover a value, in pixels away from the line.
 const COST_PX = { mark: 100, line: 0.2 };
+// Past its line's end a label is less plainly that line's, but better than one under a mark.
+const PAST_END_COST_PX = 30;
 
 interface Label {
   text: string;
@@ -33,10 +35,11 @@ export function placeLabels(frame: Frame, plot: Plot, widthOf: (text: string) =>
   // Highest first, so that labels that must leave their lines tend to keep their order.
   for (const line of plot.limits.toSorted((one, other) => other.value - one.value)) {
     const [from, to] = endsOf(frame, line);
-    const free = placesOf(frame, plot, line, widthOf(line.label)).filter((one) => !placed.some((other) => overlap(one, other)));
+    const widthPx = widthOf(line.label);
+    const free = placesOf(frame, plot, line, widthPx).filter((one) => !placed.some((other) => overlap(one, other)));
     if (!free.length) continue;
-    const near = obstacles.filter(({ x }) => x > from - MARK_REACH_PX && x < to + MARK_REACH_PX);
-    const costs = free.map((label) => Math.abs(label.y - plot.y(line.value)) + coveringCost(label, near));
+    const near = obstacles.filter(({ x }) => x > from - MARK_REACH_PX && x < to + widthPx + 2 * MARK_REACH_PX);
+    const costs = free.map((label) => Math.abs(label.y - plot.y(line.value)) + coveringCost(label, near) + (label.x > to ? PAST_END_COST_PX : 0));
     placed.push(free[costs.indexOf(Math.min(...costs))]);
   }
   return placed;
@@ -48,6 +51,7 @@ function placesOf(frame: Frame, plot: Plot, line: LimitLine, widthPx: number): L
   const roomPx = to - from - 2 - widthPx;
   if (roomPx < 0) return [];
   const starts = Array.from({ length: STEPS_ALONG + 1 }, (_, step) => from + 2 + (roomPx * step) / STEPS_ALONG);
+  if (to + MARK_REACH_PX + widthPx <= frame.right) starts.push(to + MARK_REACH_PX);
   const within = (y: number) => Math.min(Math.max(y, plot.top + HEIGHT_PX / 2), plot.bottom - HEIGHT_PX / 2);
   const levels = new Set(SHIFTS_PX.map((shift) => within(plot.y(line.value) + shift)));
   return [...levels].flatMap((y) => starts.map((x) => ({ text: line.label, x, y, widthPx })));
