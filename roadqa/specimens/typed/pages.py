@@ -63,6 +63,8 @@ def _saved(request: ProjectRequest, test: Test) -> HttpResponse:
     assert test.analysis is not None
     figures = [" ".join(figure) for figure in _figures(test.project, test.analysis.values)]
     messages.success(request, f"{test} is saved: {', '.join(map(str.strip, figures))}.")
+    if test.is_claimed or test.project.needs_approval:
+        messages.info(request, "It counts for a lot once a manager approves it.")
     if "another" not in request.POST:
         return redirect("test", test.project_id, test.pk)
     if test.place_note:

@@ -102,6 +102,13 @@ def test_a_faulty_reading_is_not_saved_and_not_lost(project, site, enter, typed,
     assert not project.tests.exists()
 
 
+@pytest.mark.parametrize("needs_approval", [False, True])
+def test_a_saved_reading_says_if_it_waits_for_approval(project, enter, client, needs_approval):
+    Project.objects.update(needs_approval=needs_approval)
+    page = client.get(enter(PATCH).url)
+    assert ("once a manager approves it" in words(page)) == needs_approval
+
+
 def test_the_projects_own_table_is_used(project, enter):
     table = {"temperature_table": [[0, -10], [20, 0]], "swing_count": 3}
     TextureSettings.objects.create(project=project, chosen=table)
