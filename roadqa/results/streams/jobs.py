@@ -12,7 +12,7 @@ from roadqa.jobs.queue import requeue_ended
 from roadqa.results.models import Submission
 from roadqa.results.streams.opening import TOPIC, settings_of
 from roadqa.results.streams.readers import READERS
-from roadqa.results.streams.repeats import cut_off_before, retract_cut_off
+from roadqa.results.streams.repeats import cut_off_before, retract_cut_off, whole_before
 from roadqa.results.submitting import fingerprint_of, submit
 from roadqa.uploads.models import Upload
 from roadqa.uploads.store import store_upload
@@ -45,10 +45,11 @@ def finish(context: JobContext) -> None:
         parcels = [_uploaded(stream, named) for named in assemble(stream, Path(folder))]
     files = parcels[0] if parcels else []
     cut_off = cut_off_before(stream, files[0][0]) if files else []
+    whole = whole_before(stream, files[0][0]) if files else None
     with context.commit():
         retract_cut_off(stream, cut_off)
         if files:
-            stream.submission, is_new = _submitted(stream, files)
+            stream.submission, is_new = (whole, False) if whole else _submitted(stream, files)
             stream.is_duplicate = not is_new
         for apart in parcels[1:]:
             _submitted(stream, apart)

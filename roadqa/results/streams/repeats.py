@@ -1,4 +1,4 @@
-"""A file whose stream was cut off, and which has now been streamed whole."""
+"""A file whose stream was cut off, and which has also been streamed whole."""
 
 from functools import partial
 
@@ -24,6 +24,21 @@ def cut_off_before(stream: Stream, whole: Upload) -> list[Submission]:
         if each.submission and (main := each.submission.files.first())
         if _starts_with(whole, main.upload)
     ]
+
+
+def whole_before(stream: Stream, part: Upload) -> Submission | None:
+    """What the same sender streamed whole while this stream lay silent. It reads the files."""
+    if not (stream.was_abandoned and stream.opening.files):
+        return None
+    others = stream.project.streams.filter(sent_by=stream.sent_by, submission__isnull=False)
+    wholes = (
+        each.submission
+        for each in others.select_related("submission").defer("live", "cursor")
+        if each.opening.files == stream.opening.files
+        if each.submission and (main := each.submission.files.first())
+        if _starts_with(main.upload, part)
+    )
+    return next(wholes, None)
 
 
 def retract_cut_off(stream: Stream, submissions: list[Submission]) -> None:

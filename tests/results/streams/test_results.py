@@ -153,7 +153,10 @@ def test_a_backlog_of_sound_with_no_position_is_read_to_its_end(robot):
     assert live["unit"] == "dBFS(A)"
 
 
-def test_a_replay_that_was_cut_off_stops_counting_once_it_arrives_whole(robot, project):
+@pytest.mark.parametrize("closes_first", [True, False])
+def test_a_replay_that_was_cut_off_stops_counting_once_it_arrives_whole(
+    robot, project, run_jobs, closes_first
+):
     text = csv_text(simulate(Road(100, EDGES), speed_m_s=0.8, seed=3), speed=True)
     layout = log_stream(text)[0] | {"files": ["log.csv"], "settings": RIG}
 
@@ -166,9 +169,13 @@ def test_a_replay_that_was_cut_off_stops_counting_once_it_arrives_whole(robot, p
         )
 
     send_up_to(text.index("\n", len(text) // 2) + 1, "first")
-    fall_silent()
-    assert robot.stream.submission.current_tests().exists()
+    if closes_first:
+        fall_silent()
+        assert robot.stream.submission.current_tests().exists()
     send_up_to(len(text), "second")
     whole = robot.finish()
+    fall_silent()
+    run_jobs()
+    assert not project.streams.filter(submission=None).exists()
     counted = project.tests.filter(analysis__state="current")
     assert {test.submission for test in counted} == {whole}
