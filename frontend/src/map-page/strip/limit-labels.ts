@@ -51,10 +51,12 @@ function placesOf(frame: Frame, plot: Plot, line: LimitLine, widthPx: number): L
   const roomPx = to - from - 2 - widthPx;
   if (roomPx < 0) return [];
   const starts = Array.from({ length: STEPS_ALONG + 1 }, (_, step) => from + 2 + (roomPx * step) / STEPS_ALONG);
-  if (to + MARK_REACH_PX + widthPx <= frame.right) starts.push(to + MARK_REACH_PX);
   const within = (y: number) => Math.min(Math.max(y, plot.top + HEIGHT_PX / 2), plot.bottom - HEIGHT_PX / 2);
   const levels = new Set(SHIFTS_PX.map((shift) => within(plot.y(line.value) + shift)));
-  return [...levels].flatMap((y) => starts.map((x) => ({ text: line.label, x, y, widthPx })));
+  const places = [...levels].flatMap((y) => starts.map((x) => ({ x, y })));
+  // Only level with its own line, or it would seem to name another.
+  if (to + MARK_REACH_PX + widthPx <= frame.right) places.push({ x: to + MARK_REACH_PX, y: within(plot.y(line.value)) });
+  return places.map((place) => ({ text: line.label, ...place, widthPx }));
 }
 
 function obstaclesOf(frame: Frame, plot: Plot): Obstacle[] {
