@@ -39,8 +39,8 @@ def read_particulars(columns: list[Column], numbers: list[int], source: Source) 
         fields[key] = _without_faults(values, numbers, source)
     steps = [step for keys, step in _STEPS if not fields.keys().isdisjoint(keys)]
     with_blanks = [key for key, values in fields.items() if key != "sheet" and None in values]
-    for values in zip(*fields.values(), strict=True):
-        row = dict(zip(fields, values, strict=True))
+    for cells in zip(*fields.values(), strict=True):
+        row = dict(zip(fields, cells, strict=True))
         for key in with_blanks:
             if row[key] is None:
                 del row[key]
