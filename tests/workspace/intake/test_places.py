@@ -1,6 +1,7 @@
 import pytest
 
 from roadqa.results.models import Measurement
+from tests.fixtures.people import signed_in
 from tests.fixtures.results import sine_profile
 from tests.fixtures.roads import lane_named, north_of_start, straight_site
 
@@ -88,8 +89,12 @@ def test_a_sheet_with_no_positions_is_not_asked_about(ask, send, site):
     assert ask(send("lab.csv", "MTD (mm),Mix\n0.8,SMA\n0.9,SMA\n")).forms == []
 
 
-def test_without_a_road_the_way_to_add_one_is_shown(ask, send, client):
-    assert "no road yet" in client.get(ask(send("run.csv", sine_profile(2))).address).text
+def test_without_a_road_a_manager_is_shown_the_way_to_add_one(ask, send, client, manager):
+    address = ask(send("run.csv", sine_profile(2))).address
+    page = client.get(address).text
+    assert "no road yet" in page
+    assert "Add the road" not in page
+    assert "Add the road" in signed_in(manager).get(address).text
 
 
 def test_a_laboratorys_specimens_need_no_place_until_there_is_a_road(
