@@ -3,7 +3,10 @@
 import re
 import unicodedata
 
-_WORD = re.compile(r"(?P<decimals>(?<=\d[.,])\d+)|\d+|[^\W\d_]+|\+(?!\s*\d)")
+_LETTER = r"[^\W\d_]"
+# Thai and Indic scripts write vowels as marks, which `\w` leaves out.
+_MARKS = "".join(it for it in map(chr, range(0x2000)) if unicodedata.category(it)[0] == "M")
+_WORD = re.compile(rf"(?P<decimals>(?<=\d[.,])\d+)|\d+|(?:{_LETTER}[{_MARKS}]*)+|\+(?!\s*\d)")
 
 
 def name_words(name: object) -> tuple[str, ...]:

@@ -21,6 +21,12 @@ def test_zeros_count_only_after_a_decimal_mark(one, other, are_alike):
     assert (name_words(one) == name_words(other)) is are_alike
 
 
+@pytest.mark.parametrize(("one", "other"), [("ถนนดี", "ถนนดู"), ("पुल 1", "पाल 1")])
+def test_a_vowel_written_as_a_mark_tells_names_apart(one, other):
+    assert name_words(one) != name_words(other)
+    assert name_words(one) == name_words(f" {one}.")
+
+
 def test_two_mixes_cannot_have_names_that_a_sheet_would_confuse(project):
     save_mix(Mix(project=project), name="SMA 11")
     save_mix(Mix(project=project), name="SMA 11+")
