@@ -104,7 +104,8 @@ def _keep_delivering(watch: Watch, deliver: Callable[[Sequence[Path]], list[Sent
         except Unusable as refusal:
             if refusal.code != "unreachable":
                 raise
-            click.echo(f"The server is away. Files that wait: {len(batch)}.", err=True)
+            cause = refusal.__cause__
+            click.echo(f"The server is away ({cause}). Files that wait: {len(batch)}.", err=True)
             continue
         except Refusal as refusal:
             click.echo(refusal_text(refusal), err=True)

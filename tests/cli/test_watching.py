@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from roadqa.cli.send import _keep_delivering, send
-from roadqa.cli.sending.connection import Answered
+from roadqa.cli.sending.connection import Answered, Connection
 from roadqa.cli.sending.sender import Sent
 from roadqa.cli.sending.watching import Watch
 from workers.refusals import CannotRead
@@ -88,6 +88,18 @@ def test_a_file_that_its_logger_had_locked_goes_again(watch, tmp_path):
     watch.batches = lambda: [watch.ready(10)]
     _keep_delivering(watch, lambda batch: [Sent(batch, refusal=CannotRead("missing_file", ""))])
     assert watch.ready(time.monotonic() + 10) == [tmp_path / "run.csv"]
+
+
+def test_watching_says_why_the_server_cannot_be_reached(watch, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("roadqa.cli.sending.connection.FIRST_PATIENCE_S", -1)
+    connection = Connection("https://roadqa.example", "token", 1)
+
+    def fail():
+        raise httpx.ConnectError("certificate verify failed")
+
+    watch.batches = lambda: [[tmp_path / "run.csv"]]
+    _keep_delivering(watch, lambda batch: connection.patiently(fail))
+    assert "(certificate verify failed). Files that wait: 1." in capsys.readouterr().err
 
 
 class Server:
