@@ -6,7 +6,7 @@ import pytest
 from roadqa.acceptance.lots.deciding import decide
 from roadqa.acceptance.reports.drafting import issue_report
 from roadqa.acceptance.reports.pdf.maps import maps_of
-from roadqa.acceptance.reports.pdf.marks import Band
+from roadqa.acceptance.reports.pdf.marks import Band, Spot, draw_spots
 from roadqa.acceptance.reports.pdf.one_test import EVIDENCE
 from roadqa.acceptance.reports.pdf.plan_view import PlanView
 from roadqa.acceptance.reports.subjects import changes_of, subject_of
@@ -25,6 +25,7 @@ from tests.fixtures.results import sine_profile, wavy_scan
 from tests.fixtures.roads import north_of_start
 from tests.surveys.conftest import Works, march
 from workers.contract import Basis
+from workers.formats.pdf.sketch import Sketch, text_width_mm
 from workers.refusals import Refusal
 
 
@@ -152,3 +153,11 @@ def test_a_lot_report_keeps_the_first_result_beside_its_retest(project, site, ma
     assert "Retracted: Patch 10." in changes_of(report, subject_of(report))
     later = words_in(drafted(project, manager, "lot", lot=lot))
     assert not lacking(later, "Verdict: Pass", "Later data. Since the decision", "Wrong lane")
+
+
+@pytest.mark.parametrize("x", [3, 97])
+def test_a_long_name_at_the_edge_of_a_drawing_stays_within_it(x):
+    sketch, name = Sketch(100, 40), "Sand patch at the bridge approach"
+    draw_spots(sketch, [(x, 20, Spot(None, None, None, None, None, name))])
+    middle = float(re.search(r"translate\((\S+) ", "".join(sketch.parts))[1])
+    assert text_width_mm(name) / 2 <= middle <= 100 - text_width_mm(name) / 2

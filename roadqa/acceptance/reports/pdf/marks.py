@@ -59,7 +59,11 @@ def draw_spots(sketch: Sketch, placed: list[tuple[float, float, Spot]]) -> None:
         sketch.dot(x, y, spot.colour)
     for x, y, spot in placed:
         width = text_width_mm(spot.label)
-        places = ((x + right * (width / 2 + 1.4), y + down * 3.4) for right, down in _SIDES)
+        reach = width / 2 + 1.4
+        places = (
+            (min(max(x + right * reach, reach), sketch.width_mm - reach), y + down * 3.4)
+            for right, down in _SIDES
+        )
         free = next((at for at in places if _is_free(*at, width, taken)), None)
         if free and spot.label:
             sketch.text(*free, spot.label, colour=INK)
