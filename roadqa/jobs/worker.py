@@ -107,9 +107,18 @@ def _pause_for(error: Exception) -> None:
     time.sleep(1)
 
 
+def _give_way(queue: str) -> None:
+    os.nice(NICENESS[queue])
+    # A nice process still finishes its time slice, and one request's threads wake many times.
+    if NICENESS[queue] and sys.platform == "linux":
+        # Some sandboxes know only the usual policy.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+
+
 if __name__ == "__main__":
     end_with_parent()
-    os.nice(NICENESS[sys.argv[1]])
+    _give_way(sys.argv[1])
     django.setup()
     start_as("worker")
     work(*sys.argv[1:])

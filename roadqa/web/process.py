@@ -29,5 +29,7 @@ if __name__ == "__main__":
         timeout_keep_alive=75,
         # Above a stream's largest batch, so that one a little too large is told so.
         ws_max_size=2 * 1024**2,
+        # Events are short, and each would be compressed anew for every socket.
+        ws_per_message_deflate=False,
     )
     uvicorn.Server(config).run([socket.socket(fileno=int(sys.argv[1]))])
