@@ -190,7 +190,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--people", type=int, default=50)
     parser.add_argument("--sockets", type=int, default=500)
-    parser.add_argument("--processes", default="1", help="How many web processes.")
+    parser.add_argument("--processes", default="2", help="How many web processes.")
     parser.add_argument("--think", type=float, nargs=2, default=THINK_S, help="Seconds a step.")
     parser.add_argument("--keep", type=Path, help="Keeps a SQLite installation here, to use again.")
     options = parser.parse_args()

@@ -5,10 +5,12 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.db import OperationalError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from roadqa.accounts.models import ApiToken, User, digest
 from roadqa.web.logs import audit
+from roadqa.web.prepared import prepared
 from workers.refusals import Refusal
 
 MOST_TOKENS = 200
@@ -32,13 +34,18 @@ def revoke(token: ApiToken) -> None:
 
 
 def user_of_token(secret: str) -> User | None:
-    tokens = ApiToken.objects.filter(secret_digest=digest(secret), user__is_active=True)
-    token = tokens.select_related("user").first()
+    token = _token.first(digest(secret))
     if token is None:
         return None
     now = timezone.now()
     if token.last_used_at is None or now - token.last_used_at > USE_NOTED_EVERY:
         # Reading must go on while the disk is full.
         with suppress(OperationalError), transaction.atomic():
-            tokens.update(last_used_at=now)
+            ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
     return token.user
+
+
+@prepared
+def _token(secret_digest: str) -> QuerySet[ApiToken]:
+    tokens = ApiToken.objects.filter(secret_digest=secret_digest, user__is_active=True)
+    return tokens.select_related("user")

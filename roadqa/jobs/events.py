@@ -59,17 +59,27 @@ def events_after(project_id: int, after: int | None) -> Batch:
     last = last_event_id()
     if after is None:
         return Batch(events=[], last=last, resync=False)
-    since = Event.objects.filter(project_id=project_id, pk__gt=after, pk__lte=last).order_by("pk")
-    events = [dict(event) for event in since.values("id", "topic", "data")[: MAX_REPLAYED + 1]]
+    rows = _between.rows(project_id, after, last) if after < last else []
+    events = [{"id": pk, "topic": topic, "data": data} for pk, topic, data in rows]
     if len(events) > MAX_REPLAYED:
         return Batch(events=[], last=last, resync=True)
     # A page is ahead of the table after a backup has been restored.
     return Batch(events=events, last=last, resync=after > last or _pruned_past(after))
 
 
+@prepared
+def _between(project_id: int, after: int, last: int) -> QuerySet[Event, Any]:
+    since = Event.objects.filter(project_id=project_id, pk__gt=after, pk__lte=last).order_by("pk")
+    return since.values_list("pk", "topic", "data")[: MAX_REPLAYED + 1]
+
+
 def _pruned_past(after: int) -> bool:
-    oldest = Event.objects.order_by("pk").values_list("pk", flat=True).first()
-    return oldest is not None and oldest > after + 1
+    return any(oldest > after + 1 for (oldest,) in fetched(_first_event()))
+
+
+@prepared
+def _first_event() -> QuerySet[Event, Any]:
+    return Event.objects.order_by("pk").values_list("pk")[:1]
 
 
 def note_place(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:

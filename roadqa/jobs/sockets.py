@@ -16,6 +16,7 @@ from roadqa.jobs.events import Batch, events_after
 from roadqa.jobs.handshakes import bearer_in, from_own_page, headers_of, session_key_in, user_of
 from roadqa.jobs.listeners import Listener
 from roadqa.jobs.tail import tail
+from roadqa.projects.access import role_of
 from roadqa.projects.models import Project
 
 ACCESS_ENDED = 4403
@@ -64,7 +65,7 @@ def _admit(
     """Access is checked after the events are read, so none from after its end gets out."""
     batch = events_after(project_id, after)
     user = user_of(headers)
-    if user is None or not Project.objects.visible(user).filter(pk=project_id).exists():
+    if user is None or not user.is_active or role_of(user, Project(pk=project_id)) is None:
         return None
     if (token := bearer_in(headers)) is not None:
         return Listener(project_id, user, batch["last"], token_digest=digest(token)), batch

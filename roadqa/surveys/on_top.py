@@ -1,6 +1,9 @@
 """Today's layer on top, for the project's map and strip chart."""
 
 from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
 
 from roadqa.projects.models import Layer, Project
 from roadqa.projects.names import name_words
@@ -10,6 +13,7 @@ from roadqa.surveys.asbuilt import works_of
 from roadqa.surveys.changes import today
 from roadqa.surveys.colours import LayerKey, layer_colours
 from roadqa.surveys.models import WorksVersion
+from roadqa.web.prepared import fetched, prepared
 from workers.contract import Quantity
 
 TOP_LAYER = Quantity("top_layer", "Layer on top", "Layer", "", 0, family="Layers", is_class=True)
@@ -21,7 +25,7 @@ def layer_classes(project: Project) -> dict[int, ClassLook]:
 
 def _classes(project: Project) -> dict[LayerKey, tuple[int, ClassLook]]:
     """Layers of one name are one class, whose id is that of the first."""
-    layers = list(Layer.objects.filter(site__project=project))
+    layers = _layers.rows(project.pk)
     firsts = {name_words(each.name): each for each in sorted(layers, key=lambda each: -each.pk)}
     return {
         key: (firsts[key].pk, ClassLook(firsts[key].name, colour))
@@ -29,9 +33,18 @@ def _classes(project: Project) -> dict[LayerKey, tuple[int, ClassLook]]:
     }
 
 
+@prepared
+def _layers(project_id: int) -> QuerySet[Layer]:
+    return Layer.objects.filter(site__project=project_id)
+
+
 def _version(project: Project) -> str:
-    token = WorksVersion.objects.filter(project=project).values_list("token", flat=True).first()
-    return f"{token} {today(project)}"
+    return f"{fetched(_token(project.pk))} {today(project)}"
+
+
+@prepared
+def _token(project_id: int) -> QuerySet[WorksVersion, Any]:
+    return WorksVersion.objects.filter(project=project_id).values_list("token")
 
 
 def _find(project: Project) -> Iterator[Stretch]:

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from django.db.models import QuerySet
 
 from roadqa.projects.display import shown
-from roadqa.projects.models import Lane, Project, WheelPath
+from roadqa.projects.models import Lane, Mix, Project, Site, WheelPath
 from roadqa.results.classes import UNKNOWN_COLOUR, ClassLook, classes_of
 from roadqa.results.derived import PROVIDERS, Derived, derived_of
 from roadqa.results.queries.reading import measurements_of
@@ -19,7 +20,11 @@ from roadqa.results.queries.versions import Edition
 from roadqa.results.registry import METHODS, quantities_of
 from roadqa.results.rollup.summaries import SCHEMA, stored_summaries, summarise
 from roadqa.results.stretches import STRETCHES
+from roadqa.web.prepared import prepared
 from workers.contract import Quantity
+
+# Keys of quantities, each with its version.
+Versions = tuple[tuple[str, str], ...]
 
 COLOUR_RANGE = (0.02, 0.98)
 _COUNTING_LOCKS = [threading.Lock() for _ in range(64)]
@@ -38,11 +43,11 @@ def _with(project: Project, derived: Iterable[Derived]) -> dict[str, Quantity]:
 def layers_of(selection: Selection) -> dict[str, Any]:
     project, edition = selection.project, Edition(selection.project)
     derived = [*filter(None, map(edition.derived, PROVIDERS))]
-    unstored = (*(each.quantity.key for each in derived), *STRETCHES)
-    revision = " ".join([edition.revision, *map(edition.version, unstored)])
+    keys = (*(each.quantity.key for each in derived), *STRETCHES)
+    unstored = tuple((key, edition.version(key)) for key in keys)
     # Every open map asks as soon as a result arrives, and one count serves them all.
     with _COUNTING_LOCKS[hash(selection) % len(_COUNTING_LOCKS)]:
-        found = _found(selection, unstored, revision)
+        found = _found(selection, unstored, edition.revision)
     layers = _named_layers(project, _with(project, derived), found["quantities"])
     return found | {
         "quantities": [layer | {"version": edition.version(layer["key"])} for layer in layers],
@@ -50,22 +55,28 @@ def layers_of(selection: Selection) -> dict[str, Any]:
         "methods": [{"key": key, "label": _method_label(key)} for key in found["methods"]],
         "sites": [
             {"id": pk, "name": name, **found["sites"][pk]}
-            for pk, name in project.sites.values_list("pk", "name")
+            for pk, name in _sites.rows(project.pk)
             if pk in found["sites"]
         ],
-        "lanes": _named_lanes(project, found["lanes"]),
-        "mixes": [mix for mix in project.mixes.values("id", "name") if mix["id"] in found["mixes"]],
+        "lanes": [
+            {"id": pk, "name": name, "site": site, "side": side}
+            for pk, name, site, side in _lanes.rows(project.pk)
+            if pk in found["lanes"]
+        ],
+        "mixes": [
+            {"id": pk, "name": name} for pk, name in _mixes.rows(project.pk) if pk in found["mixes"]
+        ],
     }
 
 
 @lru_cache(maxsize=64)
-def _found(selection: Selection, unstored: tuple[str, ...], revision: str) -> dict[str, Any]:
+def _found(selection: Selection, unstored: Versions, revision: str) -> dict[str, Any]:
     """All that depends on the measurements alone."""
     summaries = _summaries(selection, unstored)
     bounds = summaries.select(pl.min("west", "south"), pl.max("east", "north")).row(0)
     return {
-        "quantities": {key: _layer(part) for (key,), part in summaries.group_by("quantity")},
-        "methods": sorted(set(summaries["method"])),
+        "quantities": _layers(summaries),
+        "methods": sorted(summaries["method"].unique()),
         "sites": _site_extents(summaries),
         "lanes": _present(summaries, "lane"),
         "wheel_paths": sorted(_present(summaries, "wheel_path") - {""}, key=WheelPath.values.index),
@@ -76,35 +87,57 @@ def _found(selection: Selection, unstored: tuple[str, ...], revision: str) -> di
     }
 
 
-def _summaries(selection: Selection, unstored: tuple[str, ...]) -> pl.DataFrame:
+def _summaries(selection: Selection, unstored: Versions) -> pl.DataFrame:
     """The stored ones cover a whole project. Anything else has to be counted."""
     is_whole = selection == Selection(selection.project)
-    parts = [stored_summaries(selection.project) if is_whole else pl.DataFrame(schema=SCHEMA)]
-    if not is_whole:
-        parts += map(summarise, measurements_of(selection))
-    if unstored and not selection.quantities:
-        parts += map(summarise, measurements_of(replace(selection, quantities=unstored)))
+    parts = [stored_summaries(selection.project) if is_whole else _counted(selection)]
+    if not selection.quantities:
+        parts += (_counted_once(replace(selection, quantities=(key,)), v) for key, v in unstored)
     return pl.concat(parts)
 
 
-def _layer(summaries: pl.DataFrame) -> dict[str, Any]:
-    totals = summaries.select(pl.sum("count", "unplaced", "unmapped"), pl.min("min"), pl.max("max"))
-    notes = summaries.select("method", note="conversion").explode("note").drop_nulls().unique()
-    return totals.row(0, named=True) | {
-        "methods": sorted(set(summaries["method"])),
-        "line_methods": sorted(set(summaries.filter("has_lengths")["method"])),
-        "bases": sorted(set(summaries["basis"])),
-        "sites": sorted(_site_extents(summaries)),
-        "classes": _present(summaries, "classes"),
-        "range": _colour_range(summaries),
-        "notes": notes.sort("method", "note").to_dicts(),
+def _counted(selection: Selection) -> pl.DataFrame:
+    return pl.concat([pl.DataFrame(schema=SCHEMA), *map(summarise, measurements_of(selection))])
+
+
+@lru_cache(maxsize=256)
+def _counted_once(selection: Selection, version: str) -> pl.DataFrame:
+    return _counted(selection)
+
+
+def _layers(summaries: pl.DataFrame) -> dict[str, dict[str, Any]]:
+    sites = pl.col("sites").explode().struct.field("site")
+    layers = summaries.group_by("quantity").agg(
+        pl.sum("count", "unplaced", "unmapped"),
+        pl.min("min"),
+        pl.max("max"),
+        methods=pl.col("method").unique().sort(),
+        line_methods=pl.col("method").filter("has_lengths").unique().sort(),
+        bases=pl.col("basis").unique().sort(),
+        sites=sites.drop_nulls().unique().sort(),
+        classes=pl.col("classes").explode().drop_nulls().unique(),
+    )
+    ranges, notes = _colour_ranges(summaries), _notes(summaries)
+    return {
+        key: layer | {"range": ranges[key], "notes": notes.get(key, [])}
+        for key, layer in layers.rows_by_key("quantity", named=True, unique=True).items()
     }
 
 
-def _colour_range(summaries: pl.DataFrame) -> list[float]:
+def _colour_ranges(summaries: pl.DataFrame) -> dict[str, list[float]]:
     share = pl.col("count") / pl.col("sample").list.len()
-    values, weights = summaries.select("sample", share).explode("sample").to_numpy().T
-    return np.quantile(values, COLOUR_RANGE, weights=weights, method="inverted_cdf").tolist()
+    samples = summaries.select("quantity", "sample", share).explode("sample").group_by("quantity")
+    return {
+        key: np.quantile(
+            values.to_numpy(), COLOUR_RANGE, weights=weights.to_numpy(), method="inverted_cdf"
+        ).tolist()
+        for key, values, weights in zip(*samples.all().get_columns(), strict=True)
+    }
+
+
+def _notes(summaries: pl.DataFrame) -> dict[str, list[dict[str, str]]]:
+    notes = summaries.select("quantity", "method", note="conversion").explode("note").drop_nulls()
+    return notes.unique().sort("method", "note").rows_by_key("quantity", named=True)
 
 
 def _site_extents(summaries: pl.DataFrame) -> dict[int, dict[str, Any]]:
@@ -135,9 +168,9 @@ def _named_layers(
     ]
 
 
-def _named_classes(project: Project, key: str, present: set[int]) -> list[dict[str, Any]]:
+def _named_classes(project: Project, key: str, present: list[int]) -> list[dict[str, Any]]:
     looks = dict(classes_of(project, key))
-    looks |= {pk: ClassLook("Deleted class", UNKNOWN_COLOUR) for pk in present - looks.keys()}
+    looks |= {pk: ClassLook("Deleted class", UNKNOWN_COLOUR) for pk in present if pk not in looks}
     return [{"id": pk, **look._asdict()} for pk, look in looks.items() if pk in present]
 
 
@@ -145,10 +178,17 @@ def _method_label(key: str) -> str:
     return METHODS[key].spec.label if key in METHODS else key.capitalize()
 
 
-def _named_lanes(project: Project, ids: set[int]) -> list[dict[str, Any]]:
-    lanes = Lane.objects.filter(carriageway__site__project=project)
-    return [
-        {"id": pk, "name": name, "site": site, "side": side}
-        for pk, name, site, side in lanes.values_list("pk", "name", "carriageway__site", "side")
-        if pk in ids
-    ]
+@prepared
+def _sites(project_id: int) -> QuerySet[Site, Any]:
+    return Site.objects.filter(project=project_id).values_list("pk", "name")
+
+
+@prepared
+def _lanes(project_id: int) -> QuerySet[Lane, Any]:
+    lanes = Lane.objects.filter(carriageway__site__project=project_id)
+    return lanes.values_list("pk", "name", "carriageway__site", "side")
+
+
+@prepared
+def _mixes(project_id: int) -> QuerySet[Mix, Any]:
+    return Mix.objects.filter(project=project_id).values_list("pk", "name")

@@ -1,14 +1,16 @@
 from typing import Any
 
+from django.db.models import QuerySet
 from rest_framework import serializers
 
 from roadqa.jobs.models import Job
 from roadqa.projects.models import Project
-from roadqa.results.models import Submission, SubmissionFile
+from roadqa.results.models import Submission, SubmissionFile, Test
 from roadqa.results.submissions_api.fields import details_field, settings_field
 from roadqa.ui.serializers import Strict, id_field
 from roadqa.uploads.models import MAX_NAME_LENGTH, Upload
 from roadqa.uploads.store import plain_name
+from roadqa.web.prepared import prepared
 
 MAX_FILES = 50
 PLACE_NOTES_GIVEN = 10
@@ -114,11 +116,17 @@ class FullSubmissionSerializer(SubmissionSerializer):
         fields = [*SubmissionSerializer.Meta.fields, "inspection", "tests", "place_notes"]
 
     def get_tests(self, submission: Submission) -> list[int]:
-        return list(submission.current_tests().order_by("pk").values_list("pk", flat=True))
+        return [pk for pk, _ in _tests_and_notes.rows(submission.pk)]
 
     def get_place_notes(self, submission: Submission) -> list[str]:
-        noted = submission.current_tests().exclude(place_note="").order_by("place_note")
-        return list(noted.values_list("place_note", flat=True).distinct()[:PLACE_NOTES_GIVEN])
+        notes = {note for _, note in _tests_and_notes.rows(submission.pk) if note}
+        return sorted(notes)[:PLACE_NOTES_GIVEN]
+
+
+@prepared
+def _tests_and_notes(submission_id: int) -> QuerySet[Test, Any]:
+    tests = Submission(pk=submission_id).current_tests()
+    return tests.order_by("pk").values_list("pk", "place_note")
 
 
 class SubmittedSerializer(FullSubmissionSerializer):

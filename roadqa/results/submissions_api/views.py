@@ -1,7 +1,8 @@
 from typing import Any
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
+from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics
 from rest_framework.request import Request
@@ -17,6 +18,7 @@ from roadqa.results.models import Submission
 from roadqa.results.registry import METHODS
 from roadqa.results.submissions_api import serializers
 from roadqa.results.submissions_api.parsing import BoundedJsonParser
+from roadqa.web.prepared import prepared
 from workers.contract import MethodSpec
 
 
@@ -68,6 +70,18 @@ class SubmissionList(SubmissionView, generics.ListAPIView[Submission]):
 
 class SubmissionDetail(SubmissionView, generics.RetrieveAPIView[Submission]):
     """One submission. Ask again until its `state` is neither `queued` nor `running`."""
+
+    def get_object(self) -> Submission:
+        submission = _submission.first(self.project.pk, self.kwargs["submission_id"])
+        if submission is None:
+            raise Http404("No Submission matches the given query.")
+        prefetch_related_objects([submission], "files__upload")
+        return submission
+
+
+@prepared
+def _submission(project_id: int, submission_id: int) -> QuerySet[Submission]:
+    return Submission.objects.filter(project=project_id, pk=submission_id).select_related("job")
 
 
 class SubmissionAnalyse(SubmissionView):

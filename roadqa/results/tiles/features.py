@@ -101,6 +101,8 @@ def _pieces(
 
 def _too_short(pieces: pl.DataFrame, keys: tuple[str, ...], bin_m: float) -> pl.DataFrame:
     """Those that are too short to see, even with the pieces that they join on to."""
+    if (pieces["to_m"].to_numpy() - pieces["from_m"].to_numpy() >= VISIBLE_BINS * bin_m).all():
+        return pieces.clear()
     ordered = pieces.lazy().with_row_index().sort(*keys, "from_m")
     start = c.along(pl.struct(keys).rle_id(), pl.col("from_m"))
     reached = (start + c.LENGTH_M).cum_max().shift(fill_value=-np.inf)
