@@ -20,6 +20,23 @@ def in_batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
 
 
+def binary_rows(
+    rows: models.QuerySet[Any, Any], size: int, may_be_large: bool = False
+) -> Iterator[list[Any]]:
+    """A `values_list` in batches. Django has PostgreSQL send bytes as hex, at twice the time."""
+    query = rows.query.sql_with_params()
+    with connection.chunked_cursor() if may_be_large else connection.cursor() as cursor:
+        if may_be_large or connection.vendor != "postgresql":
+            cursor.execute(*query)
+            yield from iter(lambda: cursor.fetchmany(size), [])
+            return
+        import psycopg
+
+        with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as binary:
+            binary.execute(*query, binary=True)
+            yield from iter(lambda: binary.fetchmany(size), [])
+
+
 def insert_rows(
     model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]
 ) -> None:

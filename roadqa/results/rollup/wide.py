@@ -12,7 +12,7 @@ import polars as pl
 from django.db.models.functions import Length
 
 from roadqa.projects.models import Project
-from roadqa.results.bulk import in_batches
+from roadqa.results.bulk import binary_rows, in_batches
 from roadqa.results.models import Block
 from roadqa.results.rollup import cells as c
 from roadqa.results.rollup.summaries import revision_of
@@ -75,7 +75,8 @@ def _updated(
 
 def _read(ids: list[int]) -> list[pl.DataFrame]:
     blocks = Block.objects.filter(pk__in=ids)
-    rows = list(blocks.values_list("pk", *list(ABOUT_BLOCK)[1:], "cells"))
+    listed = blocks.values_list("pk", *list(ABOUT_BLOCK)[1:], "cells")
+    rows = [row for batch in binary_rows(listed, len(ids)) for row in batch]
     exact, merged = ([it for it in rows if (it[1] == c.EXACT) is side] for side in (True, False))
     return [_unpacked(alike) for alike in (exact, merged) if alike]
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from roadqa.results.rollup.refreshing import LARGE_TEST
 from tests.fixtures.measurements import Reader, record, sections, spot
 from tests.fixtures.roads import lane_named, straight_site
 from workers.contract import Basis
@@ -64,6 +65,22 @@ def test_every_endpoint_filters_alike(read, site, ids, query, expected):
     assert sums_everywhere(read, site, query) == {sum(expected)}
     layers = read.json("layers/", **query)["quantities"]
     assert sum(layer["count"] for layer in layers) == len(expected)
+
+
+def test_tests_with_blocks_of_their_own_are_filtered_like_small_ones(read, project, site):
+    for value, lane, date in ((1, "R1", "2026-05-14"), (2, "L1", "2026-05-15")):
+        record(project, sections([value] * LARGE_TEST * 2, step_m=0.25, lane=lane, date=date))
+    record(project, sections([4], lane="L1", date="2026-05-14"))
+    left = lane_named(site, "L1").pk
+    for query, values in (
+        ({"site": site.pk}, {1, 2, 4}),
+        ({"lane": left}, {2, 4}),
+        ({"date_to": "2026-05-14"}, {1, 4}),
+        ({"lane": left, "date_from": "2026-05-15"}, {2}),
+    ):
+        found = read.layer("mpd_mm", **query)
+        assert (found["min"], found["max"]) == (min(values), max(values))
+        assert found["count"] == sum(1 if it == 4 else LARGE_TEST * 2 for it in values)
 
 
 @pytest.mark.parametrize(

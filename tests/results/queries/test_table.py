@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from roadqa.projects.sites import create_site
 from roadqa.results.findings import Value
-from roadqa.results.queries import reading
+from roadqa.results.queries import blocks
 from roadqa.results.queries.naming import COLUMNS
 from tests.fixtures.measurements import finding, record, sections, spot
 from tests.fixtures.roads import straight_site
@@ -43,7 +43,7 @@ def place_in_order(row, column):
 
 
 def test_pages_sort_by_every_column_with_blanks_last(read, mixed, monkeypatch):
-    monkeypatch.setattr(reading, "BLOCKS_AT_ONCE", 1)
+    monkeypatch.setattr(blocks, "BLOCKS_AT_ONCE", 1)
     everything = read.rows()
     for number, column in enumerate(COLUMNS):
         sign = "-" * (number % 2)
