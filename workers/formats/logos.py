@@ -2,10 +2,10 @@
 
 import io
 
-from PIL import Image, ImageOps
+from PIL import Image
 
 from workers.formats.jpeg_scans import has_too_many_scans
-from workers.formats.photos import DAMAGE, FORMATS, LONGEST_SIDE_PX
+from workers.formats.photos import DAMAGE, FORMATS, LONGEST_SIDE_PX, upright
 from workers.refusals import CannotRead
 
 LARGEST_PX = (900, 360)
@@ -23,7 +23,7 @@ def plain_png(content: bytes) -> bytes:
         with Image.open(io.BytesIO(content), formats=FORMATS) as sent:
             if sent.width * sent.height > MOST_PIXELS or max(sent.size) > LONGEST_SIDE_PX:
                 raise CannotRead("bad_logo", UNREADABLE)
-            logo = ImageOps.exif_transpose(sent).convert("RGBA")
+            logo = upright(sent).convert("RGBA")
     except (*DAMAGE, Image.DecompressionBombError) as error:
         raise CannotRead("bad_logo", UNREADABLE) from error
     logo.thumbnail(LARGEST_PX)

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from workers.contract import InputFile
@@ -29,8 +29,17 @@ MOST_PIXELS = 120_000_000
 LONGEST_SIDE_PX = 30_000
 MOST_BYTES = 200_000_000
 QUARTER_TURNS = (5, 6, 7, 8)
+TURN_OF_ORIENTATION = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 HEIF_BRANDS = (b"heic", b"heix", b"heif", b"hevc", b"mif1", b"msf1")
-DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
+DAMAGE = (OSError, ValueError, LookupError, SyntaxError, EOFError, RuntimeError, struct.error)
 Tag, Gps = ExifTags.Base, ExifTags.GPS
 # Pillow would warn of the 108 megapixels that some phones take.
 Image.MAX_IMAGE_PIXELS = MOST_PIXELS
@@ -84,6 +93,12 @@ def jpeg_of(pixels: Pixels, quality: int = 90) -> bytes:
     stream = io.BytesIO()
     Image.fromarray(pixels).save(stream, "JPEG", quality=quality)
     return stream.getvalue()
+
+
+def upright(image: Image.Image) -> Image.Image:
+    """Pillow's `exif_transpose` writes the EXIF back, which fails on a tag of the wrong type."""
+    turn = TURN_OF_ORIENTATION.get(image.getexif().get(Tag.Orientation, 1))
+    return image if turn is None else image.transpose(turn)
 
 
 def read_facts(file: InputFile) -> PhotoFacts:
@@ -146,8 +161,7 @@ def _decoded(image: Image.Image, longest_px: int | None, mode: str) -> Image.Ima
     if image.size != size:
         image = image.resize(size, Image.Resampling.HAMMING, box=drafted[1] if drafted else None)
     # pillow-heif has already turned a HEIC, and has reset its orientation tag to match.
-    ImageOps.exif_transpose(image, in_place=True)
-    return image
+    return upright(image)
 
 
 def _exif(image: Image.Image) -> tuple[Mapping[int, Any], Mapping[int, Any], Mapping[int, Any]]:

@@ -1,9 +1,10 @@
 import io
+import struct
 from datetime import datetime
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from tests.outside_data import outside
 from tests.workers.texture.photoset.sets import exif_of, saved
@@ -58,6 +59,21 @@ def test_each_format_is_turned_upright_and_dated(tmp_path, suffix):
     assert pixels.shape == (facts.height_px, facts.width_px) == (160, 120)
     assert pixels[:35].min() > 200 > 50 > pixels[45:].max()
     assert facts.taken_at == datetime(2026, 5, 4, 10, 0, 9)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_is_turned_as_pillow_turns_it(tmp_path, orientation):
+    (file,) = saved(tmp_path, [NOISE], "png", exif_of(orientation=orientation))
+    with Image.open(file.path) as image:
+        assert np.array_equal(read_photo(file), ImageOps.exif_transpose(image))
+
+
+def test_a_tag_of_the_wrong_type_does_not_stop_a_photo(tmp_path):
+    turned = struct.pack("<HHII", 0x0112, 3, 1, 6)
+    resolution_as_text = struct.pack("<HHI4s", 0x011A, 2, 4, b"big")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + turned + resolution_as_text + bytes(4)
+    NOISE.save(tmp_path / "photo.jpg", exif=exif)
+    assert read_photo(InputFile.at(tmp_path / "photo.jpg")).shape == (160, 120, 3)
 
 
 @pytest.mark.parametrize("mode", ["I;16", "P", "RGBA", "LA"])
