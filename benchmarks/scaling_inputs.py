@@ -118,7 +118,7 @@ def road(folder: Path, times: int, seed: int = 0) -> None:
     lon, lat = 21 + 2e-5 * along, 61 + 0.002 * np.sin(along / 300)
     points = " ".join(f"{x:.8f},{y:.8f},0" for x, y in zip(lon, lat, strict=True))
     line = f"<LineString><coordinates>{points}</coordinates></LineString>"
-    (folder / "road.kml").write_text(f"<kml><Placemark>{line}</Placemark></kml>")
+    (folder / f"road-{times}.kml").write_text(f"<kml><Placemark>{line}</Placemark></kml>")
 
 
 def paving(folder: Path, times: int, seed: int = 0) -> None:
