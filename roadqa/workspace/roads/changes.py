@@ -14,7 +14,7 @@ from roadqa.jobs.context import JobContext
 from roadqa.jobs.events import publish
 from roadqa.jobs.models import Job
 from roadqa.jobs.queue import enqueue
-from roadqa.projects.locking import lock_project
+from roadqa.projects.locking import let_others_write, lock_project
 from roadqa.projects.models import Project, Site
 from roadqa.results.bulk import save_fields
 from roadqa.results.claiming import claim_for_sites, fixes_near
@@ -72,6 +72,7 @@ def follow_in_steps(context: JobContext) -> None:
         ids = list(claim_for_sites(project, sites).values_list("pk", flat=True))
     step = max(TESTS_PER_STEP, min(len(ids) // 50, 1000))
     for start in range(0, len(ids), step):
+        let_others_write()
         context.progress(start / len(ids))
         with transaction.atomic():
             lock_project(project.pk)
